@@ -1,0 +1,171 @@
+//! What a run may spend: steps, time and memory.
+//!
+//! Work counts down a local allowance, which costs one subtraction. When that runs out, the clock, the cancel flag and
+//! the shared totals are consulted. Memory is the growth of the process since the run began, sampled every few
+//! milliseconds and before any large allocation, so no value has to know its own size.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crate::diagnostic::{Code, Problem};
+use crate::limits;
+
+const ALLOWANCE: u64 = 2048;
+const LARGE_ALLOCATION: usize = 256 << 10;
+const MEMORY_SAMPLE: Duration = Duration::from_millis(2);
+
+/// The ceilings that a user sets.
+#[derive(Clone, Copy)]
+pub(crate) struct Ceilings {
+    pub steps: Option<u64>,
+    pub time: Option<Duration>,
+    pub memory: u64,
+}
+
+struct Shared {
+    ceilings: Ceilings,
+    start: Instant,
+    memory_at_start: u64,
+    steps: AtomicU64,
+    cancel: Arc<AtomicBool>,
+}
+
+/// One thread's view of the budget.
+#[derive(Clone)]
+pub(crate) struct Budget {
+    shared: Arc<Shared>,
+    left: i64,
+    granted: i64,
+    settled: u64,
+    /// The step count at which the rule being run began.
+    rule_start: Option<u64>,
+    memory_sampled: Instant,
+    /// Set when another thread of the same search has failed.
+    abandoned: Option<Arc<AtomicBool>>,
+}
+
+impl Budget {
+    pub fn new(ceilings: Ceilings, cancel: Arc<AtomicBool>) -> Self {
+        let start = Instant::now();
+        let shared = Shared { ceilings, start, memory_at_start: resident(), steps: AtomicU64::new(0), cancel };
+        let shared = Arc::new(shared);
+        Self { shared, left: 0, granted: 0, settled: 0, rule_start: None, memory_sampled: start, abandoned: None }
+    }
+
+    pub fn unlimited() -> Self {
+        Self::new(Ceilings { steps: None, time: None, memory: u64::MAX }, Arc::default())
+    }
+
+    /// A new budget with the same ceilings.
+    pub fn renewed(&self) -> Self {
+        Self::new(self.shared.ceilings, self.shared.cancel.clone())
+    }
+
+    /// The same budget for another thread, which also stops once `abandoned` is set.
+    pub fn for_worker(&self, abandoned: Arc<AtomicBool>) -> Self {
+        Self { left: 0, granted: 0, abandoned: Some(abandoned), ..self.clone() }
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self, steps: usize) -> Result<(), Problem> {
+        self.left -= steps as i64;
+        if self.left < 0 { self.settle() } else { Ok(()) }
+    }
+
+    /// Asks leave to allocate.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), Problem> {
+        if bytes >= LARGE_ALLOCATION {
+            self.check_memory(bytes as u64)?;
+        }
+        self.spend(bytes / 256)
+    }
+
+    /// Makes room for `more` items, if the budget allows it.
+    #[inline]
+    pub fn grow<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), Problem> {
+        if items.capacity() - items.len() < more {
+            let extra = more.max(items.len() / 4).max(4);
+            self.reserve(extra.saturating_mul(size_of::<T>()))?;
+            items.try_reserve_exact(extra).map_err(|_| self.out_of_memory())?;
+        }
+        Ok(())
+    }
+
+    /// Starts counting the steps of a rule. Pass the result to `leave_rule`.
+    #[inline]
+    pub fn enter_rule(&mut self) -> Option<u64> {
+        self.rule_start.replace(self.settled + (self.granted - self.left) as u64)
+    }
+
+    #[inline]
+    pub fn leave_rule(&mut self, outer: Option<u64>) {
+        self.rule_start = outer;
+    }
+
+    /// Checks every ceiling now.
+    #[cold]
+    pub fn settle(&mut self) -> Result<(), Problem> {
+        let used = (self.granted - self.left) as u64;
+        self.settled += used;
+        let total = self.shared.steps.fetch_add(used, Relaxed) + used;
+        let ceilings = self.shared.ceilings;
+        self.granted = ceilings.steps.map_or(ALLOWANCE, |most| most.saturating_sub(total).min(ALLOWANCE)) as i64;
+        self.left = self.granted;
+
+        if self.shared.cancel.load(Relaxed) || self.abandoned.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
+            return Err(Problem::new(Code::Interrupted, "interrupted"));
+        }
+        if let Some(most) = ceilings.steps.filter(|&most| total > most) {
+            return Err(out_of_budget(format!("out of budget: more than {most} steps"), "--max-steps"));
+        }
+        if self.rule_start.is_some_and(|start| self.settled - start > limits::RULE_STEPS.most as u64) {
+            return Err(limits::RULE_STEPS.exceeded().help("look for a loop in the rule that never ends"));
+        }
+        let now = Instant::now();
+        if let Some(most) = ceilings.time.filter(|&most| now - self.shared.start > most) {
+            let seconds = most.as_secs_f64();
+            return Err(out_of_budget(format!("out of budget: more than {seconds} s of time"), "--timeout"));
+        }
+        if now - self.memory_sampled > MEMORY_SAMPLE {
+            self.memory_sampled = now;
+            self.check_memory(0)?;
+        }
+        Ok(())
+    }
+
+    /// The bytes that may still be allocated.
+    pub fn memory_left(&self) -> u64 {
+        self.shared.ceilings.memory.saturating_sub(resident().saturating_sub(self.shared.memory_at_start))
+    }
+
+    fn check_memory(&self, more: u64) -> Result<(), Problem> {
+        if more >= self.memory_left() { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
+    pub fn out_of_memory(&self) -> Problem {
+        let most = self.shared.ceilings.memory;
+        let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+        let (shift, unit) =
+            units.into_iter().find(|(shift, _)| most.trailing_zeros() >= *shift).unwrap_or((0, "bytes"));
+        out_of_budget(format!("out of budget: more than {} {unit} of memory", most >> shift), "--max-memory")
+    }
+}
+
+fn out_of_budget(message: String, flag: &str) -> Problem {
+    Problem::new(Code::OutOfBudget, message).help(format!("raise it with {flag}, or ask for less"))
+}
+
+/// Zero on a platform that cannot say; single large allocations are still refused there.
+fn resident() -> u64 {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+}
+
+/// Runs one level of a recursion whose depth the user chooses, moving to a new stack when this one is nearly full.
+#[inline]
+pub(crate) fn deeper<T>(work: impl FnOnce() -> T) -> T {
+    // Enough for the deepest expression that can stand between two calls of this function.
+    const NEEDED: usize = if cfg!(debug_assertions) { 3 << 20 } else { 1 << 20 };
+    stacker::maybe_grow(NEEDED, 8 << 20, work)
+}

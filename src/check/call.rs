@@ -1,0 +1,196 @@
+//! Calls of a script's functions and of built-ins.
+
+use super::convert::Conversion;
+use super::{Checker, Setting, poison};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::ir::{Base, Builtin, Effects, Expr, ExprKind, SIGNATURES, Signature, Type};
+use crate::syntax::ast::{self, Name};
+use crate::text;
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: Name, args: &[ast::Expr], span: Span) -> Expr {
+        if let Some(&index) = self.scope.function_names.get(name.text) {
+            return self.call_function(index, args, span);
+        }
+        let rows: Vec<&Signature> =
+            SIGNATURES.iter().filter(|row| row.parameters.is_some() && row.name == name.text).collect();
+        let Some(&row) = rows.first().filter(|_| !self.scope.excused.contains(name.text)) else {
+            let stand_in = self.unknown_function(name);
+            args.iter().for_each(|arg| _ = self.value(arg));
+            return stand_in;
+        };
+        let args = match (row.builtin, args) {
+            (Builtin::Legal, [only]) if let Some(command) = self.as_command(only) => return self.legal(&command, span),
+            (Builtin::After, [moves, value]) => return self.after(moves, value, span),
+            (Builtin::Solve | Builtin::Solvable, [goal, rest @ ..]) => {
+                [self.goal(goal)].into_iter().chain(rest.iter().map(|arg| self.value(arg))).collect()
+            }
+            _ => args.iter().map(|arg| self.value(arg)).collect::<Vec<_>>(),
+        };
+        self.effect(row.effects, span);
+        if let Builtin::Min | Builtin::Max | Builtin::Sum = row.builtin
+            && !args.is_empty()
+        {
+            let args = args
+                .into_iter()
+                .map(|arg| self.convert(arg.clone(), Type { lists: arg.ty.lists.min(1), ..Type::INT }))
+                .collect();
+            return self.node(ExprKind::Builtin(row.builtin, args), Type::INT, span);
+        }
+        self.call_built_in(&rows, args, span)
+    }
+
+    fn unknown_function(&mut self, name: Name) -> Expr {
+        if self.is_excused(name.text) {
+            return poison(name.span);
+        }
+        let problem = Problem::new(Code::UnknownName, format!("unknown function `{}`", name.text));
+        let known = SIGNATURES.iter().filter(|row| row.parameters.is_some()).map(|row| row.name);
+        let problem = match name.text {
+            "len" | "length" | "size" => problem.help("did you mean `count`?"),
+            word if self.scope.starts_phrase(word) => {
+                problem.help(format!("`{word}` starts a command, whose values follow it after a space"))
+            }
+            word if self.is_value_name(word) => problem.help(format!("`{word}` is a value, not a function")),
+            word => problem
+                .help("declare it with `fn` before it is used")
+                .suggest(word, known.chain(self.scope.function_names.keys().map(String::as_str))),
+        };
+        self.fail(problem, name.span)
+    }
+
+    fn call_function(&mut self, index: usize, args: &[ast::Expr], span: Span) -> Expr {
+        let info = self.scope.functions[index].clone();
+        if args.len() != info.parameters.len() {
+            args.iter().for_each(|arg| _ = self.value(arg));
+            let message = format!(
+                "`{}` takes {}, not {}",
+                info.name,
+                text::counted(info.parameters.len(), "argument"),
+                args.len()
+            );
+            let problem =
+                Problem::new(Code::WrongArguments, message).help(format!("call it as `{}`", info.signature()));
+            return self.fail(problem.note_at("declared at", info.origin.span), span);
+        }
+        let args = args.iter().zip(&info.parameters).map(|(arg, parameter)| self.expect(arg, parameter.1)).collect();
+
+        let setting = self.setting;
+        if let Some(&(effects, cause)) = info.causes.iter().find(|cause| cause.0.meets(setting.forbidden)) {
+            self.report(self.forbidden(effects, span).note_at(format!("`{}` does so at", info.name), cause));
+        }
+        let allowed = Setting { forbidden: Effects::NONE, ..setting };
+        self.within(allowed, |this| this.effect(info.effects.with(Effects::CALLS), span));
+        self.record_call(index, span);
+        self.node(ExprKind::Call(index as u32, args), info.result, span)
+    }
+
+    /// Remembers what a replacement of the function, or of any that it calls, must respect.
+    fn record_call(&mut self, callee: usize, span: Span) {
+        let Some(frame) = &self.frame else { return };
+        let functions = &mut self.scope.functions;
+        if frame.function != Some(callee) {
+            functions[callee].caller = Some(span);
+            frame.function.into_iter().for_each(|caller| functions[caller].callees.push(callee));
+        }
+        let mut pending = vec![callee];
+        while let Some(function) = pending.pop().map(|index| &mut functions[index]) {
+            let forbidden = function.forbidden.with(self.setting.forbidden);
+            if std::mem::replace(&mut function.forbidden, forbidden) != forbidden {
+                pending.extend(&function.callees);
+            }
+        }
+    }
+
+    fn call_built_in(&mut self, rows: &[&Signature], args: Vec<Expr>, span: Span) -> Expr {
+        if args.iter().any(|arg| arg.ty.base == Base::Error) {
+            return poison(span);
+        }
+        let parameters = |row: &Signature| row.parameters.unwrap_or_default();
+        let arity: Vec<&Signature> = rows.iter().copied().filter(|row| parameters(row).len() == args.len()).collect();
+        let fits = |row: &Signature, exactly: bool| {
+            args.iter().zip(parameters(row)).all(|(arg, &(_, ty))| match ty.base {
+                Base::Item => arg.ty.lists >= ty.lists,
+                _ => self.conversion(arg, ty).is_some_and(|conversion| !exactly || conversion == Conversion::Same),
+            })
+        };
+        let fitting = [true, false].into_iter().find_map(|exactly| arity.iter().find(|row| fits(row, exactly)));
+        // With one way to call it, the argument that does not fit is pointed at.
+        let only = arity
+            .first()
+            .filter(|row| arity.len() == 1 && parameters(row).iter().all(|parameter| parameter.1.base != Base::Item));
+        let Some(&row) = fitting.or(only) else { return self.wrong_arguments(rows, &args, span) };
+
+        if matches!(row.builtin, Builtin::Count | Builtin::Any) && args[0].ty == Type::BOOL.list() {
+            let problem = Problem::new(
+                Code::TypeMismatch,
+                format!("`{}` looks at how long a list is, not at which of its items are true", row.name),
+            );
+            return self.fail(problem.help(format!("filter instead: `{}([x for x in xs if COND])`", row.name)), span);
+        }
+        let ty = if row.result == Type::ITEM { args[0].ty.item().unwrap_or(Type::ERROR) } else { row.result };
+        let convert =
+            |(arg, &(_, ty)): (Expr, &(&str, Type))| if ty.base == Base::Item { arg } else { self.convert(arg, ty) };
+        let args = args.into_iter().zip(parameters(row)).map(convert).collect();
+        self.node(ExprKind::Builtin(row.builtin, args), ty, span)
+    }
+
+    fn wrong_arguments(&mut self, rows: &[&Signature], args: &[Expr], span: Span) -> Expr {
+        let given = if args.is_empty() {
+            "no arguments".into()
+        } else {
+            text::listed(args.iter().map(|arg| arg.ty.described()), 6)
+        };
+        let problem = Problem::new(Code::WrongArguments, format!("`{}` cannot be called with {given}", rows[0].name));
+        let forms: Vec<String> = rows.iter().map(|row| format!("`{row}`")).collect();
+        self.fail(problem.help(format!("call it as {}", text::alternatives(&forms))), span)
+    }
+
+    /// A condition that a search tests in position after position.
+    pub(super) fn goal(&mut self, condition: &ast::Expr) -> Expr {
+        self.in_question(Effects::OUTSIDE, |this| this.expect(condition, Type::BOOL))
+    }
+
+    /// Checks an expression that is evaluated in a position that will be taken back, so it cannot be jumped out of.
+    pub(super) fn in_question<T>(&mut self, forbidden: Effects, check: impl FnOnce(&mut Self) -> T) -> T {
+        let setting = Setting { name: "a question", forbidden: Effects::CHANGES_POSITION.with(forbidden) };
+        let loops = std::mem::take(&mut self.loops);
+        let result = self.frame.as_mut().and_then(|frame| frame.result.take());
+        let checked = self.within(setting, check);
+        self.frame.iter_mut().for_each(|frame| frame.result = result);
+        self.loops = loops;
+        checked
+    }
+
+    fn after(&mut self, moves: &ast::Expr, value: &ast::Expr, span: Span) -> Expr {
+        self.effect(Effects::ASKS, span);
+        let moves = self.in_question(Effects::NONE, |this| this.playable(moves));
+        let value = self.in_question(Effects::NONE, |this| this.value(value));
+        let ty = value.ty;
+        self.node(ExprKind::Builtin(Builtin::After, Box::new([moves, value])), ty, span)
+    }
+
+    /// What `play` takes: text, a move or a list of moves.
+    pub(super) fn playable(&mut self, expr: &ast::Expr) -> Expr {
+        let expr = self.value(expr);
+        if expr.ty == Type::TEXT || self.conversion(&expr, Type::MOVE.list()).is_some() {
+            return if expr.ty.lists > 0 { self.convert(expr, Type::MOVE.list()) } else { expr };
+        }
+        let problem =
+            Problem::new(Code::TypeMismatch, format!("expected moves or text, found {}", expr.ty.described()));
+        self.fail(problem.help("short forms go in quotes, as in `play \"f5 d6\"` or `play \"{c}\"`"), expr.span)
+    }
+
+    pub(super) fn legal(&mut self, command: &ast::Command, span: Span) -> Expr {
+        if self.scope.function_names.contains_key("legal")
+            && let Some(arg) = self.as_subtraction(command)
+        {
+            return self.call(Name { text: "legal", span }, &[arg], span);
+        }
+        self.effect(Effects::ASKS, span);
+        match self.in_question(Effects::NONE, |this| this.asked_command(command)) {
+            Some(command) => self.node(ExprKind::Legal(Box::new(command)), Type::BOOL, span),
+            None => poison(span),
+        }
+    }
+}

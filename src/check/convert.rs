@@ -1,0 +1,190 @@
+//! Fitting a value to the type that its place needs.
+
+use super::{Checker, poison};
+use crate::diagnostic::{Code, Problem};
+use crate::grid::Dir;
+use crate::ir::{Base, Block, Builtin, Effects, Expr, ExprKind, Type, Value};
+use crate::syntax::ast;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Conversion {
+    Same,
+    /// A piece that is named like a direction, where only the direction fits.
+    Direction,
+    /// A piece, mark, cell or list, as the cells that it covers.
+    Covered,
+    /// A piece as its one cell.
+    Located,
+    /// Cells as a list in reading order.
+    Listed,
+    /// A direction or a move as a list of one.
+    Alone,
+}
+
+impl Checker<'_> {
+    pub(super) fn expect(&mut self, expr: &ast::Expr, want: Type) -> Expr {
+        let expr = self.value(expr);
+        self.convert(expr, want)
+    }
+
+    pub(super) fn conversion(&self, expr: &Expr, want: Type) -> Option<Conversion> {
+        let (ty, want) = (self.scope.resolve(expr.ty), self.scope.resolve(want));
+        let as_dirs = || self.as_direction(expr).map(|dirs| dirs.ty);
+        Some(match want {
+            _ if self.scope.agree(ty, want) => Conversion::Same,
+            _ if want.base == Base::Dir && as_dirs() == Some(want) => Conversion::Direction,
+            Type::CELLS if self.covers_cells(ty) => Conversion::Covered,
+            Type::CELL if ty == Type::PIECE => Conversion::Located,
+            _ if ty == Type::CELLS && self.scope.agree(want, Type::CELL.list()) => Conversion::Listed,
+            Type::DIRS if ty == Type::DIR || as_dirs() == Some(Type::DIR) => Conversion::Alone,
+            _ if want == Type::MOVE.list() && ty == Type::MOVE => Conversion::Alone,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn covers_cells(&self, ty: Type) -> bool {
+        let ty = self.scope.resolve(ty);
+        ty == Type::CELLS
+            || (ty.lists <= 1 && matches!(ty.base, Base::Cell | Base::Piece | Base::Mark | Base::Unknown(_)))
+    }
+
+    pub(super) fn convert(&mut self, expr: Expr, want: Type) -> Expr {
+        let span = expr.span;
+        let builtin = match self.conversion(&expr, want) {
+            None => return self.fail(self.mismatch(&expr, want), span),
+            Some(Conversion::Same) => {
+                self.scope.unify(expr.ty, want);
+                return Expr { ty: self.scope.resolve(expr.ty), ..expr };
+            }
+            Some(Conversion::Direction) => return self.as_direction(&expr).unwrap_or(expr),
+            Some(Conversion::Alone) => {
+                let item = self.as_direction(&expr).unwrap_or(expr);
+                return list_of(vec![item], want, span);
+            }
+            Some(Conversion::Covered) => Builtin::ToCells,
+            Some(Conversion::Located) => Builtin::Where,
+            Some(Conversion::Listed) => Builtin::ToList,
+        };
+        // Whatever is still unknown about either side is cells.
+        for ty in [expr.ty, want] {
+            if self.scope.agree(ty, Type::CELL.list()) {
+                self.scope.unify(ty, Type::CELL.list());
+            }
+        }
+        self.effect(Effects::READS, span);
+        let effects = expr.effects.with(Effects::READS);
+        Expr { kind: ExprKind::Builtin(builtin, Box::new([expr])), ty: self.scope.resolve(want), effects, span }
+    }
+
+    fn mismatch(&self, expr: &Expr, want: Type) -> Problem {
+        let (ty, want) = (self.scope.resolve(expr.ty), self.scope.resolve(want));
+        let problem =
+            Problem::new(Code::TypeMismatch, format!("expected {}, found {}", want.described(), ty.described()));
+        let code = crate::text::clip(self.sources.text(expr.span), 40);
+        let help = match (want, ty) {
+            (Type::BOOL, _) if ty.lists > 0 || self.covers_cells(ty) => {
+                format!("`any({code})` asks whether it is not empty")
+            }
+            (Type::BOOL, Type::INT) => format!("compare it: `{code} != 0`"),
+            (Type::INT, Type::TEXT) => format!("`int({code})` reads a number from text"),
+            (Type::INT, Type::BOOL) => format!("write `if {code} {{ 1 }} else {{ 0 }}`"),
+            (Type::INT, _) if ty.lists > 0 || ty == Type::CELLS || ty == Type::PIECE => {
+                format!("`count({code})` says how many there are")
+            }
+            (Type::TEXT, _) => format!("`\"{{{code}}}\"` makes text of any value"),
+            (Type::CELL, Type::CELLS | Type::MARK) => {
+                format!("`where({code})` is its only cell, and `first({code})` its first")
+            }
+            (Type::PIECE, Type::CELL) => format!("`piece_at({code})` is the piece there"),
+            (Type::DIR, _) => "the directions are R, L, T, B, RT, LT, RB, LB, and right, left, up, down".into(),
+            _ if want.item() == Some(ty) => format!("`[{code}]` is a list of one"),
+            _ => return problem,
+        };
+        problem.help(help)
+    }
+
+    /// The expression read again with pieces such as `B` as the directions of the same name, if that makes sense.
+    pub(super) fn as_direction(&self, expr: &Expr) -> Option<Expr> {
+        let ty = self.scope.resolve(expr.ty);
+        let mut turned = Expr { ty: Type { base: Base::Dir, ..ty }, ..poison(expr.span) };
+        if ty.base == Base::Dir {
+            return Some(expr.clone());
+        }
+        if ty.base != Base::Piece && ty != Type::CELLS {
+            return None;
+        }
+        let all = |exprs: &[Expr]| exprs.iter().map(|expr| self.as_direction(expr)).collect::<Option<Box<[Expr]>>>();
+        let block = |block: &Block| {
+            let value = block.value.as_ref().map(|value| self.as_direction(value).ok_or(())).transpose().ok()?;
+            Some(Block { statements: block.statements.clone(), value })
+        };
+        turned.effects = expr.effects;
+        turned.kind = match &expr.kind {
+            ExprKind::Const(value) => ExprKind::Const(self.value_as_direction(value)?),
+            ExprKind::List(items) => ExprKind::List(all(items)?),
+            ExprKind::Builtin(builtin @ (Builtin::Concat | Builtin::Random | Builtin::First | Builtin::Last), args) => {
+                ExprKind::Builtin(*builtin, all(args)?)
+            }
+            // `B + R` was read as the cells to the right of B.
+            ExprKind::Builtin(Builtin::Spread, args) => {
+                let from = args[0].args_of(Builtin::ToCells).map_or(&args[0], |piece| &piece[0]);
+                let step = match &args[1].kind {
+                    ExprKind::Const(Value::List(dirs)) if dirs.len() == 1 => {
+                        Expr::constant(dirs[0].clone(), Type::DIR, args[1].span)
+                    }
+                    ExprKind::List(dirs) if dirs.len() == 1 => dirs[0].clone(),
+                    _ => return None,
+                };
+                ExprKind::Builtin(
+                    Builtin::DirAdd,
+                    Box::new([self.as_direction(from).filter(|from| from.ty == Type::DIR)?, step]),
+                )
+            }
+            ExprKind::If(choice) => {
+                let arms = choice
+                    .arms
+                    .iter()
+                    .map(|(condition, then)| Some((condition.clone(), block(then)?)))
+                    .collect::<Option<_>>()?;
+                ExprKind::If(Box::new(crate::ir::If { arms, otherwise: block(&choice.otherwise)? }))
+            }
+            _ => return None,
+        };
+        Some(turned)
+    }
+
+    fn value_as_direction(&self, value: &Value) -> Option<Value> {
+        match value {
+            Value::Piece(piece) => Dir::named(self.scope.legend.piece_name(*piece)).map(Value::Dir),
+            Value::List(items) => {
+                items.iter().map(|item| self.value_as_direction(item)).collect::<Option<Vec<_>>>().map(Value::list)
+            }
+            _ => None,
+        }
+    }
+
+    /// The type of one of the values to which all can be converted. A piece is never taken for its one cell here.
+    pub(super) fn common_type<'e>(&self, exprs: impl Iterator<Item = &'e Expr> + Clone) -> Option<Type> {
+        let mut candidates = Vec::new();
+        for ty in exprs.clone().map(|expr| self.scope.resolve(expr.ty)) {
+            if !candidates.contains(&ty) && candidates.len() < 8 {
+                candidates.push(ty);
+            }
+        }
+        // The most exact first: an error hides the rest, and an empty list says least.
+        candidates.sort_by_key(|ty| (ty.base != Base::Error, matches!(ty.base, Base::Unknown(_))));
+        let fits = |expr, ty| {
+            matches!(self.conversion(expr, ty), Some(Conversion::Same | Conversion::Direction | Conversion::Covered))
+        };
+        candidates.into_iter().find(|&ty| exprs.clone().all(|expr| fits(expr, ty)))
+    }
+}
+
+/// A list of checked items, made a constant if they all are.
+pub(super) fn list_of(items: Vec<Expr>, ty: Type, span: crate::diagnostic::Span) -> Expr {
+    if let Some(values) = items.iter().map(|item| item.as_const().cloned()).collect::<Option<Vec<_>>>() {
+        return Expr::constant(Value::list(values), ty, span);
+    }
+    let effects = items.iter().fold(Effects::NONE, |all, item| all.with(item.effects));
+    Expr { kind: ExprKind::List(items.into()), ty, effects, span }
+}

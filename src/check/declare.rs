@@ -1,0 +1,215 @@
+//! Declarations of what stands on the board: pieces, marks, symbols, players and states.
+
+use std::sync::Arc;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::Checker;
+use super::scope::{Binding, Origin};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::grid::{Mark, Piece};
+use crate::ir::{Declaration, Type};
+use crate::limits;
+use crate::notation::Content;
+use crate::syntax::ast::{self, Name};
+
+impl Checker<'_> {
+    pub(super) fn declaration(&mut self, declaration: &ast::Declaration, replaces: bool, span: Span) {
+        use ast::Declaration as D;
+        match declaration {
+            D::UseGame(name) => self.use_game(name.text, name.span),
+            D::UseFile(path) => match self.literal_text(path) {
+                Some(relative) => self.use_file(&relative, path.span),
+                None => self.scope.lost = true,
+            },
+            D::Pieces(kinds) => kinds.iter().for_each(|kind| self.piece(kind)),
+            D::Marks(kinds) => kinds.iter().for_each(|kind| self.mark(kind)),
+            D::Symbol { symbols, contents } => self.symbol(symbols, contents),
+            D::Players(players) => self.players(players, span),
+            D::State { name, value } => self.state(*name, value, span),
+            D::Function(function) => self.function(function, replaces, span),
+            D::Rule(rule) => self.rule(rule, replaces, span),
+            D::Ending { verdict, condition } => self.ending(*verdict, condition, span),
+            D::Stuck(verdict) => self.stuck(*verdict, replaces, span),
+            D::Score(score) => self.score(score, replaces, span),
+        }
+        if matches!(declaration, D::Pieces(_) | D::Marks(_) | D::Symbol { .. }) {
+            self.emit(Declaration::Legend(Arc::new(self.scope.legend.clone())), span);
+        }
+    }
+
+    /// Text that must be known before the script runs.
+    pub(super) fn literal_text(&mut self, expr: &ast::Expr) -> Option<String> {
+        if let ast::ExprKind::Text { text, .. } = &expr.kind {
+            return Some(text.clone());
+        }
+        let problem =
+            Problem::new(Code::Misplaced, "this text is needed before the script runs, so it cannot hold `{…}`");
+        self.report(problem.at(expr.span).help("write `\\{` for the character itself"));
+        None
+    }
+
+    fn piece(&mut self, kind: &ast::Kind) {
+        let count = self.scope.legend.pieces.len() + 1;
+        if !self.is_free(kind.name, limits::PIECE_KINDS, count) {
+            return;
+        }
+        let piece = Piece(count as u8);
+        let owner =
+            kind.owner.and_then(|owner| self.piece_named(owner)).map_or(piece, |owner| self.scope.legend.owner(owner));
+        self.scope.legend.pieces.push((kind.name.text.into(), owner));
+        self.scope.names.insert(kind.name.text.into(), Binding::Piece(piece, kind.name.span));
+        self.own_symbol(kind, Content { piece, marks: 0 });
+    }
+
+    fn mark(&mut self, kind: &ast::Kind) {
+        let count = self.scope.legend.marks.len();
+        if !self.is_free(kind.name, limits::MARK_KINDS, count + 1) {
+            return;
+        }
+        if let Some(owner) = kind.owner {
+            self.report(
+                Problem::new(Code::Misplaced, "a mark has no owner")
+                    .at(owner.span)
+                    .help("remove `of`, or make it a piece"),
+            );
+        }
+        self.scope.legend.marks.push(kind.name.text.into());
+        self.scope.names.insert(kind.name.text.into(), Binding::Mark(Mark(count as u8), kind.name.span));
+        self.own_symbol(kind, Content { piece: Piece::NONE, marks: 1 << count });
+    }
+
+    /// Whether the world has room for one more of these, and nothing else of that name.
+    fn is_free(&mut self, name: Name, limit: limits::Limit, count: usize) -> bool {
+        let problem = match self.scope.names.get(name.text) {
+            Some(earlier @ (Binding::Piece(..) | Binding::Mark(..) | Binding::State(..))) => {
+                let problem = Problem::new(Code::Duplicate, format!("`{}` is already declared", name.text));
+                Err(self.mention_sandbox(problem.note_at("first declared at", earlier.span())))
+            }
+            _ => limit.check(count).inspect_err(|_| _ = self.scope.excused.insert(name.text.into())),
+        };
+        problem.map_err(|problem| self.report(problem.at(name.span))).is_ok()
+    }
+
+    fn mention_sandbox(&self, problem: Problem) -> Problem {
+        if self.scope.implicit {
+            problem.help("this is the default world; declare a `board` first to start your own")
+        } else {
+            problem
+        }
+    }
+
+    fn own_symbol(&mut self, kind: &ast::Kind, content: Content) {
+        let Some(symbol) = &kind.symbol else {
+            return self.claim(kind.name.text.graphemes(true).next().unwrap_or(""), content, kind.name.span);
+        };
+        match self.literal_text(symbol) {
+            Some(text) if text.graphemes(true).count() == 1 => self.claim(&text, content, symbol.span),
+            Some(_) => {
+                let problem = Problem::new(Code::BadValue, "a symbol is one character").at(symbol.span);
+                self.report(problem.help("give one here; `symbol` declares more"));
+            }
+            None => {}
+        }
+    }
+
+    fn claim(&mut self, symbol: &str, content: Content, span: Span) {
+        let legend = &mut self.scope.legend;
+        let problem = match legend.claimed(symbol) {
+            _ if symbol.chars().any(char::is_control) => {
+                Problem::new(Code::BadValue, "a symbol must be visible").help("choose another")
+            }
+            Some(earlier) if earlier != content => {
+                let (earlier, later) = (legend.describe(earlier), legend.describe(content));
+                self.mention_sandbox(Problem::new(
+                    Code::SymbolClash,
+                    format!("`{symbol}` would stand for both {earlier} and {later}"),
+                ))
+            }
+            Some(_) => return,
+            None => return legend.symbols.push((symbol.into(), content)),
+        };
+        self.report(problem.at(span));
+    }
+
+    fn symbol(&mut self, symbols: &ast::Expr, names: &[Name]) {
+        let mut content = Content::EMPTY;
+        for &name in names {
+            match self.lookup(name.text) {
+                Some(Binding::Mark(mark, _)) => content.marks |= 1 << mark.0,
+                None if name.text == "empty" => {}
+                Some(Binding::Piece(..)) if content.piece != Piece::NONE => {
+                    let problem = Problem::new(Code::BadValue, "a cell holds at most one piece").at(name.span);
+                    return self.report(problem.help("what lies under a piece is a `mark`"));
+                }
+                _ => match self.piece_named(name) {
+                    Some(piece) => content.piece = piece,
+                    None => return,
+                },
+            }
+        }
+        for symbol in self.literal_text(symbols).unwrap_or_default().graphemes(true) {
+            self.claim(symbol, content, symbols.span);
+        }
+    }
+
+    fn piece_named(&mut self, name: Name) -> Option<Piece> {
+        match self.lookup(name.text) {
+            Some(Binding::Piece(piece, _)) => return Some(piece),
+            _ if self.is_excused(name.text) => {}
+            _ => {
+                let problem =
+                    Problem::new(Code::UnknownName, format!("there is no piece called `{}`", name.text)).at(name.span);
+                let problem = problem.help(format!("declare it first: `piece {}`", name.text));
+                let legend = &self.scope.legend;
+                self.report(problem.suggest(
+                    name.text,
+                    legend.pieces.iter().map(|kind| &kind.0).chain(&legend.marks).map(String::as_str),
+                ));
+                self.scope.excused.insert(name.text.into());
+            }
+        }
+        None
+    }
+
+    fn players(&mut self, names: &[(Name, Option<ast::Expr>)], span: Span) {
+        let mut players = Vec::new();
+        for (name, forward) in names {
+            let forward = forward.as_ref().map(|dir| self.expect(dir, Type::DIR));
+            let Some(piece) = self.piece_named(*name) else { continue };
+            let owner = self.scope.legend.owner(piece);
+            if players.iter().any(|player: &(Piece, _)| player.0 == piece) {
+                self.report(Problem::new(Code::Duplicate, format!("`{}` is a player twice", name.text)).at(name.span));
+            } else if owner != piece {
+                let owner = self.scope.legend.piece_name(owner);
+                let problem = Problem::new(
+                    Code::BadValue,
+                    format!("`{}` belongs to `{owner}`, so it cannot be a player", name.text),
+                );
+                self.report(problem.at(name.span).help("a player is named by its main piece"));
+            }
+            players.push((piece, forward));
+        }
+        self.scope.players = Some(Origin { unit: self.unit, span });
+        self.emit(Declaration::Players(players), span);
+    }
+
+    fn state(&mut self, name: Name, value: &ast::Expr, span: Span) {
+        let mut value = self.value(value);
+        if value.ty == Type::PIECE {
+            value = self.as_direction(&value).unwrap_or(value);
+        }
+        if ![Type::INT, Type::BOOL, Type::CELL, Type::DIR, Type::ERROR].contains(&value.ty) {
+            let problem = Problem::new(Code::TypeMismatch, format!("a state cannot hold {}", value.ty.described()));
+            value = self.fail(
+                problem.help("a state is an int, a bool, a cell or a direction; a `mark` keeps a set of cells"),
+                value.span,
+            );
+        }
+        if self.is_free(name, limits::STATES, self.scope.states + 1) {
+            self.scope.names.insert(name.text.into(), Binding::State(self.scope.states, value.ty, name.span));
+            self.scope.states += 1;
+            self.emit(Declaration::State(name.text.into(), value), span);
+        }
+    }
+}

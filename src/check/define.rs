@@ -1,0 +1,245 @@
+//! Declarations that hold code: functions, rules, endings and the score.
+
+use std::sync::Arc;
+
+use super::command::OPERATION_WORDS;
+use super::scope::{FunctionInfo, Origin};
+use super::{Checker, Frame, Setting};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::ir::{Declaration, Effects, Ending, Formula, Function, Part, Phrase, Rule, Slot, Type, Var, Verdict};
+use crate::limits;
+use crate::syntax::{self, ast};
+
+impl Checker<'_> {
+    pub(super) fn function(&mut self, function: &ast::Function, replaces: bool, span: Span) {
+        let name = function.name;
+        let parameters: Vec<_> =
+            function.parameters.iter().map(|(name, ty)| (name.text.to_owned(), self.type_named(*ty))).collect();
+        let result = function.result.map_or(Type::NOTHING, |ty| self.type_named(ty));
+        let origin = Origin { unit: self.unit, span };
+        let (causes, callees, none) = (Vec::new(), Vec::new(), Effects::NONE);
+        let info = FunctionInfo {
+            name: name.text.into(),
+            parameters,
+            result,
+            origin,
+            effects: none,
+            causes,
+            callees,
+            forbidden: none,
+            caller: None,
+        };
+        let index = self.place_function(info, replaces, name.span);
+
+        let info = self.scope.functions[index].clone();
+        let setting = Setting { name: "a function that a rule or question calls", forbidden: info.forbidden };
+        let (body, frame) = self.framed(setting, Some(result), Some(index), |this| {
+            for ((name, _), &(_, ty)) in function.parameters.iter().zip(&info.parameters) {
+                this.parameter(*name, ty);
+            }
+            this.body(&function.body, result)
+        });
+        self.spread_effects(index);
+        self.emit(Declaration::Function(index, Arc::new(Function { frame, body })), span);
+    }
+
+    /// A function of the same types takes the place of the one it replaces, so that existing rules call it.
+    fn place_function(&mut self, mut info: FunctionInfo, replaces: bool, name: Span) -> usize {
+        if let Some(&index) = self.scope.function_names.get(&info.name) {
+            let old = self.scope.functions[index].clone();
+            self.once_only(Some(old.origin), replaces, &format!("`fn {}`", info.name), name);
+            let types =
+                |info: &FunctionInfo| info.parameters.iter().map(|p| p.1).chain([info.result]).collect::<Vec<_>>();
+            if types(&old) == types(&info) {
+                (info.forbidden, info.caller) = (old.forbidden, old.caller);
+                self.scope.functions[index] = info;
+                return index;
+            }
+            if let Some(caller) = old.caller.filter(|_| old.origin.unit != self.unit || replaces) {
+                let message = format!("earlier code keeps calling the old `{}`, whose types differ", old.signature());
+                self.report(
+                    Problem::new(Code::StaleDefinition, message).at(name).note_at("called at", caller).warning(),
+                );
+            }
+        }
+        self.scope.function_names.insert(info.name.clone(), self.scope.functions.len());
+        self.scope.functions.push(info);
+        self.scope.functions.len() - 1
+    }
+
+    /// Gives a replaced function's effects to all that call it.
+    fn spread_effects(&mut self, from: usize) {
+        let mut pending = vec![from];
+        while let Some(callee) = pending.pop() {
+            let FunctionInfo { effects, origin, caller, .. } = self.scope.functions[callee];
+            for (index, function) in self.scope.functions.iter_mut().enumerate().filter(|_| caller.is_some()) {
+                if function.callees.contains(&callee) && function.effects.with(effects) != function.effects {
+                    function.note(effects, origin.span);
+                    pending.push(index);
+                }
+            }
+        }
+    }
+
+    fn parameter(&mut self, name: ast::Name, ty: Type) {
+        let var = self.new_var();
+        self.bind_once(name, var, ty);
+    }
+
+    fn bind_once(&mut self, name: ast::Name, var: Var, ty: Type) {
+        if self.locals.iter().any(|local| local.0 == name.text) {
+            self.report(Problem::new(Code::Duplicate, format!("`{}` is named twice here", name.text)).at(name.span));
+        }
+        self.bind(name.text, var, ty, false, name.span);
+    }
+
+    fn type_named(&mut self, ty: ast::TypeName) -> Type {
+        if let Some(&(_, named)) = Type::NAMED.iter().find(|named| named.0 == ty.name.text) {
+            return Type { lists: ty.lists, ..named };
+        }
+        let names = Type::NAMED.map(|named| named.0);
+        let problem =
+            Problem::new(Code::UnknownName, format!("there is no type called `{}`", ty.name.text)).at(ty.name.span);
+        self.report(
+            problem
+                .help(format!("the types are {}, and lists such as [int]", names.join(", ")))
+                .suggest(ty.name.text, names),
+        );
+        Type::ERROR
+    }
+
+    /// Checks code that runs in a frame of its own, and says how large that is.
+    fn framed<T>(
+        &mut self,
+        setting: Setting,
+        result: Option<Type>,
+        function: Option<usize>,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> (T, usize) {
+        self.frame = Some(Frame { size: 0, result, function });
+        let checked = self.within(setting, |this| this.nested(check));
+        (checked, self.frame.take().map_or(0, |frame| frame.size))
+    }
+
+    fn once_only(&mut self, earlier: Option<Origin>, replaces: bool, what: &str, span: Span) {
+        if let Some(earlier) = earlier.filter(|earlier| earlier.unit == self.unit && !replaces) {
+            let problem = Problem::new(Code::Duplicate, format!("{what} is declared twice")).at(span);
+            let help = "remove one of them, or put `redefine` before the second to replace the first from there on";
+            self.report(problem.note_at("first declared at", earlier.span).help(help));
+        }
+    }
+
+    pub(super) fn rule(&mut self, rule: &ast::Rule, replaces: bool, span: Span) {
+        self.check_wording(rule);
+        let ((parts, slots, body), frame) = self.framed(Setting::RULE, None, None, |this| {
+            let (parts, slots) = this.header(rule);
+            this.frame.iter_mut().for_each(|frame| frame.result = Some(Type::NOTHING));
+            (parts, slots, this.body(&rule.body, Type::NOTHING))
+        });
+        let same_shape = |a: &Part, b: &Part| a == b || matches!((a, b), (Part::Slot { .. }, Part::Slot { .. }));
+        let same_phrase = |known: &Phrase| {
+            known.parts.len() == parts.len() && known.parts.iter().zip(&parts).all(|(a, b)| same_shape(a, b))
+        };
+        let index = self.scope.rules.iter().position(|known| same_phrase(&known.0)).unwrap_or(self.scope.rules.len());
+        let earlier = self.scope.rules.get(index).cloned();
+        let phrase = match &earlier {
+            Some((phrase, _)) if phrase.parts == parts => phrase.clone(),
+            _ => Arc::new(Phrase { rule: index, parts }),
+        };
+        self.once_only(earlier.map(|known| known.1), replaces, &format!("the rule `{phrase}`"), rule.header);
+        let known = (phrase.clone(), Origin { unit: self.unit, span: rule.header });
+        match self.scope.rules.get_mut(index) {
+            Some(slot) => *slot = known,
+            None => self.scope.rules.push(known),
+        }
+        let (forced, skips, header) = (rule.forced, rule.skips, rule.header);
+        self.emit(
+            Declaration::Rule(Arc::new(Rule { phrase, slots, frame, body, forced, skips, header, span })),
+            header,
+        );
+    }
+
+    /// A phrase must be one that a command could spell.
+    fn check_wording(&mut self, rule: &ast::Rule) {
+        let last = rule.parts.len() - 1;
+        let words = rule
+            .parts
+            .iter()
+            .enumerate()
+            .filter_map(|(n, part)| if let ast::Part::Word(word) = part { Some((n, word)) } else { None });
+        for (n, &ast::Name { text, span }) in words.clone() {
+            let why = match text {
+                _ if n == 0 && (syntax::starts_statement(text) || OPERATION_WORDS.contains(&text)) => "start with",
+                "because" | "if" => "hold",
+                "and" | "or" | "in" | "not" if n == last || (n == 1 && text == "not") => "have there",
+                _ => continue,
+            };
+            let problem = Problem::new(
+                Code::Misplaced,
+                format!("a phrase cannot {why} `{text}`, which has a meaning of its own"),
+            );
+            self.report(problem.at(span).help("choose another word, or put one before it, as in `rule man push …`"));
+        }
+        if words.count() == 0 {
+            self.report(
+                Problem::new(Code::Misplaced, "a phrase needs a word")
+                    .at(rule.header)
+                    .help("start it with one, such as `move`"),
+            );
+        }
+    }
+
+    fn header(&mut self, rule: &ast::Rule) -> (Vec<Part>, Vec<Slot>) {
+        let count = rule.parts.iter().filter(|part| matches!(part, ast::Part::Slot { .. })).count();
+        if let Err(problem) = limits::RULE_SLOTS.check(count) {
+            self.report(problem.at(rule.header));
+        }
+        let vars: Vec<Var> = (0..count).map(|_| self.new_var()).collect();
+        let (mut parts, mut slots) = (Vec::new(), Vec::new());
+        for part in &rule.parts {
+            parts.push(match *part {
+                ast::Part::Word(word) => Part::Word(word.text.into()),
+                ast::Part::Slot { name, single, ref domain, span } => {
+                    let (domain, ty) = self.within(Setting::formula("a slot's domain"), |this| {
+                        if !single {
+                            return this.iterable(domain);
+                        }
+                        let only = this.value(domain);
+                        let ty = only.ty;
+                        (only, ty)
+                    });
+                    self.bind_once(name, vars[slots.len()], ty);
+                    slots.push(Slot { domain, single, ty, span });
+                    Part::Slot { ty, single }
+                }
+            });
+        }
+        (parts, slots)
+    }
+
+    fn formula(&mut self, name: &'static str, expr: &ast::Expr, ty: Type, span: Span) -> Formula {
+        let (expr, frame) = self.framed(Setting::formula(name), None, None, |this| this.expect(expr, ty));
+        Formula { frame, expr, span }
+    }
+
+    pub(super) fn ending(&mut self, verdict: Verdict, condition: &ast::Expr, span: Span) {
+        let condition = self.formula("an ending", condition, Type::BOOL, span);
+        self.emit(Declaration::Ending(Arc::new(Ending { verdict, condition })), span);
+    }
+
+    pub(super) fn stuck(&mut self, verdict: Option<Verdict>, replaces: bool, span: Span) {
+        if self.scope.players.is_none() && !self.is_excused("players") {
+            self.report(Problem::new(Code::NoPlayers, "`when stuck` needs `players` before it").at(span));
+        }
+        let earlier = self.scope.stuck.replace(Origin { unit: self.unit, span });
+        self.once_only(earlier, replaces, "`when stuck`", span);
+        self.emit(Declaration::Stuck(verdict), span);
+    }
+
+    pub(super) fn score(&mut self, score: &ast::Expr, replaces: bool, span: Span) {
+        let earlier = self.scope.score.replace(Origin { unit: self.unit, span });
+        self.once_only(earlier, replaces, "`score`", span);
+        let formula = self.formula("a score", score, Type::INT, span);
+        self.emit(Declaration::Score(Arc::new(formula)), span);
+    }
+}

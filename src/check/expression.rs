@@ -1,0 +1,244 @@
+//! Expressions, other than operators and calls.
+
+use std::sync::Arc;
+
+use super::convert::list_of;
+use super::scope::Binding;
+use super::{Checker, poison};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::grid::{Cell, Dir, Piece};
+use crate::ir::{
+    Base, Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, If, SIGNATURES, Text, Type, Value, Var,
+};
+use crate::syntax::{STATEMENT_WORDS, ast};
+use crate::{budget, limits};
+
+impl Checker<'_> {
+    /// An expression that must give a value.
+    pub(super) fn value(&mut self, expr: &ast::Expr) -> Expr {
+        let checked = self.expression(expr);
+        if checked.ty != Type::NOTHING {
+            return checked;
+        }
+        let problem = Problem::new(Code::TypeMismatch, "this gives no value");
+        self.fail(problem.help("a function that gives one says its type, as in `fn f() -> int`"), expr.span)
+    }
+
+    pub(super) fn expression(&mut self, expr: &ast::Expr) -> Expr {
+        let outer = std::mem::take(&mut self.effects);
+        let mut checked = budget::deeper(|| self.dispatch(expr));
+        self.effects = self.effects.with(outer);
+        checked.ty = self.scope.resolve(checked.ty);
+        match limits::NESTING.check(checked.ty.lists.into()) {
+            Ok(()) => checked,
+            Err(problem) => self.fail(problem, expr.span),
+        }
+    }
+
+    fn dispatch(&mut self, expr: &ast::Expr) -> Expr {
+        use ast::ExprKind as E;
+        let span = expr.span;
+        match &expr.kind {
+            E::Int(n) => Expr::constant(Value::Int(*n), Type::INT, span),
+            E::Bool(holds) => Expr::constant(Value::Bool(*holds), Type::BOOL, span),
+            E::Text { text, verbatim } => Expr::constant(
+                Value::Text(Arc::new(Text { string: text.clone(), origin: *verbatim })),
+                Type::TEXT,
+                span,
+            ),
+            E::Template(parts) => {
+                let parts = parts.iter().map(|part| self.value(part)).collect();
+                self.node(ExprKind::Template(parts), Type::TEXT, span)
+            }
+            E::Name(name) => self.name(name, span),
+            E::Group(inner) => Expr { span, ..self.expression(inner) },
+            E::List(items) => self.list(items, span),
+            E::Comprehension { item, clauses } => self.comprehension(item, clauses, span),
+            E::If { arms, otherwise } => self.choice(arms, otherwise.as_ref(), None, span),
+            E::Not(operand) => {
+                let operand = self.expect(operand, Type::BOOL);
+                self.node(ExprKind::Not(Box::new(operand)), Type::BOOL, span)
+            }
+            E::Negate(operand) => self.negate(operand, span),
+            E::Binary(op, left, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.binary(*op, left, right, span)
+            }
+            E::Index(items, at) => self.index(items, at, span),
+            E::Call(name, args) => self.call(*name, args, span),
+            E::Legal(command) => self.legal(command, span),
+        }
+    }
+
+    pub(super) fn name(&mut self, name: &str, span: Span) -> Expr {
+        let (kind, ty, effects) = match self.lookup(name) {
+            Some(Binding::Variable { var, ty, mutable, .. }) => {
+                let outer = matches!(var, Var::Global(_)) && self.frame.is_some();
+                let changes = if outer && mutable { Effects::VARIABLES } else { Effects::NONE };
+                let tied =
+                    if outer && self.scope.resolve(ty).belongs_to_world() { Effects::WORLD } else { Effects::NONE };
+                (ExprKind::Var(var), ty, changes.with(tied))
+            }
+            Some(Binding::Piece(piece, _)) => (ExprKind::Const(Value::Piece(piece)), Type::PIECE, Effects::WORLD),
+            Some(Binding::Mark(mark, _)) => (ExprKind::Const(Value::Mark(mark)), Type::MARK, Effects::WORLD),
+            Some(Binding::State(slot, ty, _)) => (ExprKind::State(slot), ty, Effects::WORLD.with(Effects::READS)),
+            Some(Binding::Gone(declared)) => {
+                let problem =
+                    Problem::new(Code::UnknownName, format!("`{name}` belonged to a world that has been replaced"));
+                return self
+                    .fail(problem.note_at("declared at", declared).help("declare it again, after the `use`"), span);
+            }
+            None if self.scope.excused.contains(name) => return poison(span),
+            None => match built_in_value(name) {
+                Some(found) => found,
+                None => return self.unknown_name(name, span),
+            },
+        };
+        self.effect(effects, span);
+        self.node(kind, ty, span)
+    }
+
+    pub(super) fn is_value_name(&self, name: &str) -> bool {
+        self.lookup(name).is_some() || built_in_value(name).is_some()
+    }
+
+    /// Whether an earlier mistake may be why the name is not known.
+    pub(super) fn is_excused(&self, name: &str) -> bool {
+        self.scope.lost || self.scope.excused.contains(name)
+    }
+
+    pub(super) fn unknown_name(&mut self, name: &str, span: Span) -> Expr {
+        if self.is_excused(name) {
+            return poison(span);
+        }
+        let problem = Problem::new(Code::UnknownName, format!("unknown name `{name}`"));
+        let problem = if self.is_function(name) {
+            problem.help(format!("`{name}` is a function: call it as `{name}(…)`, with no space before the bracket"))
+        } else {
+            let locals = self.locals.iter().map(|local| local.0.as_str());
+            let built_in = SIGNATURES.iter().map(|row| row.name).chain(Dir::NAMES).chain(["true", "false"]);
+            problem.suggest(
+                name,
+                locals.chain(self.scope.declared_names()).chain(built_in).chain(STATEMENT_WORDS.iter().copied()),
+            )
+        };
+        self.fail(problem, span)
+    }
+
+    fn list(&mut self, items: &[ast::Expr], span: Span) -> Expr {
+        let items: Vec<Expr> = items.iter().map(|item| self.value(item)).collect();
+        let ty = self
+            .common_type(items.iter())
+            .or(items.first().map(|first| first.ty))
+            .unwrap_or_else(|| self.scope.unknown());
+        let items: Vec<Expr> = items.into_iter().map(|item| self.convert(item, ty)).collect();
+        if items.iter().any(|item| item.ty == Type::ERROR) { poison(span) } else { list_of(items, ty.list(), span) }
+    }
+
+    /// Something to loop over, and the type of its items.
+    pub(super) fn iterable(&mut self, expr: &ast::Expr) -> (Expr, Type) {
+        let items = self.value(expr);
+        match items.ty.item() {
+            Some(item) => (items, item),
+            None if items.ty == Type::ERROR => (items, Type::ERROR),
+            None if self.covers_cells(items.ty) => (self.convert(items, Type::CELLS), Type::CELL),
+            None => {
+                let problem = Problem::new(
+                    Code::TypeMismatch,
+                    format!("expected a list or cells, found {}", items.ty.described()),
+                );
+                let help = match items.ty {
+                    Type::TEXT => "`split(text, \"\")` is the list of its characters",
+                    Type::INT => "`1..n` is the list of the numbers from 1 to n",
+                    _ => "`[x]` is a list of one",
+                };
+                (self.fail(problem.help(help), expr.span), Type::ERROR)
+            }
+        }
+    }
+
+    fn comprehension(&mut self, item: &ast::Expr, clauses: &[ast::Clause], span: Span) -> Expr {
+        let comprehension = self.nested(|this| {
+            let clause = |clause: &ast::Clause| {
+                let ((items, ty), var) = (this.iterable(&clause.items), this.new_var());
+                this.bind(clause.name.text, var, ty, false, clause.name.span);
+                Clause {
+                    var,
+                    items,
+                    condition: clause.condition.as_ref().map(|condition| this.expect(condition, Type::BOOL)),
+                }
+            };
+            let clauses = clauses.iter().map(clause).collect();
+            Comprehension { clauses, item: this.value(item) }
+        });
+        let ty = if comprehension.item.ty == Type::ERROR { Type::ERROR } else { comprehension.item.ty.list() };
+        self.node(ExprKind::Comprehension(Box::new(comprehension)), ty, span)
+    }
+
+    /// An `if` that gives a value, of the type `want` if that is known.
+    pub(super) fn choice(
+        &mut self,
+        arms: &[(ast::Expr, ast::Block)],
+        otherwise: Option<&ast::Block>,
+        want: Option<Type>,
+        span: Span,
+    ) -> Expr {
+        let arm = |(condition, then): &(ast::Expr, ast::Block)| {
+            (self.expect(condition, Type::BOOL), self.value_block(then, want))
+        };
+        let arms = arms.iter().map(arm).collect();
+        let Some(otherwise) = otherwise else {
+            let problem = Problem::new(Code::TypeMismatch, "this `if` gives no value when its condition is false");
+            return self.fail(problem.help("add `else { … }`"), span);
+        };
+        let mut choice = If { arms, otherwise: self.value_block(otherwise, want) };
+        let values =
+            || choice.arms.iter().map(|arm| &arm.1).chain([&choice.otherwise]).filter_map(|block| block.value.as_ref());
+        let ty = want
+            .or_else(|| self.common_type(values()))
+            .or(values().next().map(|first| first.ty))
+            .unwrap_or(Type::NOTHING);
+        let blocks = choice.arms.iter_mut().map(|arm| &mut arm.1).chain([&mut choice.otherwise]);
+        blocks.for_each(|block: &mut Block| block.value = block.value.take().map(|value| self.convert(value, ty)));
+        self.node(ExprKind::If(Box::new(choice)), ty, span)
+    }
+
+    fn index(&mut self, items: &ast::Expr, at: &ast::Expr, span: Span) -> Expr {
+        let (mut items, at) = (self.value(items), self.expect(at, Type::INT));
+        if items.ty == Type::CELLS {
+            items = self.convert(items, Type::CELL.list());
+        }
+        let ty = match items.ty.item() {
+            Some(item) => item,
+            None if items.ty == Type::TEXT || items.ty.base == Base::Error => items.ty,
+            None => {
+                let problem =
+                    Problem::new(Code::TypeMismatch, format!("{} has no items to index", items.ty.described()));
+                return self.fail(
+                    problem.help("only lists, cells and text do; a list after a word needs a space before its `[`"),
+                    items.span,
+                );
+            }
+        };
+        self.node(ExprKind::Builtin(Builtin::Index, Box::new([items, at])), ty, span)
+    }
+}
+
+fn built_in_value(name: &str) -> Option<(ExprKind, Type, Effects)> {
+    let constant = |value, ty| Some((ExprKind::Const(value), ty, Effects::NONE));
+    if let Some(dir) = Dir::named(name) {
+        return constant(Value::Dir(dir), Type::DIR);
+    }
+    if let Some(cell) = Cell::parse(name) {
+        return constant(Value::Cell(cell), Type::CELL);
+    }
+    let row = SIGNATURES.iter().find(|row| row.parameters.is_none() && row.name == name)?;
+    match row.builtin {
+        Builtin::Outside => constant(Value::Cell(Cell::OUTSIDE), row.result),
+        Builtin::NoPiece => constant(Value::Piece(Piece::NONE), row.result),
+        Builtin::Orthogonal => constant(Value::dirs(&Dir::ORTHOGONAL), row.result),
+        Builtin::Diagonal => constant(Value::dirs(&Dir::DIAGONAL), row.result),
+        Builtin::Around => constant(Value::dirs(&Dir::AROUND), row.result),
+        builtin => Some((ExprKind::Builtin(builtin, Box::new([])), row.result, row.effects)),
+    }
+}

@@ -1,0 +1,167 @@
+//! Whole files: the main one, those that it uses, and tests.
+
+use std::path::PathBuf;
+
+use super::{Checker, Role};
+use crate::diagnostic::{Code, Problem, Source, SourceId, Span, tidy};
+use crate::ir::{Declaration, Item, Stmt, StmtKind, Test};
+use crate::syntax::Statements;
+use crate::syntax::ast::{self, Statement, StatementKind};
+use crate::{library, limits, text};
+
+impl Checker<'_> {
+    pub(super) fn main_file(&mut self, source: Source) {
+        self.using.push(source.path.as_deref().map(tidy));
+        let (id, source) = self.sources.add(source);
+        let start = Span::new(id, 0..0);
+        if !self.scope.has_board && self.scope.legend.pieces.is_empty() && !declares(id, &source.text, true) {
+            self.use_game(library::DEFAULT, start);
+            self.scope.implicit = true;
+        }
+        self.file(id, &source.text, true);
+    }
+
+    fn file(&mut self, id: SourceId, text: &str, with_tests: bool) {
+        if let Err(problem) = limits::SOURCE_SIZE.check(text.len()) {
+            return self.report(problem.at(Span::new(id, 0..0)));
+        }
+        if let Some(at) = text.find('\0') {
+            let problem = Problem::new(Code::BadCharacter, "this is not a text file: it holds a zero byte");
+            return self.report(
+                problem.at(Span::new(id, at..at + 1)).help("a script is text; `lagno import` reads game files"),
+            );
+        }
+        let outer = self.begin_unit();
+        let mut statements = Statements::new(id, text);
+        let wanted = |text: &str| {
+            with_tests || !text.strip_prefix("test").is_some_and(|rest| rest.trim_start().starts_with('"'))
+        };
+        while let Some(statement) = statements.next_where(wanted).filter(|_| !self.gave_up()) {
+            self.top_level(&statement);
+        }
+        self.unit = outer;
+    }
+
+    fn begin_unit(&mut self) -> u32 {
+        self.scope.units += 1;
+        std::mem::replace(&mut self.unit, self.scope.units)
+    }
+
+    fn top_level(&mut self, statement: &Statement) {
+        let span = statement.span;
+        let asked = self.using.len() == 1 && !self.in_test;
+        self.effects = Default::default();
+        if self.scope.implicit && statement.declares_board() {
+            self.fresh_world(span);
+        }
+        let kind = match &statement.kind {
+            StatementKind::Expr(expr) if asked && self.role == Role::Expression => {
+                let value = self.value(expr);
+                Some(StmtKind::Set(self.new_var(), Box::new(value)))
+            }
+            StatementKind::Declaration(_) | StatementKind::Command { .. } | StatementKind::Bind { .. }
+                if asked && self.role == Role::Expression =>
+            {
+                return self.report(Problem::new(Code::Syntax, "expected an expression, found a statement").at(span));
+            }
+            StatementKind::Declaration(declaration) => return self.declaration(declaration, false, span),
+            StatementKind::Redefinition(declaration) => return self.declaration(declaration, true, span),
+            StatementKind::Test { name, body } if !self.in_test => return self.test(name, body),
+            _ if asked && self.role == Role::Entry => self.entry(statement),
+            _ => self.statement(statement),
+        };
+        self.emit_items(kind.map(|kind| Item::Do(Stmt { kind, span })));
+    }
+
+    fn emit_items(&mut self, item: Option<Item>) {
+        let items = &mut self.program.items;
+        // Doubling would cost a script of a million lines as much again as it needs.
+        if items.len() == items.capacity() {
+            items.reserve_exact((items.len() / 8).max(16));
+        }
+        items.extend(item);
+    }
+
+    pub(super) fn emit(&mut self, declaration: Declaration, span: Span) {
+        self.emit_items(Some(Item::Declare(Box::new((declaration, span)))));
+    }
+
+    fn test(&mut self, name: &ast::Expr, body: &ast::Block) {
+        let name = self.literal_text(name).unwrap_or_default();
+        let outer_unit = self.begin_unit();
+        let (outer_scope, outer_items) = (self.scope.clone(), std::mem::take(&mut self.program.items));
+        self.in_test = true;
+        body.statements.iter().for_each(|statement| self.top_level(statement));
+        (self.in_test, self.unit) = (false, outer_unit);
+        // The test's variables keep their numbers to themselves, so that one count serves the whole run.
+        let globals = std::mem::replace(self.scope, outer_scope).globals;
+        self.scope.globals = globals;
+        let items = std::mem::replace(&mut self.program.items, outer_items);
+        self.emit_items(Some(Item::Test(Box::new(Test { name, items }))));
+    }
+
+    fn fresh_world(&mut self, span: Span) {
+        self.scope.fresh_world();
+        self.emit(Declaration::FreshWorld, span);
+    }
+
+    pub(super) fn use_game(&mut self, name: &str, span: Span) {
+        self.use_source(library::find(name).map(|game| Source::library(name, game.source)), span);
+    }
+
+    pub(super) fn use_file(&mut self, relative: &str, span: Span) {
+        let (name, path) = self.sources.get(span.source).beside(relative);
+        let source = self.read_used(name, path, span);
+        self.use_source(source, span);
+    }
+
+    fn read_used(&mut self, name: String, path: PathBuf, span: Span) -> Result<Source, Problem> {
+        if self.using.contains(&Some(tidy(&path))) {
+            return Err(Problem::new(Code::UseCycle, format!("{name} uses itself")));
+        }
+        self.files_used += 1;
+        limits::USE_DEPTH.check(self.using.len())?;
+        limits::USE_COUNT.check(self.files_used)?;
+        let bytes = (self.read)(&path).map_err(|error| Problem::unreadable(&name, &error))?;
+        let (text, encoding) = text::decode(bytes);
+        if let Some(guess) = encoding.guess() {
+            self.report(Problem::guessed_encoding(&name, guess).at(span));
+        }
+        Ok(Source::new(name, Some(path), text))
+    }
+
+    fn use_source(&mut self, source: Result<Source, Problem>, span: Span) {
+        let source = match source {
+            Ok(source) => source,
+            Err(problem) => {
+                self.scope.lost = true;
+                return self.report(problem.at(span));
+            }
+        };
+        self.using.push(source.path.as_deref().map(tidy));
+        let (id, source) = self.sources.add(source);
+        if declares(id, &source.text, false) {
+            self.fresh_world(span);
+        }
+        self.file(id, &source.text, false);
+        self.emit(Declaration::Settle, span);
+        self.using.pop();
+    }
+}
+
+/// Whether a file has a `board`, or else, if `or_uses`, a `use`.
+fn declares(id: SourceId, text: &str, or_uses: bool) -> bool {
+    let mut statements = Statements::new(id, text);
+    let likely = |text: &str| !text.starts_with("test ") && (text.contains("board") || text.starts_with("use"));
+    // A script with more mistakes than are shown will not run, and each can cost a scan to its end.
+    let mut broken = 0;
+    let readable = |statement: &Statement| {
+        broken += usize::from(matches!(statement.kind, StatementKind::Broken(_)));
+        broken <= limits::DIAGNOSTICS.most
+    };
+    std::iter::from_fn(|| statements.next_where(likely)).take_while(readable).any(|statement| match &statement.kind {
+        StatementKind::Declaration(ast::Declaration::UseGame(_) | ast::Declaration::UseFile(_)) => or_uses,
+        StatementKind::Broken(broken) if broken.text.starts_with("use") => or_uses,
+        _ => statement.declares_board(),
+    })
+}

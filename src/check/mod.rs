@@ -1,0 +1,238 @@
+//! Names, types, phrases and purity: the AST to the typed IR, a statement at a time, before anything runs.
+//!
+//! A mistake is reported and becomes a value of the error type, which fits anywhere. So checking always goes on, and
+//! says each thing once.
+
+mod call;
+mod command;
+mod convert;
+mod declare;
+mod define;
+mod expression;
+mod file;
+mod operator;
+mod scope;
+mod statement;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub(crate) use command::BUILT_IN_PHRASES;
+pub(crate) use scope::Scope;
+
+use crate::diagnostic::{Code, Problem, Source, Sources, Span};
+use crate::ir::{Effects, Expr, ExprKind, Item, Type, Value, Var};
+use crate::limits;
+use scope::Binding;
+
+/// A checked source. It may be run only if no problem is an error.
+pub(crate) struct Program {
+    pub items: Vec<Item>,
+    pub problems: Vec<Problem>,
+    /// Whether it has an `undo`, without which a run need keep no history.
+    pub undoes: bool,
+}
+
+/// What a source is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Script,
+    /// Typed at the REPL: a bare expression prints its value.
+    Entry,
+    /// One expression, whose value is left in the last top-level variable.
+    Expression,
+}
+
+/// Checks a source in `scope`, and adds its declarations to that.
+pub(crate) fn check(
+    source: Source,
+    role: Role,
+    scope: &mut Scope,
+    sources: &mut Sources,
+    read: &mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
+) -> Program {
+    let mut checker = Checker {
+        scope,
+        sources,
+        read,
+        program: Program { items: Vec::new(), problems: Vec::new(), undoes: false },
+        role,
+        unit: 0,
+        in_test: false,
+        using: Vec::new(),
+        files_used: 0,
+        locals: Vec::new(),
+        frame: None,
+        loops: 0,
+        blocks: 0,
+        setting: Setting::TOP,
+        effects: Effects::NONE,
+    };
+    checker.main_file(source);
+    checker.program
+}
+
+struct Checker<'c> {
+    scope: &'c mut Scope,
+    sources: &'c mut Sources,
+    read: &'c mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
+    program: Program,
+    role: Role,
+    /// The file, test or REPL entry being checked. Within one, nothing may be declared twice.
+    unit: u32,
+    in_test: bool,
+    /// The chain of files being used, the main one first.
+    using: Vec<Option<PathBuf>>,
+    files_used: usize,
+    /// The names declared inside the open blocks, innermost last.
+    locals: Vec<(String, Binding)>,
+    frame: Option<Frame>,
+    /// How many loops and blocks are open.
+    loops: usize,
+    blocks: usize,
+    setting: Setting,
+    /// Of the expression being checked, so far.
+    effects: Effects,
+}
+
+/// The `fn`, rule, ending or score being checked.
+struct Frame {
+    size: usize,
+    /// `None` where `return` has no meaning.
+    result: Option<Type>,
+    /// The index of the `fn`, if it is one.
+    function: Option<usize>,
+}
+
+/// Where code stands, for what it may not do there.
+#[derive(Clone, Copy)]
+struct Setting {
+    name: &'static str,
+    forbidden: Effects,
+}
+
+impl Setting {
+    const TOP: Self = Self { name: "the top level", forbidden: Effects::AGAIN };
+    const RULE: Self = Self { name: "a rule", forbidden: Effects::NOT_IN_RULES };
+
+    const fn formula(name: &'static str) -> Self {
+        Self { name, forbidden: Effects::NOT_IN_RULES.with(Effects::CHANGES_POSITION) }
+    }
+}
+
+impl Checker<'_> {
+    fn report(&mut self, problem: Problem) {
+        let problems = &mut self.program.problems;
+        let repeated =
+            problems.last().is_some_and(|last| last.span() == problem.span() && last.code() == problem.code());
+        if problems.len() < limits::DIAGNOSTICS.most && !repeated {
+            problems.push(problem);
+        } else if problems.len() == limits::DIAGNOSTICS.most {
+            let limit = limits::DIAGNOSTICS.exceeded().help("mend those above; the rest of the script was not checked");
+            problems.push(problem.span().map_or(limit.clone(), |span| limit.at(span)));
+        }
+    }
+
+    fn gave_up(&self) -> bool {
+        self.program.problems.len() > limits::DIAGNOSTICS.most
+    }
+
+    /// Reports a problem, and gives the value that stands in for what was wrong.
+    fn fail(&mut self, problem: Problem, span: Span) -> Expr {
+        self.report(problem.at(span));
+        poison(span)
+    }
+
+    /// Notes that the code at `span` has these effects, and reports any that its setting forbids.
+    fn effect(&mut self, effects: Effects, span: Span) {
+        self.effects = self.effects.with(effects);
+        if let Some(function) = self.frame.as_ref().and_then(|frame| frame.function) {
+            self.scope.functions[function].note(effects, span);
+        }
+        if effects.meets(self.setting.forbidden) {
+            let problem = self.forbidden(effects, span);
+            self.report(problem);
+        }
+        let uses_board = Effects::READS.with(Effects::WRITES).with(Effects::COMMANDS).with(Effects::ASKS);
+        if !self.scope.has_board && self.frame.is_none() && effects.meets(uses_board) {
+            self.scope.has_board = true;
+            if !self.scope.lost {
+                self.report(Problem::new(Code::NoBoard, "there is no board yet").at(span));
+            }
+        }
+    }
+
+    fn forbidden(&self, effects: Effects, span: Span) -> Problem {
+        let deeds = [
+            (Effects::AGAIN, "use `again`"),
+            (Effects::OUTSIDE, "use input, output or `random`, or assign to a top-level `var`"),
+            (Effects::VARIABLES, "read a top-level `var`"),
+            (Effects::COMMANDS, "make a move or another top-level command"),
+            (Effects::ASKS, "ask a question, or whether the game is over"),
+            (Effects::WRITES, "change the position"),
+            (Effects::REQUIRES, "use `require`"),
+        ];
+        let (effect, deed) = deeds
+            .into_iter()
+            .find(|deed| effects.meets(deed.0) && self.setting.forbidden.meets(deed.0))
+            .unwrap_or(deeds[0]);
+        let problem = Problem::new(Code::Impure, format!("{} cannot {deed}", self.setting.name)).at(span);
+        match effect {
+            Effects::AGAIN => Problem::new(Code::Misplaced, "`again` has meaning only in a rule's body").at(span),
+            _ if !self.setting.forbidden.meets(Effects::VARIABLES) => {
+                problem.help("a question only looks at positions")
+            }
+            Effects::COMMANDS => problem.help("put what the rules share in a `fn`, and call that"),
+            Effects::WRITES | Effects::REQUIRES => problem.help("only a rule's body may do that"),
+            _ => problem,
+        }
+    }
+
+    fn within<T>(&mut self, setting: Setting, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.setting, setting);
+        let checked = check(self);
+        self.setting = outer;
+        checked
+    }
+
+    /// Runs `check` in a block of its own, whose names end with it.
+    fn nested<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let known = self.locals.len();
+        self.blocks += 1;
+        let checked = check(self);
+        self.blocks -= 1;
+        self.locals.truncate(known);
+        checked
+    }
+
+    /// A variable with no name yet.
+    fn new_var(&mut self) -> Var {
+        let count = self.frame.as_mut().map_or(&mut self.scope.globals, |frame| &mut frame.size);
+        *count += 1;
+        let slot = *count as u32 - 1;
+        if self.frame.is_some() { Var::Local(slot) } else { Var::Global(slot) }
+    }
+
+    fn bind(&mut self, name: &str, var: Var, ty: Type, mutable: bool, span: Span) {
+        let binding = Binding::Variable { var, ty, mutable, span };
+        if self.blocks == 0 {
+            self.scope.names.insert(name.into(), binding);
+        } else {
+            self.locals.push((name.into(), binding));
+        }
+    }
+
+    fn lookup(&self, name: &str) -> Option<Binding> {
+        let local = self.locals.iter().rev().find(|local| local.0 == name).map(|local| &local.1);
+        local.or_else(|| self.scope.names.get(name)).copied()
+    }
+
+    /// A node that has the effects gathered so far.
+    fn node(&self, kind: ExprKind, ty: Type, span: Span) -> Expr {
+        Expr { kind, ty, effects: self.effects, span }
+    }
+}
+
+fn poison(span: Span) -> Expr {
+    Expr::constant(Value::Nothing, Type::ERROR, span)
+}

@@ -1,0 +1,224 @@
+//! Gives each operator its one meaning for the types of its operands.
+
+use super::convert::Conversion;
+use super::{Checker, poison};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::ir::{Arithmetic, Base, Builtin, Comparison, Effects, Expr, ExprKind, Type, Value};
+use crate::syntax::ast::{self, Operator};
+
+/// The types that the operands are converted to, what is then done, and the type of the result.
+type Meaning = ([Type; 2], Builtin, Type);
+
+impl Checker<'_> {
+    pub(super) fn negate(&mut self, operand: &ast::Expr, span: Span) -> Expr {
+        let operand = self.value(operand);
+        self.negated(operand, span)
+    }
+
+    fn negated(&mut self, operand: Expr, span: Span) -> Expr {
+        match operand.as_const() {
+            Some(&Value::Int(n)) if n != i64::MIN => Expr::constant(Value::Int(-n), Type::INT, span),
+            Some(Value::Dir(dir)) => Expr::constant(Value::Dir(dir.opposite()), Type::DIR, span),
+            _ if operand.ty != Type::INT && self.is(&operand, Type::DIR) => {
+                let minus_one = Expr::constant(Value::Int(-1), Type::INT, span);
+                self.apply(([Type::DIR, Type::INT], Builtin::DirScale, Type::DIR), operand, minus_one, span)
+            }
+            _ => {
+                let operand = self.convert(operand, Type::INT);
+                self.binary(Operator::Subtract, Expr::constant(Value::Int(0), Type::INT, span), operand, span)
+            }
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: Operator, left: Expr, right: Expr, span: Span) -> Expr {
+        use Operator as O;
+        if let O::And | O::Or = op {
+            let both = Box::new([left, right].map(|operand| self.convert(operand, Type::BOOL)));
+            return self.node(if op == O::And { ExprKind::And(both) } else { ExprKind::Or(both) }, Type::BOOL, span);
+        }
+        if left.ty.base == Base::Error || right.ty.base == Base::Error {
+            return poison(span);
+        }
+        if self.is(&left, Type::INT)
+            && self.is(&right, Type::INT)
+            && !matches!(op, O::In | O::NotIn | O::Range | O::Union | O::Intersect)
+        {
+            let both = [left, right].map(|operand| self.convert(operand, Type::INT));
+            return self.on_ints(op, both, span);
+        }
+        if let Some(problem) = self.trap(op, &left, &right) {
+            return self.fail(problem, span);
+        }
+        match op {
+            O::Unequal | O::NotIn if self.meaning(op, &left, &right).is_some() => {
+                let positive = self.binary(if op == O::Unequal { O::Equal } else { O::In }, left, right, span);
+                self.node(ExprKind::Not(Box::new(positive)), Type::BOOL, span)
+            }
+            O::In if self.is(&left, Type::INT) && right.args_of(Builtin::Range).is_some() => {
+                let bounds = right.args_of(Builtin::Range).unwrap_or_default().iter().cloned();
+                let args = [self.convert(left, Type::INT)].into_iter().chain(bounds).collect();
+                self.node(ExprKind::Builtin(Builtin::InRange, args), Type::BOOL, span)
+            }
+            O::Less | O::AtMost | O::Greater | O::AtLeast if left.ty == Type::TEXT && right.ty == Type::TEXT => {
+                let order = self.apply(([Type::TEXT; 2], Builtin::TextOrder, Type::INT), left, right, span);
+                self.on_ints(op, [order, Expr::constant(Value::Int(0), Type::INT, span)], span)
+            }
+            O::Subtract if right.ty == Type::DIR || (left.ty == Type::DIR && self.is(&right, Type::DIR)) => {
+                let Some(meaning) = self.meaning(O::Add, &left, &right) else {
+                    return self.no_meaning(op, &left, &right, span);
+                };
+                let at = right.span;
+                let opposite = self.negated(right, at);
+                self.apply(meaning, left, opposite, span)
+            }
+            O::Multiply if self.is(&left, Type::INT) && self.is(&right, Type::DIR) => {
+                self.binary(op, right, left, span)
+            }
+            _ => match self.meaning(op, &left, &right) {
+                Some(meaning) => self.apply(meaning, left, right, span),
+                None => self.no_meaning(op, &left, &right, span),
+            },
+        }
+    }
+
+    fn on_ints(&mut self, op: Operator, both: [Expr; 2], span: Span) -> Expr {
+        let both = Box::new(both);
+        let compare = |comparison, both| (ExprKind::Compare(comparison, both), Type::BOOL);
+        let (kind, ty) = match op {
+            Operator::Equal => compare(Comparison::EQUAL, both),
+            Operator::Unequal => compare(Comparison::UNEQUAL, both),
+            Operator::Less => compare(Comparison::LESS, both),
+            Operator::AtMost => compare(Comparison::AT_MOST, both),
+            Operator::Greater => compare(Comparison::GREATER, both),
+            Operator::AtLeast => compare(Comparison::AT_LEAST, both),
+            Operator::Add => (ExprKind::Arithmetic(Arithmetic::Add, both), Type::INT),
+            Operator::Subtract => (ExprKind::Arithmetic(Arithmetic::Subtract, both), Type::INT),
+            Operator::Multiply => (ExprKind::Arithmetic(Arithmetic::Multiply, both), Type::INT),
+            Operator::Divide => (ExprKind::Arithmetic(Arithmetic::Divide, both), Type::INT),
+            _ => (ExprKind::Arithmetic(Arithmetic::Remainder, both), Type::INT),
+        };
+        self.node(kind, ty, span)
+    }
+
+    /// Whether the value is of that type as it stands, or as a direction.
+    fn is(&self, expr: &Expr, ty: Type) -> bool {
+        matches!(self.conversion(expr, ty), Some(Conversion::Same | Conversion::Direction))
+    }
+
+    fn meaning(&self, op: Operator, left: &Expr, right: &Expr) -> Option<Meaning> {
+        use {Builtin as B, Operator as O};
+        const CELLS: [Type; 2] = [Type::CELLS; 2];
+        let are = |a, b| (self.is(left, a) && self.is(right, b)).then_some([a, b]);
+        let sets = self.covers_cells(left.ty) && self.covers_cells(right.ty);
+        let shared = [left.ty, right.ty].into_iter().find(|&ty| self.is(left, ty) && self.is(right, ty));
+        let lists = shared.filter(|ty| ty.lists > 0);
+        let of_cells = |ty: Type| ty == Type::CELL.list();
+        match op {
+            O::Equal | O::Unequal => match shared.filter(|&ty| ty != Type::CELLS) {
+                Some(ty) => Some(([ty; 2], B::Equal, Type::BOOL)),
+                None => sets.then_some((CELLS, B::SameSet, Type::BOOL)),
+            },
+            O::In | O::NotIn => {
+                let item = [right.ty.item(), Some(left.ty)]
+                    .into_iter()
+                    .flatten()
+                    .find(|&item| are(item, item.list()).is_some());
+                let (operands, builtin) = match (item, lists) {
+                    _ if left.ty == Type::TEXT && right.ty == Type::TEXT => ([Type::TEXT; 2], B::InText),
+                    _ if left.ty == Type::CELL && sets => ([Type::CELL, Type::CELLS], B::InSet),
+                    (Some(item), _) => ([item, item.list()], B::InList),
+                    _ if of_cells(left.ty) && sets => ([left.ty, Type::CELLS], B::AllInSet),
+                    (_, Some(ty)) => ([ty; 2], B::AllInList),
+                    _ if sets => (CELLS, B::Subset),
+                    _ => return None,
+                };
+                Some((operands, builtin, Type::BOOL))
+            }
+            O::Range => are(Type::INT, Type::INT).map(|ints| (ints, B::Range, Type::INT.list())).or_else(|| {
+                let corner = |expr| self.conversion(expr, Type::CELL).is_some();
+                (corner(left) && corner(right)).then_some(([Type::CELL; 2], B::Rectangle, Type::CELLS))
+            }),
+            O::Union => sets.then_some((CELLS, B::Union, Type::CELLS)),
+            O::Intersect => sets.then_some((CELLS, B::Intersect, Type::CELLS)),
+            O::Add => match lists.or(shared.filter(|&ty| ty == Type::TEXT)) {
+                Some(ty) => Some(([ty; 2], B::Concat, ty)),
+                None if left.ty == Type::CELL && self.is(right, Type::DIR) => {
+                    Some(([Type::CELL, Type::DIR], B::Step, Type::CELL))
+                }
+                None if self.covers_cells(left.ty) && self.conversion(right, Type::DIRS).is_some() => {
+                    Some(([Type::CELLS, Type::DIRS], B::Spread, Type::CELLS))
+                }
+                None => are(Type::DIR, Type::DIR).map(|dirs| (dirs, B::DirAdd, Type::DIR)),
+            },
+            O::Subtract => match lists.filter(|&ty| !of_cells(ty)) {
+                Some(ty) => Some(([ty; 2], B::Without, ty)),
+                None if shared == Some(Type::CELL) => Some(([Type::CELL; 2], B::Between, Type::DIR)),
+                None => sets.then_some((CELLS, B::Difference, Type::CELLS)),
+            },
+            O::Multiply => are(Type::DIR, Type::INT).map(|operands| (operands, B::DirScale, Type::DIR)),
+            _ => None,
+        }
+    }
+
+    fn apply(&mut self, (operands, builtin, ty): Meaning, left: Expr, right: Expr, span: Span) -> Expr {
+        let args = [self.convert(left, operands[0]), self.convert(right, operands[1])];
+        if matches!(builtin, Builtin::Step | Builtin::Between | Builtin::Rectangle) {
+            self.effect(Effects::READS, span);
+        }
+        self.node(ExprKind::Builtin(builtin, Box::new(args)), ty, span)
+    }
+
+    /// Things that would type-check and surely mean something else.
+    fn trap(&self, op: Operator, left: &Expr, right: &Expr) -> Option<Problem> {
+        let [a, b] = [left, right].map(|expr| crate::text::clip(self.sources.text(expr.span), 40));
+        match op {
+            Operator::Subtract if left.ty == Type::CELL && right.ty == Type::PIECE && self.is(right, Type::DIR) => {
+                let opposite = self
+                    .as_direction(right)?
+                    .as_const()
+                    .map_or(format!("-{b}"), |dir| dir.as_dir().opposite().to_string());
+                let problem = Problem::new(
+                    Code::Ambiguous,
+                    format!("`{b}` is both a piece and a direction, and either fits here"),
+                );
+                Some(problem.help(format!("write `{a} + {opposite}` for the step, or `{a} - cells({b})` for the set")))
+            }
+            Operator::Equal | Operator::Unequal if right.args_of(Builtin::Empty).is_some() => {
+                let asked =
+                    left.args_of(Builtin::PieceAt).map(|args| &args[0]).or((left.ty == Type::CELL).then_some(left))?;
+                let (cell, word) = (self.sources.text(asked.span), if op == Operator::Equal { "in" } else { "not in" });
+                let problem = Problem::new(
+                    Code::Ambiguous,
+                    "`empty` is the set of all the empty cells, so this would compare sets",
+                );
+                Some(problem.help(format!("write `{} {word} empty`", crate::text::clip(cell, 40))))
+            }
+            _ => None,
+        }
+    }
+
+    fn no_meaning(&mut self, op: Operator, left: &Expr, right: &Expr, span: Span) -> Expr {
+        let message =
+            format!("`{}` does not work on {} and {}", op.spelling(), left.ty.described(), right.ty.described());
+        let either = |ty| left.ty == ty || right.ty == ty;
+        let help = match op {
+            Operator::Add if left.ty.item() == Some(right.ty) => "`xs + [x]` adds one item to a list",
+            Operator::Add if self.covers_cells(left.ty) && self.covers_cells(right.ty) => "`|` joins two sets of cells",
+            Operator::Add if either(Type::TEXT) => "put the value in the text: `\"… {x}\"`",
+            Operator::Add if left.ty == Type::DIR && self.covers_cells(right.ty) => "the cell comes first: `c + d`",
+            Operator::Add | Operator::Subtract if left.ty == Type::CELL => {
+                "a cell steps by a direction, as in `c + 2 * R`"
+            }
+            Operator::Union | Operator::Intersect if either(Type::BOOL) => "conditions are joined by `and` and `or`",
+            _ if either(Type::INT) && (either(Type::CELLS) || either(Type::PIECE)) => {
+                "`count(…)` says how many cells there are"
+            }
+            _ if either(Type::INT) && either(Type::TEXT) => "`int(text)` reads a number from text",
+            _ if either(Type::INT) && either(Type::BOOL) => "a bool is not a number: write `if c { 1 } else { 0 }`",
+            Operator::Equal | Operator::Unequal => "only values of one type can be compared",
+            Operator::In | Operator::NotIn => "`in` takes an item and a list, or a cell and cells",
+            _ => "arithmetic works on ints and directions, and `|`, `&` and `-` on cells",
+        };
+        self.fail(Problem::new(Code::TypeMismatch, message).help(help), span)
+    }
+}

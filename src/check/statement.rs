@@ -1,0 +1,399 @@
+//! Statements and blocks.
+
+use super::command::pack;
+use super::scope::Binding;
+use super::{Checker, poison};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::ir::{
+    Action, Block, Builtin, Command, Effects, Expr, ExprKind, If, Op, SetItem, Stmt, StmtKind, Type, Var, Verb,
+};
+use crate::syntax::ast::{self, Operator, Statement, StatementKind};
+
+impl Checker<'_> {
+    /// `None` for a statement that was wrong.
+    pub(super) fn statement(&mut self, statement: &Statement) -> Option<StmtKind> {
+        use StatementKind as S;
+        let span = statement.span;
+        Some(match &statement.kind {
+            S::Broken(broken) => return self.broken(broken),
+            S::Declaration(_) | S::Redefinition(_) | S::Test { .. } => {
+                self.excuse(self.sources.text(span).to_owned().as_str());
+                let what = if let S::Test { .. } = statement.kind { "a `test`" } else { "a declaration" };
+                return self.misplaced(
+                    &format!("{what} cannot stand inside a block"),
+                    "move it to the top level",
+                    span,
+                );
+            }
+            S::Bind { mutable, name, value } => {
+                let (value, var) = (self.value(value), self.new_var());
+                self.bind(name.text, var, value.ty, *mutable, name.span);
+                StmtKind::Set(var, Box::new(value))
+            }
+            S::Assign { target, op, value } => return self.assignment(target, *op, value, span),
+            S::Expr(expr) => return self.evaluation(expr),
+            S::For { name, items, body } => {
+                let ((items, ty), var) = (self.iterable(items), self.new_var());
+                let body = self.nested(|this| {
+                    this.bind(name.text, var, ty, false, name.span);
+                    this.loop_body(body)
+                });
+                StmtKind::For(Box::new((var, items, body)))
+            }
+            S::While { condition, body } => {
+                StmtKind::While(Box::new((self.expect(condition, Type::BOOL), self.loop_body(body))))
+            }
+            S::Repeat { count, body } => {
+                StmtKind::Repeat(Box::new((self.expect(count, Type::INT), self.loop_body(body))))
+            }
+            S::Break | S::Continue if self.loops == 0 => {
+                return self.misplaced("there is no loop here", "remove it, or move it into one", span);
+            }
+            S::Break => StmtKind::Break,
+            S::Continue => StmtKind::Continue,
+            S::Return(value) => return self.return_statement(value.as_ref(), span),
+            S::Require { condition, message } => {
+                self.effect(Effects::REQUIRES, span);
+                let condition = self.expect(condition, Type::BOOL);
+                StmtKind::Require(Box::new((
+                    condition,
+                    message.as_ref().map(|message| self.expect(message, Type::TEXT)),
+                )))
+            }
+            S::Again => {
+                self.effect(Effects::AGAIN, span);
+                StmtKind::Again
+            }
+            S::Command { command, tried } => match self.as_subtraction(command) {
+                Some(expr) => return self.evaluation(&expr),
+                None => StmtKind::Command(self.command(command, *tried)?),
+            },
+            _ => StmtKind::Action(Box::new(self.action(statement)?)),
+        })
+    }
+
+    fn action(&mut self, statement: &Statement) -> Option<Action> {
+        use StatementKind as S;
+        let span = statement.span;
+        let optional = |this: &mut Self, expr: &Option<ast::Expr>, ty| expr.as_ref().map(|expr| this.expect(expr, ty));
+        let (effects, action) = match &statement.kind {
+            S::Board(board) => (Effects::COMMANDS, self.board(board, span)?),
+            S::Undo(count) => {
+                self.program.undoes = true;
+                (Effects::COMMANDS, Action::Undo(optional(self, count, Type::INT)))
+            }
+            S::Seed(seed) => (Effects::OUTSIDE, Action::Seed(self.expect(seed, Type::INT))),
+            S::Print(values) => {
+                (Effects::OUTSIDE, Action::Print(values.iter().map(|value| self.value(value)).collect()))
+            }
+            S::Show => (Effects::OUTSIDE.with(Effects::READS), Action::Show),
+            S::Why(command) => (Effects::NONE, Action::Why(self.tried_command(command, span)?, command.span)),
+            S::Simulate(games) => {
+                (Effects::OUTSIDE.with(Effects::ASKS), Action::Simulate(self.expect(games, Type::INT)))
+            }
+            S::Expect(condition) => (Effects::OUTSIDE, Action::Expect(self.expect(condition, Type::BOOL))),
+            S::ExpectBoard(diagram) => {
+                (Effects::OUTSIDE.with(Effects::READS), Action::ExpectBoard(self.expect(diagram, Type::TEXT)))
+            }
+            S::ExpectRefused { command: row, because } => {
+                let (command, because) = (self.tried_command(row, span), optional(self, because, Type::TEXT));
+                (Effects::NONE, Action::ExpectRefused { command: command?, span: row.span, because })
+            }
+            S::ExpectNever { condition, within } => {
+                let (condition, within) = (self.goal(condition), optional(self, within, Type::INT));
+                (Effects::OUTSIDE.with(Effects::ASKS), Action::ExpectNever { condition, within })
+            }
+            _ => return None,
+        };
+        self.effect(effects, span);
+        Some(action)
+    }
+
+    fn board(&mut self, board: &ast::Board, span: Span) -> Option<Action> {
+        let size = board.size.as_ref().map(|(width, height)| [width, height].map(|side| self.expect(side, Type::INT)));
+        self.scope.has_board = true;
+        if self.blocks > 0 && (board.rows_down.is_some() || board.wrap.is_some() || size.is_none()) {
+            let help = "give the options once, at the top level; a later `board` keeps them";
+            return self.misplaced("a `board` with options cannot stand inside a block", help, span);
+        }
+        Some(Action::Board { size, rows_down: board.rows_down, wrap: board.wrap })
+    }
+
+    fn misplaced<T>(&mut self, message: &str, help: &str, span: Span) -> Option<T> {
+        self.report(Problem::new(Code::Misplaced, message).at(span).help(help));
+        None
+    }
+
+    fn broken(&mut self, broken: &ast::Broken) -> Option<StmtKind> {
+        self.report(broken.problem.clone());
+        self.excuse(broken.text);
+        None
+    }
+
+    /// Guesses what a statement that cannot be checked would have declared, so that its uses are not reported too.
+    fn excuse(&mut self, text: &str) {
+        let line = text.lines().next().unwrap_or("");
+        let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let excused = &mut self.scope.excused;
+        match words.find(|&word| word != "forced" && word != "redefine") {
+            Some("let" | "var" | "fn" | "state") => excused.extend(words.next().map(Into::into)),
+            Some("piece" | "mark") => excused.extend(words.map(Into::into)),
+            Some("rule") => excused.extend(words.next().map(|word| format!("rule {word}"))),
+            Some("players") => _ = excused.insert("players".into()),
+            Some("board") => self.scope.has_board = true,
+            Some("use") => self.scope.lost = true,
+            _ => {}
+        }
+    }
+
+    /// An expression that stands as a statement.
+    fn evaluation(&mut self, expr: &ast::Expr) -> Option<StmtKind> {
+        if let Some(command) = self.as_command(expr) {
+            return self.command(&command, false).map(StmtKind::Command);
+        }
+        if let ast::ExprKind::If { arms, otherwise } = &expr.kind {
+            let arms =
+                arms.iter().map(|(condition, then)| (self.expect(condition, Type::BOOL), self.block(then))).collect();
+            let otherwise = otherwise.as_ref().map(|block| self.block(block)).unwrap_or_default();
+            return Some(StmtKind::If(Box::new(If { arms, otherwise })));
+        }
+        if expr
+            .word()
+            .is_some_and(|word| !self.is_value_name(word) && !self.is_function(word) && !self.is_excused(word))
+        {
+            return self
+                .command(&ast::Command { items: vec![expr.clone()], span: expr.span }, false)
+                .map(StmtKind::Command);
+        }
+        let value = self.expression(expr);
+        let is_call = matches!(value.kind, ExprKind::Call(..))
+            || (matches!(expr.kind, ast::ExprKind::Call(..)) && value.effects.meets(Effects::OUTSIDE));
+        if !is_call && value.ty != Type::ERROR {
+            let problem = Problem::new(
+                Code::UnusedValue,
+                format!("this is {}, and nothing is done with it", value.ty.described()),
+            );
+            self.report(
+                match &self.frame {
+                    Some(frame) if frame.function.is_some() && frame.result == Some(Type::NOTHING) => {
+                        problem.help(format!("if it is the function's value, declare that with `-> {}`", value.ty))
+                    }
+                    Some(frame) if frame.function.is_some() => problem.help("put `return` before it"),
+                    Some(_) => problem.help("put `require` before a condition"),
+                    None => problem,
+                }
+                .at(expr.span),
+            );
+        }
+        Some(StmtKind::Discard(Box::new(value)))
+    }
+
+    /// A statement typed at the REPL, where a bare expression prints its value.
+    pub(super) fn entry(&mut self, statement: &Statement) -> Option<StmtKind> {
+        let expr = match &statement.kind {
+            StatementKind::Expr(expr) if self.as_command(expr).is_none() => Some(expr.clone()),
+            StatementKind::Command { command, tried: false } => self.as_subtraction(command),
+            _ => None,
+        };
+        if let Some(expr) = expr {
+            let reported = self.program.problems.len();
+            let value = self.expression(&expr);
+            if self.program.problems.len() == reported && value.ty != Type::NOTHING {
+                return Some(StmtKind::Action(Box::new(Action::Print(vec![value]))));
+            }
+            self.program.problems.truncate(reported);
+        }
+        self.statement(statement)
+    }
+
+    fn assignment(
+        &mut self,
+        target: &ast::Expr,
+        op: Option<Operator>,
+        value: &ast::Expr,
+        span: Span,
+    ) -> Option<StmtKind> {
+        let (mut root, mut path) = (target, Vec::new());
+        while let ast::ExprKind::Index(items, at) = &root.kind {
+            path.insert(0, self.expect(at, Type::INT));
+            root = items;
+        }
+        let name = root.word().unwrap_or("");
+        let (var, mut ty) = match self.lookup(name) {
+            Some(Binding::Variable { var, ty, mutable: true, .. }) => (var, self.scope.resolve(ty)),
+            Some(Binding::State(slot, ty, _)) if path.is_empty() => {
+                let value = self.new_value(op, |this| this.name(name, target.span), value, ty, span);
+                self.effect(Effects::WRITES.with(Effects::WORLD), span);
+                let args = pack(vec![Expr { span, ..value }]);
+                return Some(StmtKind::Command(Command {
+                    verb: Verb::Op(Op::Assign(slot as u16)),
+                    args,
+                    times: 1,
+                    tried: false,
+                }));
+            }
+            other => {
+                self.not_assignable(name, other, root.span);
+                self.value(value);
+                return None;
+            }
+        };
+        if matches!(var, Var::Global(_)) {
+            self.effect(
+                Effects::OUTSIDE.with(if ty.belongs_to_world() { Effects::WORLD } else { Effects::NONE }),
+                span,
+            );
+        }
+        for _ in &path {
+            let problem = || {
+                Problem::new(Code::TypeMismatch, format!("{} has no items to assign to", ty.described()))
+                    .help("only a list does")
+            };
+            ty =
+                ty.item().or((ty == Type::ERROR).then_some(ty)).unwrap_or_else(|| self.fail(problem(), target.span).ty);
+        }
+        let old = (op.is_some() && !path.is_empty()).then(|| self.new_var());
+        let current = Expr { kind: ExprKind::Var(old.unwrap_or(var)), ty, ..poison(target.span) };
+        let value = self.new_value(op, |_| current, value, ty, span);
+        if !path.is_empty() {
+            return Some(StmtKind::SetItem(Box::new(SetItem { var, path, old, value })));
+        }
+        // Growing a list, text or set in place keeps a loop that builds one linear.
+        Some(match value.args_of(Builtin::Concat).or(value.args_of(Builtin::Union)) {
+            Some([Expr { kind: ExprKind::Var(same), .. }, more])
+                if *same == var && (op.is_some() || !more.effects.meets(Effects::CALLS)) =>
+            {
+                StmtKind::Extend(var, Box::new(more.clone()))
+            }
+            _ => StmtKind::Set(var, Box::new(value)),
+        })
+    }
+
+    fn new_value(
+        &mut self,
+        op: Option<Operator>,
+        current: impl FnOnce(&mut Self) -> Expr,
+        value: &ast::Expr,
+        ty: Type,
+        span: Span,
+    ) -> Expr {
+        let Some(op) = op else { return self.expect(value, ty) };
+        let (current, change) = (current(self), self.value(value));
+        let value = self.binary(op, current, change, span);
+        self.convert(value, ty)
+    }
+
+    fn not_assignable(&mut self, name: &str, binding: Option<Binding>, span: Span) {
+        let problem = Problem::new(
+            Code::NotAssignable,
+            format!("`{}` cannot be assigned to", crate::text::clip(self.sources.text(span), 40)),
+        );
+        let problem = match binding {
+            Some(variable @ Binding::Variable { .. }) => problem.note_at("declared at", variable.span()),
+            None if self.is_excused(name) => return,
+            None if !name.is_empty() => {
+                let problem = Problem::new(Code::UnknownName, format!("there is no variable called `{name}`"));
+                let names = self.locals.iter().map(|local| local.0.as_str()).chain(self.scope.declared_names());
+                problem.help(format!("declare it with `var {name} = …`")).suggest(name, names)
+            }
+            _ => problem.help("only a `var`, an item of one, or a `state` can be; `==` compares"),
+        };
+        self.report(problem.at(span));
+    }
+
+    fn return_statement(&mut self, value: Option<&ast::Expr>, span: Span) -> Option<StmtKind> {
+        let Some(result) = self.frame.as_ref().and_then(|frame| frame.result) else {
+            return self.misplaced(
+                "there is nothing to return from here",
+                "`return` leaves a `fn` or a rule's body",
+                span,
+            );
+        };
+        let (message, help) = match (value, result) {
+            (None, Type::NOTHING | Type::ERROR) => return Some(StmtKind::Return(None)),
+            (Some(_), Type::NOTHING) => {
+                ("no value is expected here".into(), "a function that gives one says its type, as in `fn f() -> int`")
+            }
+            (Some(value), _) => return Some(StmtKind::Return(Some(Box::new(self.expect(value, result))))),
+            (None, _) => (format!("this function must give {}", result.described()), "put the value after `return`"),
+        };
+        self.report(Problem::new(Code::TypeMismatch, message).at(span).help(help));
+        None
+    }
+
+    pub(super) fn body(&mut self, block: &ast::Block, result: Type) -> Block {
+        if result == Type::NOTHING { self.block(block) } else { self.value_block(block, Some(result)) }
+    }
+
+    fn loop_body(&mut self, block: &ast::Block) -> Block {
+        self.loops += 1;
+        let body = self.block(block);
+        self.loops -= 1;
+        body
+    }
+
+    fn block(&mut self, block: &ast::Block) -> Block {
+        Block { statements: self.nested(|this| this.statements(&block.statements)), value: None }
+    }
+
+    fn statements(&mut self, statements: &[Statement]) -> Vec<Stmt> {
+        statements
+            .iter()
+            .filter_map(|statement| Some(Stmt { kind: self.statement(statement)?, span: statement.span }))
+            .collect()
+    }
+
+    /// A block that ends in a value, or never ends.
+    pub(super) fn value_block(&mut self, block: &ast::Block, want: Option<Type>) -> Block {
+        let last = block.statements.last().filter(|last| !leaves(last)).and_then(|last| match &last.kind {
+            StatementKind::Expr(expr) => Some(std::borrow::Cow::Borrowed(expr)),
+            StatementKind::Command { command, tried: false } => {
+                self.as_subtraction(command).map(std::borrow::Cow::Owned)
+            }
+            _ => None,
+        });
+        self.nested(|this| {
+            let statements = this.statements(&block.statements[..block.statements.len() - usize::from(last.is_some())]);
+            let value = match (last.as_deref(), want) {
+                (Some(ast::Expr { kind: ast::ExprKind::If { arms, otherwise }, span }), _) => {
+                    Some(this.choice(arms, otherwise.as_ref(), want, *span))
+                }
+                (Some(expr), Some(want)) => Some(this.expect(expr, want)),
+                (Some(expr), None) => Some(this.value(expr)),
+                (None, _) if block.statements.last().is_some_and(leaves) => None,
+                (None, _) => {
+                    let wanted = want.map_or("a value".into(), Type::described);
+                    let problem = Problem::new(Code::TypeMismatch, format!("this block must end in {wanted}"));
+                    let end = Span::new(block.span.source, block.span.range().end - 1..block.span.range().end);
+                    Some(this.fail(problem.help("make its last line the value, or a `return`"), end))
+                }
+            };
+            Block { statements, value }
+        })
+    }
+}
+
+/// Whether control never goes on past the statement. A broken one may be such.
+fn leaves(statement: &Statement) -> bool {
+    let ends_so = |block: &ast::Block| block.statements.last().is_some_and(leaves);
+    match &statement.kind {
+        StatementKind::Return(_) | StatementKind::Break | StatementKind::Continue | StatementKind::Broken(_) => true,
+        StatementKind::While { condition, body } => {
+            matches!(condition.kind, ast::ExprKind::Bool(true)) && !breaks(body)
+        }
+        StatementKind::Expr(ast::Expr { kind: ast::ExprKind::If { arms, otherwise: Some(otherwise) }, .. }) => {
+            arms.iter().map(|arm| &arm.1).chain([otherwise]).all(ends_so)
+        }
+        _ => false,
+    }
+}
+
+fn breaks(body: &ast::Block) -> bool {
+    body.statements.iter().any(|statement| match &statement.kind {
+        StatementKind::Break => true,
+        StatementKind::Expr(ast::Expr { kind: ast::ExprKind::If { arms, otherwise }, .. }) => {
+            arms.iter().map(|arm| &arm.1).chain(otherwise).any(breaks)
+        }
+        _ => false,
+    })
+}

@@ -1,0 +1,232 @@
+//! The operations: what each requires, and what it does to the planes.
+
+use super::{Lowered, Lowering, Set, Spot, Sym, decline};
+use crate::compile::graph::{NONE, Node, Op as Code, TRUE};
+use crate::grid::{Dir, Kinds, Piece};
+use crate::ir::{Args, Command, Op, Value, Verb};
+
+const DONE: Sym = Sym::Const(Value::Nothing);
+
+impl Lowering<'_> {
+    pub fn command(&mut self, command: &Command) -> Lowered<()> {
+        let (Verb::Op(op), 1) = (&command.verb, command.times) else {
+            return decline("an operation is repeated with `xN`");
+        };
+        let args: Vec<Sym> = match &command.args {
+            Args::Const(values) => values.iter().cloned().map(Sym::Const).collect(),
+            Args::Computed(exprs) => exprs.iter().map(|expr| self.expr(expr)).collect::<Lowered<_>>()?,
+        };
+        if let Op::Assign(slot) = *op {
+            let old = self.board.states[usize::from(slot)].clone();
+            self.board.states[usize::from(slot)] = self.merge(self.progress.guard, args[0].clone(), old)?;
+            return Ok(());
+        }
+        self.operation(*op, &args, command.tried).map(drop)
+    }
+
+    fn operation(&mut self, op: Op, args: &[Sym], tried: bool) -> Lowered<Sym> {
+        if self.for_each_option(args, |this, args| this.operation(op, args, tried))?.is_some() {
+            return Ok(DONE);
+        }
+        let guard = self.progress.guard;
+        // Under `try` a failed precondition skips the changes. Otherwise it refuses the move, and they do not matter.
+        let need = &|this: &mut Self, condition: Node| match tried {
+            true => this.progress.guard = this.graph.and(this.progress.guard, condition),
+            false => this.require(condition),
+        };
+        match (op, args) {
+            (Op::Put | Op::Unmark, [Sym::Const(Value::Mark(mark)), cells]) => {
+                let (cells, plane) = (self.target(cells, need)?, self.board.marks[usize::from(mark.0)].clone());
+                let cells = self.only_if(self.progress.guard, &cells);
+                self.board.marks[usize::from(mark.0)] =
+                    if op == Op::Put { self.union(&plane, &cells) } else { self.difference(&plane, &cells) };
+            }
+            (Op::Put, [Sym::Const(piece), cells]) | (Op::Change, [cells, Sym::Const(piece)]) => {
+                self.trouble(if piece.as_piece() == Piece::NONE { TRUE } else { NONE });
+                let cells = self.target(cells, need)?;
+                if op == Op::Put {
+                    let occupied = self.holding(Kinds::ANY_PIECE);
+                    let clash = self.intersection(&cells, &occupied);
+                    let clash = self.any(&clash);
+                    let free = self.graph.not(clash);
+                    need(self, free);
+                }
+                self.write(&cells, piece.as_piece(), op == Op::Change);
+            }
+            (Op::Clear, [cells]) => {
+                let cells = self.target(cells, need)?;
+                self.write(&cells, Piece::NONE, true);
+            }
+            (Op::Shift, [from, to]) => self.shift(from, to, need)?,
+            (Op::Flip, [from, dirs, turning]) => self.flip(from, dirs, turning, need)?,
+            (Op::Push, [from, Sym::Const(dir), moving, Sym::Const(most)]) => {
+                self.push(from, dir.as_dir(), moving, most.as_int(), need)?
+            }
+            _ => return decline("this has no compiled form"),
+        }
+        self.progress.guard = guard;
+        Ok(DONE)
+    }
+
+    /// The cells of an operation. Those that are named one by one must be on the board.
+    fn target(&mut self, cells: &Sym, need: &dyn Fn(&mut Self, Node)) -> Lowered<Set> {
+        let named = if let Sym::List(_) | Sym::Const(Value::List(_)) = cells {
+            self.items(cells)?
+        } else {
+            vec![(TRUE, cells.clone())]
+        };
+        for (present, cell) in named.iter().filter(|item| matches!(item.1, Sym::Cell(_) | Sym::Const(Value::Cell(_)))) {
+            let spot = self.spot(cell)?;
+            let on_board = self.on_board(spot);
+            let fine = self.graph.select(*present, on_board, TRUE);
+            need(self, fine);
+        }
+        self.set(cells)
+    }
+
+    /// Makes the cells hold `piece`, taking away what they held if `replacing`.
+    fn write(&mut self, cells: &Set, piece: Piece, replacing: bool) {
+        let cells = self.only_if(self.progress.guard, cells);
+        for (kind, plane) in (1..).zip(self.board.pieces.clone()) {
+            self.board.pieces[usize::from(kind - 1)] = match () {
+                _ if Piece(kind) == piece => self.union(&plane, &cells),
+                _ if replacing => self.difference(&plane, &cells),
+                _ => plane,
+            };
+        }
+    }
+
+    /// A cell, or the one cell of a piece. With none of the piece on the board it is `outside`, and an error unless
+    /// that is `allowed`.
+    fn locate(&mut self, sym: &Sym, allowed: bool) -> Lowered<Spot> {
+        let Sym::Const(Value::Piece(_)) = sym else { return self.spot(sym) };
+        let plane = self.set(sym)?.whole();
+        let any = self.graph.any(plane);
+        let missing = self.graph.not(any);
+        self.trouble(if allowed { NONE } else { missing });
+        Ok(self.only_cell(plane))
+    }
+
+    fn need_piece(&mut self, at: Spot, need: &dyn Fn(&mut Self, Node)) {
+        let occupied = self.holding(Kinds::ANY_PIECE);
+        let there = self.contains(&occupied, at);
+        need(self, there);
+    }
+
+    fn shift(&mut self, from: &Sym, to: &Sym, need: &dyn Fn(&mut Self, Node)) -> Lowered<()> {
+        let (from, to) = (self.locate(from, false)?, self.locate(to, false)?);
+        let lands = self.on_board(to);
+        need(self, lands);
+        self.need_piece(from, need);
+        let before = self.board.pieces.clone();
+        let touched = self.union(&Set::of(from), &Set::of(to));
+        self.write(&touched, Piece::NONE, true);
+        for (kind, plane) in (1..).zip(before) {
+            let moves = self.contains(&plane, from);
+            let arrives = self.only_if(moves, &Set::of(to));
+            self.write(&arrives, Piece(kind), false);
+        }
+        Ok(())
+    }
+
+    fn flip(&mut self, from: &Sym, dirs: &Sym, turning: &Sym, need: &dyn Fn(&mut Self, Node)) -> Lowered<()> {
+        let from = self.locate(from, false)?;
+        self.need_piece(from, need);
+        let turning = if let Sym::Const(Value::Nothing) = turning { None } else { Some(self.set(turning)?) };
+        let (kind, before) = (self.piece_at(from), self.board.clone());
+        self.for_each_option(&[kind], |this, kind| {
+            let [Sym::Const(Value::Piece(piece @ Piece(1..)))] = *kind else { return Ok(DONE) };
+            // The kinds exclude one another, so each reads the board as it was before any of them.
+            let written = std::mem::replace(&mut this.board, before.clone());
+            let others = if turning.is_some() { Kinds::ANY_PIECE } else { this.world.opposing(piece) };
+            let mut opposing = this.holding(others.without(Kinds::of(piece)));
+            if let Some(turning) = &turning {
+                opposing = this.intersection(&opposing, turning);
+            }
+            let flipped = this.flips(piece, from, dirs, &opposing)?;
+            let any = this.flips_any(piece, from, dirs, &opposing).unwrap_or_else(|| this.any(&flipped));
+            this.board = written;
+            need(this, any);
+            this.write(&flipped, piece, true);
+            Ok(DONE)
+        })?;
+        Ok(())
+    }
+
+    /// The directions, where one instruction can go along them all.
+    fn straight(&self, dirs: &Sym) -> Option<Vec<Dir>> {
+        let Sym::Const(dirs) = dirs else { return None };
+        let geometry = self.graph.geometry;
+        let has_room = |dir: &Dir| {
+            dir.right.unsigned_abs() <= (u32::from(geometry.width) - 1) / 2
+                && dir.up.unsigned_abs() <= (u32::from(geometry.height) - 1) / 2
+        };
+        (!geometry.wrap).then(|| dirs.items().iter().map(Value::as_dir).filter(has_room).collect())
+    }
+
+    /// The anchors from which something flips, if that is one instruction.
+    fn flips_any(&mut self, piece: Piece, from: Spot, dirs: &Sym, opposing: &Set) -> Option<Node> {
+        let (Spot::Near(offset, there), own) = (from, self.holding(Kinds::of(piece))) else { return None };
+        // A run never passes through its own start, so what the rule has put there makes no difference.
+        own.points.iter().chain(&opposing.points).all(|point| point.0 == offset).then_some(())?;
+        let strides = self.graph.strides(self.straight(dirs)?.into_iter().map(Dir::opposite));
+        let starts = Set::fixed(self.graph.apply(Code::Flippable(strides), [own.base, opposing.base, NONE]));
+        Some(self.contains(&starts, Spot::Near(offset, there)))
+    }
+
+    pub fn flips(&mut self, piece: Piece, from: Spot, dirs: &Sym, opposing: &Set) -> Lowered<Set> {
+        let own = self.holding(Kinds::of(piece));
+        match (from, self.straight(dirs)) {
+            (Spot::Fixed(cell), Some(dirs)) => {
+                let strides = self.graph.strides(dirs);
+                Ok(Set::fixed(self.graph.apply(Code::Flips(strides), [cell, own.whole(), opposing.whole()])))
+            }
+            _ => {
+                let brackets = self.difference(&own, &Set::of(from));
+                self.along_each(dirs, |this, dir| {
+                    let run = this.ray(from, dir, opposing);
+                    let after = this.shifted(&run, dir);
+                    let ends = this.intersection(&after, &brackets);
+                    let closed = this.any(&ends);
+                    this.only_if(closed, &run)
+                })
+            }
+        }
+    }
+
+    fn push(&mut self, from: &Sym, dir: Dir, moving: &Sym, most: i64, need: &dyn Fn(&mut Self, Node)) -> Lowered<()> {
+        let (from, geometry) = (self.locate(from, true)?, self.graph.geometry);
+        self.need_piece(from, need);
+        let occupied = self.holding(Kinds::ANY_PIECE);
+        let moving = if let Sym::Const(Value::Nothing) = moving { occupied.clone() } else { self.set(moving)? };
+        let movable = self.intersection(&moving, &occupied);
+        let longest = if geometry.wrap {
+            crate::grid::reach::period(geometry, dir) - 1
+        } else {
+            geometry.width.max(geometry.height).into()
+        };
+
+        // The chain grows by the movable piece ahead of it; then all that it would arrive at must be free or its own.
+        let (mut chain, mut front) = (Set::of(from), Set::of(from));
+        for _ in 0..most.min(longest as i64) {
+            self.spend(4)?;
+            let ahead = self.shifted(&front, dir);
+            front = self.intersection(&ahead, &movable);
+            chain = self.union(&chain, &front);
+        }
+        let (all, arrivals) = (Set::fixed(self.graph.board), self.shifted(&chain, dir));
+        let (with_room, obstacles) = (self.shifted(&all, dir.opposite()), self.difference(&occupied, &chain));
+        let collisions = self.intersection(&arrivals, &obstacles);
+        let (stays, collides) = (self.is_subset(&chain, &with_room), self.any(&collisions));
+        let possible = self.graph.without(stays, collides);
+        need(self, possible);
+
+        let chain = self.only_if(self.progress.guard, &chain);
+        for (kind, plane) in self.board.pieces.clone().into_iter().enumerate() {
+            let movers = self.intersection(&plane, &chain);
+            let (others, moved) = (self.difference(&plane, &movers), self.shifted(&movers, dir));
+            self.board.pieces[kind] = self.union(&others, &moved);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,226 @@
+//! Symbolic sets of cells, which may depend on the anchor.
+
+use super::{Lowered, Lowering, Spot, Sym, decline};
+use crate::compile::graph::{Graph, NONE, Node, Op, TRUE, UNKNOWN};
+use crate::grid::{Dir, Kinds, Piece};
+use crate::ir::Value;
+
+/// A set that is the same for every anchor, except at a few offsets from it.
+#[derive(Clone, Debug)]
+pub(in crate::compile) struct Set {
+    pub base: Node,
+    /// Each offset, and the anchors for which the cell there is in the set, whatever `base` says.
+    /// For an anchor from which the offset leaves the board, the mask means nothing.
+    pub points: Vec<(Dir, Node)>,
+}
+
+impl Set {
+    pub const fn fixed(base: Node) -> Self {
+        Self { base, points: Vec::new() }
+    }
+
+    pub fn of(spot: Spot) -> Self {
+        match spot {
+            Spot::Fixed(node) => Self::fixed(node),
+            Spot::Near(offset, there) => Self { base: NONE, points: vec![(offset, there)] },
+        }
+    }
+
+    /// The set as one node, if it does not depend on the anchor.
+    pub fn whole(&self) -> Node {
+        if self.points.is_empty() { self.base } else { UNKNOWN }
+    }
+}
+
+impl Lowering<'_> {
+    /// Takes anything that stands for cells.
+    pub fn set(&mut self, sym: &Sym) -> Lowered<Set> {
+        let geometry = self.graph.geometry;
+        Ok(match sym {
+            Sym::Cells(set) => set.clone(),
+            Sym::Cell(spot) => Set::of(*spot),
+            Sym::Const(Value::Cell(cell)) => {
+                Set::fixed(self.graph.cells(&crate::grid::CellSet::of_cells(geometry, [*cell])))
+            }
+            Sym::Const(Value::Cells(set)) => Set::fixed(self.graph.cells(&set.carried_to(geometry))),
+            Sym::Const(Value::Piece(piece)) => self.holding(Kinds::of(*piece)),
+            Sym::Const(Value::Mark(mark)) => self.board.marks[usize::from(mark.0)].clone(),
+            Sym::OneOf(options) => {
+                self.union_of(options.iter().map(|(chosen, value)| (*chosen, Sym::Const(value.clone()))).collect())?
+            }
+            Sym::List(_) | Sym::Const(Value::List(_)) => {
+                let items = self.items(sym)?;
+                self.union_of(items)?
+            }
+            _ => return decline("this is not cells"),
+        })
+    }
+
+    fn union_of(&mut self, items: Vec<(Node, Sym)>) -> Lowered<Set> {
+        items.iter().try_fold(Set::fixed(NONE), |all, (present, item)| {
+            self.spend(1 + all.points.len())?;
+            let set = self.set(item)?;
+            let set = self.only_if(*present, &set);
+            Ok(self.union(&all, &set))
+        })
+    }
+
+    /// The cells that hold a piece of one of these kinds.
+    pub fn holding(&mut self, kinds: Kinds) -> Set {
+        let planes = (1..).zip(self.board.pieces.clone()).filter(|&(kind, _)| kinds.contains(Piece(kind)));
+        planes.fold(Set::fixed(NONE), |all, (_, plane)| self.union(&all, &plane))
+    }
+
+    /// The anchors for which the cell at an offset is in the set, as far as that cell is on the board.
+    pub fn at_offset(&mut self, set: &Set, offset: Dir) -> Node {
+        match set.points.iter().find(|point| point.0 == offset) {
+            Some(point) => point.1,
+            None if set.base == self.graph.board => TRUE,
+            None => self.graph.shift(set.base, offset.opposite()),
+        }
+    }
+
+    /// The anchors from which an offset stays on the board.
+    pub fn room_for(&mut self, offset: Dir) -> Node {
+        match self.graph.shift(self.graph.board, offset.opposite()) {
+            room if room == self.graph.board => TRUE,
+            room => room,
+        }
+    }
+
+    fn combine(&mut self, a: &Set, b: &Set, mut op: impl FnMut(&mut Graph, Node, Node) -> Node) -> Set {
+        let base = op(&mut self.graph, a.base, b.base);
+        self.with_points(base, a, b, op)
+    }
+
+    fn with_points(&mut self, base: Node, a: &Set, b: &Set, mut op: impl FnMut(&mut Graph, Node, Node) -> Node) -> Set {
+        let only_in_b = b.points.iter().filter(|point| a.points.iter().all(|other| other.0 != point.0));
+        let mut points = Vec::new();
+        for &(offset, _) in a.points.iter().chain(only_in_b) {
+            let (x, y) = (self.at_offset(a, offset), self.at_offset(b, offset));
+            let present = op(&mut self.graph, x, y);
+            points.extend((present != NONE || base != NONE).then_some((offset, present)));
+        }
+        Set { base, points }
+    }
+
+    pub fn union(&mut self, a: &Set, b: &Set) -> Set {
+        self.combine(a, b, Graph::or)
+    }
+
+    pub fn intersection(&mut self, a: &Set, b: &Set) -> Set {
+        self.combine(a, b, Graph::and)
+    }
+
+    pub fn difference(&mut self, a: &Set, b: &Set) -> Set {
+        self.combine(a, b, Graph::without)
+    }
+
+    pub fn merge_sets(&mut self, condition: Node, then: &Set, otherwise: &Set) -> Set {
+        let base = self.graph.choose(condition, then.base, otherwise.base);
+        self.with_points(base, then, otherwise, |graph, a, b| graph.select(condition, a, b))
+    }
+
+    pub fn only_if(&mut self, condition: Node, set: &Set) -> Set {
+        self.merge_sets(condition, set, &Set::fixed(NONE))
+    }
+
+    pub fn any(&mut self, set: &Set) -> Node {
+        if set.base != NONE {
+            return self.graph.any(set.whole());
+        }
+        set.points.iter().fold(NONE, |found, &(offset, present)| {
+            let room = self.room_for(offset);
+            let here = self.graph.and(present, room);
+            self.graph.or(found, here)
+        })
+    }
+
+    pub fn is_subset(&mut self, a: &Set, b: &Set) -> Node {
+        let left_out = self.difference(a, b);
+        let any = self.any(&left_out);
+        self.graph.not(any)
+    }
+
+    pub fn contains(&mut self, set: &Set, spot: Spot) -> Node {
+        match spot {
+            Spot::Near(offset, there) => {
+                let present = self.at_offset(set, offset);
+                self.graph.and(there, present)
+            }
+            Spot::Fixed(cell) => {
+                // Where the cell happens to be one of the set's offsets from the anchor, that point decides.
+                let common = self.graph.and(cell, set.base);
+                set.points.iter().fold(self.graph.any(common), |found, &(offset, present)| {
+                    let coincides = self.graph.shift(cell, offset.opposite());
+                    self.graph.select(coincides, present, found)
+                })
+            }
+        }
+    }
+
+    pub fn on_board(&mut self, spot: Spot) -> Node {
+        match spot {
+            Spot::Fixed(cell) => self.graph.any(cell),
+            Spot::Near(_, there) => there,
+        }
+    }
+
+    pub fn step(&mut self, spot: Spot, dir: Dir) -> Spot {
+        match spot {
+            Spot::Fixed(cell) => Spot::Fixed(self.graph.shift(cell, self.normal(dir))),
+            Spot::Near(offset, there) => {
+                let Some(offset) = offset.plus(self.normal(dir)).map(|offset| self.normal(offset)) else {
+                    return Spot::Fixed(NONE);
+                };
+                let room = self.room_for(offset);
+                Spot::Near(offset, self.graph.and(there, room))
+            }
+        }
+    }
+
+    pub fn shifted(&mut self, set: &Set, dir: Dir) -> Set {
+        if set.base != NONE {
+            return Set::fixed(self.graph.shift(set.whole(), self.normal(dir)));
+        }
+        let step = |&(offset, present): &(Dir, Node)| {
+            let room = self.room_for(offset);
+            let here = Spot::Near(offset, self.graph.and(present, room));
+            Set::of(self.step(here, dir)).points
+        };
+        Set { base: NONE, points: set.points.iter().flat_map(step).filter(|point| point.1 != NONE).collect() }
+    }
+
+    /// The union of what `along` gives for each direction of a list.
+    pub fn along_each(&mut self, dirs: &Sym, mut along: impl FnMut(&mut Self, Dir) -> Set) -> Lowered<Set> {
+        self.members(dirs)?.into_iter().try_fold(Set::fixed(NONE), |all, (present, dir)| {
+            let set = along(self, dir.as_dir());
+            self.spend(1 + set.points.len() + all.points.len() / 8)?;
+            let set = self.only_if(present, &set);
+            Ok(self.union(&all, &set))
+        })
+    }
+
+    pub fn ray(&mut self, from: Spot, dir: Dir, through: &Set) -> Set {
+        let start = match from {
+            Spot::Near(start, _) => start,
+            Spot::Fixed(cell) => {
+                let strides = self.graph.strides([self.normal(dir)]);
+                let reached = self.graph.apply(Op::Flood(strides), [cell, through.whole(), NONE]);
+                let beyond = self.graph.without(reached, cell);
+                return Set::fixed(self.graph.and(beyond, through.whole()));
+            }
+        };
+        let (mut points, mut at) = (Vec::new(), from);
+        // The anchors with room run out even if what is in the way is unknown.
+        while let next @ Spot::Near(offset, _) = self.step(at, dir)
+            && offset != start
+            && self.room_for(offset) != NONE
+        {
+            let open = self.contains(through, next);
+            points.push((offset, open));
+            at = Spot::Near(offset, open);
+        }
+        Set { base: NONE, points }
+    }
+}

@@ -1,0 +1,313 @@
+//! Statements, and the expressions that steer control.
+
+use super::{Exits, Lowered, Lowering, MOST_CALLS, Sym, decline, placed};
+use crate::compile::graph::{NONE, Node, Op, TRUE};
+use crate::ir::{Arithmetic, Block, Builtin, Clause, Comparison, Expr, ExprKind, If, Stmt, StmtKind, Type, Value};
+
+const NOTHING: Sym = Sym::Const(Value::Nothing);
+
+impl Lowering<'_> {
+    /// The body of a rule or a function, which `return` leaves.
+    pub fn body(&mut self, body: &Block) -> Lowered<Sym> {
+        let (guard, outer) = (self.progress.guard, std::mem::take(&mut self.exits));
+        let value = self.block(body)?;
+        let (fell_through, returned) = (self.progress.guard, std::mem::replace(&mut self.exits, outer).returned);
+        self.progress.guard = guard;
+        match (value, returned) {
+            (Some(value), Some(returned)) => self.merge(fell_through, value, returned),
+            (value, returned) => Ok(value.or(returned).unwrap_or(NOTHING)),
+        }
+    }
+
+    /// `None` if it has no value, or control never gets to that.
+    fn block(&mut self, block: &Block) -> Lowered<Option<Sym>> {
+        self.scoped(|this| {
+            for statement in &block.statements {
+                if this.progress.guard != NONE {
+                    this.statement(statement).map_err(placed(statement.span))?;
+                }
+            }
+            let value = block
+                .value
+                .as_ref()
+                .filter(|_| this.progress.guard != NONE)
+                .map(|value| this.expr(value))
+                .transpose()?;
+            Ok(value.filter(|_| this.progress.guard != NONE))
+        })
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Lowered<()> {
+        let guard = self.progress.guard;
+        match &statement.kind {
+            StmtKind::Set(var, value) => {
+                let value = self.expr(value)?;
+                self.assign(*var, value)?;
+            }
+            StmtKind::Extend(var, more) => {
+                let args = [self.variable(*var), self.expr(more)?];
+                let value =
+                    self.apply(if more.ty == Type::CELLS { Builtin::Union } else { Builtin::Concat }, &args, more)?;
+                self.assign(*var, value)?;
+            }
+            StmtKind::If(choice) => _ = self.choice(choice)?,
+            StmtKind::Discard(expr) => _ = self.expr(expr)?,
+            StmtKind::For(parts) => {
+                let items = self.expr(&parts.1)?;
+                let items = self.items(&items)?;
+                self.unroll(items, &parts.2, |this, item| this.declare(parts.0, item))?;
+            }
+            StmtKind::Repeat(parts) => {
+                let Sym::Const(Value::Int(count @ ..=1024)) = self.expr(&parts.0)? else {
+                    return decline("`repeat` has no small constant count");
+                };
+                self.unroll((0..count).map(|_| (TRUE, NOTHING)).collect(), &parts.1, |_, _| ())?;
+            }
+            StmtKind::Break | StmtKind::Continue => {
+                let exit = if let StmtKind::Break = statement.kind {
+                    &mut self.exits.broke
+                } else {
+                    &mut self.exits.continued
+                };
+                *exit = Some(self.graph.or(exit.unwrap_or(NONE), guard));
+                self.progress.guard = NONE;
+            }
+            StmtKind::Return(value) => {
+                let value = value.as_ref().map_or(Ok(NOTHING), |value| self.expr(value))?;
+                let earlier = self.exits.returned.take();
+                self.exits.returned =
+                    Some(earlier.map_or(Ok(value.clone()), |earlier| self.merge(self.progress.guard, value, earlier))?);
+                self.progress.guard = NONE;
+            }
+            StmtKind::Require(parts) => {
+                let holds = self.test(&parts.0)?;
+                self.require(holds);
+            }
+            StmtKind::Again => self.progress.again = self.graph.or(self.progress.again, guard),
+            StmtKind::Command(command) => self.command(command)?,
+            StmtKind::While(_) => return decline("`while` has no fixed number of rounds"),
+            StmtKind::SetItem(_) | StmtKind::Action(_) => return decline("it assigns to an item of a list"),
+        }
+        Ok(())
+    }
+
+    fn unroll(&mut self, items: Vec<(Node, Sym)>, body: &Block, bind: impl Fn(&mut Self, Sym)) -> Lowered<()> {
+        let Exits { broke, continued, .. } = self.exits.clone();
+        (self.exits.broke, self.exits.continued) = (None, None);
+        for (present, item) in items {
+            self.spend(1)?;
+            let before = self.progress.guard;
+            let entered = self.graph.and(before, present);
+            self.progress.guard = entered;
+            self.scoped(|this| {
+                bind(this, item);
+                this.block(body)
+            })?;
+            let ended = self.graph.or(self.progress.guard, self.exits.continued.take().unwrap_or(NONE));
+            let skipped = self.graph.without(before, present);
+            self.progress.guard = if ended == entered { before } else { self.graph.or(ended, skipped) };
+        }
+        self.progress.guard = self.graph.or(self.progress.guard, self.exits.broke.unwrap_or(NONE));
+        (self.exits.broke, self.exits.continued) = (broke, continued);
+        Ok(())
+    }
+
+    fn choice(&mut self, choice: &If) -> Lowered<Sym> {
+        let before = self.progress.guard;
+        let (mut results, mut after, mut left_early) = (Vec::new(), NONE, false);
+        let arms =
+            choice.arms.iter().map(|(condition, then)| (Some(condition), then)).chain([(None, &choice.otherwise)]);
+        for (condition, block) in arms {
+            if self.progress.guard == NONE {
+                break;
+            }
+            let holds = condition.map_or(Ok(TRUE), |condition| self.test(condition))?;
+            let (entered, rest) =
+                (self.graph.and(self.progress.guard, holds), self.graph.without(self.progress.guard, holds));
+            self.progress.guard = entered;
+            results.extend(self.block(block)?.map(|value| (holds, value)));
+            left_early |= self.progress.guard != entered;
+            after = self.graph.or(after, self.progress.guard);
+            self.progress.guard = rest;
+        }
+        self.progress.guard = if left_early { after } else { before };
+        let last = results.pop().map_or(NOTHING, |result| result.1);
+        results.into_iter().rev().try_fold(last, |otherwise, (holds, then)| self.merge(holds, then, otherwise))
+    }
+
+    pub fn test(&mut self, expr: &Expr) -> Lowered<Node> {
+        let sym = self.expr(expr)?;
+        Ok(self.truth(&sym))
+    }
+
+    pub fn expr(&mut self, expr: &Expr) -> Lowered<Sym> {
+        self.spend(1)?;
+        let guard = self.progress.guard;
+        let sym = crate::budget::deeper(|| self.unplaced(expr)).map_err(placed(expr.span))?;
+        if self.progress.guard != guard && !matches!(expr.kind, ExprKind::If(_)) {
+            return decline("it jumps out of the middle of an expression").map_err(placed(expr.span));
+        }
+        Ok(match sym {
+            Sym::Bool(node @ (NONE | TRUE)) => Sym::Const(Value::Bool(node == TRUE)),
+            Sym::OneOf(options) if options.len() == 1 => Sym::Const(options[0].1.clone()),
+            other => other,
+        })
+    }
+
+    fn unplaced(&mut self, expr: &Expr) -> Lowered<Sym> {
+        Ok(match &expr.kind {
+            ExprKind::Const(value) => Sym::Const(value.clone()),
+            ExprKind::Var(var) => self.variable(*var),
+            ExprKind::State(slot) => self.board.states[*slot].clone(),
+            ExprKind::Not(operand) => {
+                let holds = self.test(operand)?;
+                Sym::Bool(self.graph.not(holds))
+            }
+            ExprKind::And(operands) | ExprKind::Or(operands) => {
+                let (left, both) = (self.test(&operands[0])?, matches!(expr.kind, ExprKind::And(_)));
+                let undecided = if both { left } else { self.graph.not(left) };
+                let right = if undecided == NONE {
+                    left
+                } else {
+                    self.operand_under(undecided, |this| this.test(&operands[1]))?
+                };
+                Sym::Bool(if both { self.graph.and(left, right) } else { self.graph.or(left, right) })
+            }
+            ExprKind::Arithmetic(op, operands) => {
+                let (a, b) = (self.expr(&operands[0])?, self.expr(&operands[1])?);
+                self.arithmetic(*op, &a, &b)?
+            }
+            ExprKind::Compare(comparison, operands) => {
+                let (a, b) = (self.expr(&operands[0])?, self.expr(&operands[1])?);
+                Sym::Bool(self.compare(*comparison, &a, &b))
+            }
+            ExprKind::Builtin(builtin, args) => {
+                let args = self.exprs(args)?;
+                self.apply(*builtin, &args, expr)?
+            }
+            ExprKind::Call(function, args) => {
+                let args = self.exprs(args)?;
+                self.call(*function as usize, args)?
+            }
+            ExprKind::List(items) => list(self.exprs(items)?.into_iter().map(|item| (TRUE, item)).collect()),
+            ExprKind::Comprehension(comprehension) => {
+                let mut items = Vec::new();
+                self.comprehend(&comprehension.clauses, &comprehension.item, TRUE, &mut items)?;
+                list(items)
+            }
+            ExprKind::If(choice) => self.choice(choice)?,
+            ExprKind::Template(_) => return decline("it builds text"),
+            ExprKind::Legal(_) => return decline("it asks a question"),
+        })
+    }
+
+    /// Lowers a part of an expression that is evaluated only where `condition` holds.
+    fn operand_under<T>(&mut self, condition: Node, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        self.under(condition, |this| {
+            let guard = this.progress.guard;
+            let lowered = lower(this)?;
+            if this.progress.guard == guard {
+                Ok(lowered)
+            } else {
+                decline("it jumps out of the middle of an expression")
+            }
+        })
+    }
+
+    fn exprs(&mut self, exprs: &[Expr]) -> Lowered<Vec<Sym>> {
+        self.operand_under(TRUE, |this| exprs.iter().map(|expr| this.expr(expr)).collect())
+    }
+
+    fn call(&mut self, function: usize, args: Vec<Sym>) -> Lowered<Sym> {
+        if self.calls >= MOST_CALLS {
+            return decline("it is recursive");
+        }
+        let outer = std::mem::replace(&mut self.frame, self.variables.len());
+        self.calls += 1;
+        let value = self.scoped(|this| {
+            (0..).zip(args).for_each(|(slot, arg)| this.declare(crate::ir::Var::Local(slot), arg));
+            this.body(&this.world.functions[function].body)
+        });
+        (self.frame, self.calls) = (outer, self.calls - 1);
+        value
+    }
+
+    fn comprehend(
+        &mut self,
+        clauses: &[Clause],
+        item: &Expr,
+        wanted: Node,
+        found: &mut Vec<(Node, Sym)>,
+    ) -> Lowered<()> {
+        let Some((clause, inner)) = clauses.split_first() else {
+            found.push((wanted, self.operand_under(wanted, |this| this.expr(item))?));
+            return Ok(());
+        };
+        let items = self.operand_under(wanted, |this| this.expr(&clause.items))?;
+        for (present, value) in self.items(&items)? {
+            self.scoped(|this| {
+                this.declare(clause.var, value);
+                let present = this.graph.and(wanted, present);
+                let kept = clause
+                    .condition
+                    .as_ref()
+                    .map_or(Ok(TRUE), |condition| this.operand_under(present, |this| this.test(condition)))?;
+                match this.graph.and(present, kept) {
+                    NONE => Ok(()),
+                    kept => this.comprehend(inner, item, kept, found),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn arithmetic(&mut self, op: Arithmetic, a: &Sym, b: &Sym) -> Lowered<Sym> {
+        let ((x, x_low, x_high), (y, y_low, y_high)) = (self.number(a), self.number(b));
+        let divides = matches!(op, Arithmetic::Divide | Arithmetic::Remainder);
+        if let (Sym::Const(_), Sym::Const(_), Some(n)) = (a, b, op.apply(x_low, y_low)) {
+            return Ok(Sym::Const(Value::Int(n)));
+        }
+        if divides && (y_low..=y_high).contains(&0) {
+            let zero = self.graph.same(y, NONE);
+            self.trouble(zero);
+        }
+        let corners = [(x_low, y_low), (x_low, y_high), (x_high, y_low), (x_high, y_high)];
+        let bounds: Option<Vec<i64>> = match op {
+            Arithmetic::Remainder => Some(vec![0, y_low, y_high]),
+            Arithmetic::Divide => {
+                [Some(x_low), Some(x_high), x_low.checked_neg(), x_high.checked_neg()].into_iter().collect()
+            }
+            _ => corners.into_iter().map(|(x, y)| op.apply(x, y)).collect(),
+        };
+        let Some((&low, &high)) = bounds.as_ref().and_then(|bounds| bounds.iter().min().zip(bounds.iter().max()))
+        else {
+            return decline("this may overflow");
+        };
+        Ok(Sym::Int(self.graph.apply(Op::Arithmetic(op), [x, y, NONE]), low, high))
+    }
+
+    pub fn compare(&mut self, comparison: Comparison, a: &Sym, b: &Sym) -> Node {
+        let (a, b) = (self.number(a), self.number(b));
+        let mut less = |a: (Node, i64, i64), b: (Node, i64, i64)| match () {
+            _ if a.2 < b.1 => TRUE,
+            _ if a.1 >= b.2 => NONE,
+            _ => self.graph.apply(Op::Less, [a.0, b.0, NONE]),
+        };
+        let (holds, negated) = match comparison {
+            Comparison::LESS | Comparison::AT_LEAST => (less(a, b), comparison == Comparison::AT_LEAST),
+            Comparison::GREATER | Comparison::AT_MOST => (less(b, a), comparison == Comparison::AT_MOST),
+            _ => (self.graph.same(a.0, b.0), comparison == Comparison::UNEQUAL),
+        };
+        if negated { self.graph.not(holds) } else { holds }
+    }
+}
+
+/// A list, made a constant if it is one.
+pub(super) fn list(items: Vec<(Node, Sym)>) -> Sym {
+    let constant = |item: &(Node, Sym)| if let (TRUE, Sym::Const(value)) = item { Some(value.clone()) } else { None };
+    items
+        .iter()
+        .map(constant)
+        .collect::<Option<Vec<_>>>()
+        .map_or(Sym::List(items), |values| Sym::Const(Value::list(values)))
+}

@@ -1,0 +1,121 @@
+//! Checked rules to set-wise bytecode, for one board. May decline a game, and says why.
+//!
+//! Each rule is run *symbolically*, twice, with `me` and everything constant folded away:
+//!
+//! 1. To **generate** moves, its first cell slot is left free. That cell is the *anchor*; later cell slots are
+//!    offsets from it, and other slots are unrolled. Every condition then becomes a mask with a bit for each anchor,
+//!    and each choice of offsets and values is a [`Group`] with one mask of legal moves. What cannot be said as a mask
+//!    is left out, and the rule is then *inexact*: its masks hold candidates, which are tried.
+//! 2. To **apply** a move, its cells are one-bit sets, and the result is the next position. Groups whose code differs
+//!    only in constants share one program, with those constants as parameters.
+//!
+//! Compiled code never reports an error. Where one might arise it raises [`flags::UNSURE`], and the search starts
+//! again on the evaluator.
+
+mod bits;
+mod generate;
+mod graph;
+mod isa;
+mod lower;
+mod program;
+mod rules;
+mod vm;
+
+pub(crate) use bits::Bits;
+pub(crate) use isa::Isa;
+pub(crate) use program::Program;
+pub(crate) use rules::compile;
+pub(crate) use vm::Runner;
+
+use crate::diagnostic::Span;
+use crate::grid::{Dir, Geometry, Outcome};
+use crate::ir::Value;
+
+/// The widest register, in 64-bit words.
+pub(crate) const MOST_WORDS: usize = 8;
+
+/// A constant: a set of cells, a bool as no bits or all, or an int in the first word.
+pub(crate) type Word = [u64; MOST_WORDS];
+
+/// What applying a move reports, in one word.
+pub(crate) mod flags {
+    /// One more than the index of the ending that holds, or zero.
+    pub const ENDING: u64 = 0xffff;
+    pub const AGAIN: u64 = 1 << 16;
+    pub const REFUSED: u64 = 1 << 17;
+    pub const UNSURE: u64 = 1 << 18;
+}
+
+/// A game, ready to run. A position is a register for each plane or state that a move can change.
+pub(crate) struct Compiled {
+    pub geometry: Geometry,
+    /// The position that it was compiled from.
+    pub start: Vec<Word>,
+    pub sides: Vec<Side>,
+    /// Position in; each player's score, then whether it is unsure, out.
+    pub scores: Option<Program>,
+}
+
+/// The code for one player's turn.
+pub(crate) struct Side {
+    /// Position in; a mask for each group, then whether it is unsure, out.
+    pub generate: Program,
+    /// The last one is the pass, which has no mask.
+    pub groups: Vec<Group>,
+    /// Position and cells in; position, then [`flags`], out.
+    pub variants: Vec<Program>,
+    /// Every bit of every mask is a legal move.
+    pub exact: bool,
+    pub goes_again: bool,
+    pub goal: Option<Goal>,
+}
+
+/// Position and [`outcome_code`] in; whether the goal holds, then whether it is unsure, out.
+pub(crate) struct Goal {
+    pub program: Program,
+    pub needs_outcome: bool,
+}
+
+/// Moves of one rule that differ only in their anchor.
+pub(crate) struct Group {
+    pub rule: usize,
+    /// A choice for each `in` slot.
+    pub choices: Vec<Choice>,
+    /// Each cell slot's offset from the anchor, and that as a distance in reading order.
+    pub cells: Vec<(Dir, i32)>,
+    pub variant: usize,
+    /// A value for each of the variant's parameters.
+    pub arguments: Vec<Word>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) enum Choice {
+    Value(Value),
+    Cell(Dir),
+}
+
+/// Why a game runs on the evaluator.
+#[derive(Debug)]
+pub(crate) struct Declined {
+    pub reason: String,
+    pub span: Option<Span>,
+}
+
+/// A game's result as an int: 0 in play, `1 + p` if player `p` won, and a higher number otherwise.
+pub(crate) fn outcome_code(outcome: Option<Outcome>) -> u64 {
+    match outcome {
+        None => 0,
+        Some(Outcome::Won(player)) => 1 + u64::from(player),
+        Some(Outcome::Lost(player)) => 256 + u64::from(player),
+        Some(Outcome::Drawn) => 255,
+    }
+}
+
+pub(crate) fn outcome_of(code: u64) -> Option<Outcome> {
+    match code {
+        0 => None,
+        255 => Some(Outcome::Drawn),
+        256.. => Some(Outcome::Lost(code as u8)),
+        _ => Some(Outcome::Won(code as u8 - 1)),
+    }
+}

@@ -1,0 +1,312 @@
+//! Compiles a whole game: the layout of a position, and each player's programs.
+
+use super::generate::{Found, generate};
+use super::graph::{NONE, Node, TRUE, int_word, word_of};
+use super::lower::{Lowered, Lowering, Progress, Set, Spot, Sym, decline};
+use super::{Choice, Compiled, Declined, Goal, Group, MOST_WORDS, Program, Side, Word, flags};
+use crate::eval::Machine;
+use crate::grid::{Cell, CellSet, Dir, Kinds, Mark};
+use crate::ir::{Comparison, Expr, Rule, Type, Value, Var, World};
+
+/// An int state is taken to stay within this, either side of zero; a game in which it does not is run again on the
+/// evaluator. That is what lets arithmetic on it go unchecked.
+const STATE_RANGE: i64 = 1 << 30;
+
+/// Compiles the game for the machine's board and position, and a search's `goal` with it.
+pub(crate) fn compile(world: &World, machine: &mut Machine, goal: Option<&Expr>) -> Result<Compiled, Declined> {
+    if machine.position.geometry().words() > MOST_WORDS {
+        return decline(&format!("the board has more than {} cells", MOST_WORDS * 64));
+    }
+    if world.endings.len() as u64 >= flags::ENDING {
+        return decline("there are too many endings");
+    }
+    let fields = fields(world, machine)?;
+    let mut compiler = Compiler {
+        world,
+        machine,
+        goal,
+        varies: vec![true; fields.len()],
+        changed: vec![false; fields.len()],
+        fields,
+        work: 0,
+    };
+    let compiled = compiler.game()?;
+    if compiler.changed == compiler.varies {
+        return Ok(compiled);
+    }
+    // Walls, goals and the like never change, so they can be constants and take no room in a position.
+    (compiler.varies, compiler.work) = (compiler.changed.clone(), 0);
+    compiler.game()
+}
+
+/// One register's worth of a position, and its value now.
+#[derive(Clone)]
+enum Field {
+    Pieces(Word),
+    Marks(Word),
+    State(Type, Value, Word),
+}
+
+fn fields(world: &World, machine: &Machine) -> Lowered<Vec<Field>> {
+    let (position, geometry) = (&machine.position, machine.position.geometry());
+    let pieces = world.legend.each_piece().map(|piece| Ok(Field::Pieces(word_of(&position.holding(Kinds::of(piece))))));
+    let marks = (0..position.mark_count() as u8).map(|mark| Ok(Field::Marks(word_of(&position.marked(Mark(mark))))));
+    let states = position.states().iter().enumerate().map(|(slot, &bits)| {
+        let value = world.state_value(slot, bits);
+        let word = match value {
+            Value::Int(n) if n.unsigned_abs() <= STATE_RANGE as u64 => int_word(n),
+            Value::Bool(holds) => [u64::from(holds).wrapping_neg(); MOST_WORDS],
+            Value::Cell(cell) if cell == Cell::OUTSIDE || geometry.index(cell).is_some() => {
+                word_of(&CellSet::of_cells(geometry, [cell]))
+            }
+            Value::Dir(dir) if let Some(code) = state_dirs().position(|known| known == dir) => int_word(code as i64),
+            _ => return decline(&format!("the state `{}` has a value with no compiled form", world.states[slot].name)),
+        };
+        Ok(Field::State(world.states[slot].ty, value, word))
+    });
+    pieces.chain(marks).chain(states).collect()
+}
+
+/// The directions that a state can hold, by their codes.
+fn state_dirs() -> impl Iterator<Item = Dir> {
+    [Dir::ZERO].into_iter().chain(Dir::AROUND)
+}
+
+struct Compiler<'a> {
+    world: &'a World,
+    machine: &'a mut Machine,
+    goal: Option<&'a Expr>,
+    fields: Vec<Field>,
+    /// Which fields are registers, and which ones some move has been seen to change.
+    varies: Vec<bool>,
+    changed: Vec<bool>,
+    work: usize,
+}
+
+impl Compiler<'_> {
+    fn game(&mut self) -> Lowered<Compiled> {
+        let sides = (0..self.world.turns()).map(|turn| self.side(turn)).collect::<Lowered<_>>()?;
+        let scores =
+            (self.world.score.is_some() && !self.world.players.is_empty()).then(|| self.scores()).transpose()?;
+        let word = |field: &Field| match field {
+            Field::Pieces(word) | Field::Marks(word) | Field::State(_, _, word) => *word,
+        };
+        let start =
+            self.fields.iter().zip(&self.varies).filter(|(_, varies)| **varies).map(|(field, _)| word(field)).collect();
+        Ok(Compiled { geometry: self.machine.position.geometry(), start, sides, scores })
+    }
+
+    fn registers(&self) -> usize {
+        self.varies.iter().filter(|&&varies| varies).count()
+    }
+
+    /// Starts a program whose first inputs are a position.
+    fn lowering(&mut self, turn: u8) -> Lowering<'_> {
+        let mut lowering = Lowering::new(self.world, self.machine, turn, &mut self.work);
+        let (graph, board, mut register) = (&mut lowering.graph, &mut lowering.board, 0);
+        for (field, &varies) in self.fields.iter().zip(&self.varies) {
+            match field {
+                Field::Pieces(word) => {
+                    board.pieces.push(Set::fixed(if varies { graph.plane(register) } else { graph.constant(*word) }))
+                }
+                Field::Marks(word) => board.marks.push(Set::fixed(if varies {
+                    graph.input(register, false)
+                } else {
+                    graph.constant(*word)
+                })),
+                Field::State(_, value, _) if !varies => board.states.push(Sym::Const(value.clone())),
+                Field::State(ty, ..) => {
+                    let node = graph.input(register, *ty == Type::BOOL);
+                    let mut dir = |(code, dir)| {
+                        let code = graph.int(code);
+                        (graph.same(node, code), Value::Dir(dir))
+                    };
+                    board.states.push(match *ty {
+                        Type::BOOL => Sym::Bool(node),
+                        Type::CELL => Sym::Cell(Spot::Fixed(node)),
+                        Type::DIR => Sym::OneOf((0..).zip(state_dirs()).map(&mut dir).collect()),
+                        _ => Sym::Int(node, -STATE_RANGE, STATE_RANGE),
+                    });
+                }
+            }
+            register += usize::from(varies);
+        }
+        lowering
+    }
+
+    fn side(&mut self, turn: u8) -> Lowered<Side> {
+        let position_inputs = self.registers();
+        let (generate, found, exact) = generate(self.lowering(turn), position_inputs)?;
+        let (world, geometry) = (self.world, self.machine.position.geometry());
+        let offsets = |choices: &[Choice]| -> Vec<Dir> {
+            choices
+                .iter()
+                .filter_map(|choice| if let Choice::Cell(offset) = choice { Some(*offset) } else { None })
+                .collect()
+        };
+        let inputs = position_inputs + found.iter().map(|group| offsets(&group.choices).len()).max().unwrap_or(0);
+
+        // Groups that differ only in their offsets have the same code, since cells are inputs.
+        let mut programs: Vec<Program> = Vec::new();
+        let mut known = foldhash::HashMap::default();
+        let (mut groups, mut goes_again) = (Vec::new(), false);
+        let pass = Found { rule: usize::MAX, choices: Vec::new(), mask: NONE };
+        for Found { rule, choices, .. } in found.into_iter().chain([pass]) {
+            let values: Vec<Value> = choices
+                .iter()
+                .filter_map(|choice| if let Choice::Value(value) = choice { Some(value.clone()) } else { None })
+                .collect();
+            let variant = *known.entry((rule, values)).or_insert(programs.len());
+            if variant == programs.len() {
+                let (program, again) =
+                    self.apply(turn, world.rules.get(rule).map(|rule| &**rule), &choices, exact, inputs)?;
+                programs.push(program);
+                goes_again |= again;
+            }
+            let distance = |offset: Dir| offset.right - offset.up * i32::from(geometry.width);
+            let cells = offsets(&choices).into_iter().map(|offset| (offset, distance(offset))).collect();
+            groups.push(Group { rule, choices, cells, variant, arguments: Vec::new() });
+        }
+        let variants = merge(&programs, &mut groups);
+        let goal = self.goal.map(|goal| self.goal(turn, goal)).transpose()?;
+        Ok(Side { generate, groups, variants, exact, goes_again, goal })
+    }
+
+    /// The code for one move, or with no rule for a pass; and whether it can say `again`.
+    fn apply(
+        &mut self,
+        turn: u8,
+        rule: Option<&Rule>,
+        choices: &[Choice],
+        exact: bool,
+        inputs: usize,
+    ) -> Lowered<(Program, bool)> {
+        let (world, mut next_input, varies) = (self.world, self.registers(), self.varies.clone());
+        let mut lowering = self.lowering(turn);
+        let before = position(&mut lowering, &varies, None)?;
+        let mut choices = choices.iter();
+        for (n, slot) in (0..).zip(rule.iter().flat_map(|rule| &rule.slots)) {
+            let domain = lowering.expr(&slot.domain)?;
+            let (value, allowed) = match (!slot.single).then(|| choices.next()).flatten() {
+                None => (domain, TRUE),
+                Some(Choice::Value(value)) if exact => (Sym::Const(value.clone()), TRUE),
+                Some(Choice::Value(value)) => {
+                    let member = lowering.members(&domain)?.into_iter().find(|member| member.1 == *value);
+                    (Sym::Const(value.clone()), member.map_or(NONE, |member| member.0))
+                }
+                Some(Choice::Cell(_)) => {
+                    let (cell, set) = (lowering.graph.input(next_input, false), lowering.set(&domain)?);
+                    next_input += 1;
+                    let allowed = lowering.contains(&set, Spot::Fixed(cell));
+                    // If it is not in the set after all, the move is refused and nothing else matters.
+                    lowering.graph.assume_member(cell, set.base);
+                    (Sym::Cell(Spot::Fixed(cell)), if exact { TRUE } else { allowed })
+                }
+            };
+            lowering.require(allowed);
+            lowering.declare(Var::Local(n), value);
+        }
+        rule.map(|rule| lowering.body(&rule.body)).transpose()?;
+        if exact {
+            lowering.progress.unrefused = TRUE;
+        }
+        let after = position(&mut lowering, &varies, Some(&before))?;
+
+        let (mut report, mut going) = (NONE, TRUE);
+        for (n, ending) in (1..).zip(&world.endings) {
+            let holds = lowering.under(going, |lowering| lowering.formula(&ending.condition.expr))?;
+            let (holds, graph) = (lowering.truth(&holds), &mut lowering.graph);
+            let (first, number) = (graph.and(going, holds), graph.int(n));
+            let ended = graph.and(first, number);
+            (report, going) = (graph.or(report, ended), graph.without(going, holds));
+        }
+        let (Progress { unrefused, unsure, again, .. }, mut graph) = (lowering.progress, lowering.graph);
+        for (holds, flag) in [(again, flags::AGAIN), (graph.not(unrefused), flags::REFUSED), (unsure, flags::UNSURE)] {
+            let flag = graph.int(flag as i64);
+            let raised = graph.and(holds, flag);
+            report = graph.or(report, raised);
+        }
+        self.changed.iter_mut().zip(before.iter().zip(&after)).for_each(|(changed, (old, new))| *changed |= old != new);
+        self.work += graph.nodes.len();
+        let outputs: Vec<Node> =
+            after.into_iter().zip(varies).filter(|(_, varies)| *varies).map(|(node, _)| node).chain([report]).collect();
+        Ok((Program::new(&graph, inputs, &outputs), again != NONE))
+    }
+
+    fn scores(&mut self) -> Lowered<Program> {
+        let (inputs, players) = (self.registers(), self.world.turns());
+        let mut lowering = self.lowering(0);
+        let mut score = |player| lowering.score(player).map(|score| lowering.number(&score).0);
+        let mut outputs = (0..players).map(&mut score).collect::<Lowered<Vec<Node>>>()?;
+        outputs.push(lowering.progress.unsure);
+        Ok(Program::new(&lowering.graph, inputs, &outputs))
+    }
+
+    fn goal(&mut self, turn: u8, goal: &Expr) -> Lowered<Goal> {
+        let inputs = self.registers();
+        let mut lowering = self.lowering(turn);
+        lowering.outcome = Some((lowering.graph.input(inputs, false), false));
+        let outputs = [lowering.test(goal)?, lowering.progress.unsure];
+        Ok(Goal {
+            program: Program::new(&lowering.graph, inputs + 1, &outputs),
+            needs_outcome: lowering.outcome.is_some_and(|outcome| outcome.1),
+        })
+    }
+}
+
+/// A node for each field of the position as it stands. A state that has changed since `before` is checked to have a
+/// compiled form.
+fn position(lowering: &mut Lowering, varies: &[bool], before: Option<&[Node]>) -> Lowered<Vec<Node>> {
+    let board = lowering.board.clone();
+    let mut nodes: Vec<Node> = board.pieces.iter().chain(&board.marks).map(|plane| plane.base).collect();
+    for (state, declared) in board.states.iter().zip(&lowering.world.states) {
+        let (node, fits) = match declared.ty {
+            _ if !varies[nodes.len()] => (NONE, TRUE),
+            Type::BOOL => (lowering.truth(state), TRUE),
+            Type::CELL => (Set::of(lowering.spot(state)?).base, TRUE),
+            Type::DIR => lowering.options(state)?.into_iter().fold((NONE, TRUE), |(node, fits), (chosen, dir)| {
+                let graph = &mut lowering.graph;
+                let Some(code) = state_dirs().position(|known| known == dir.as_dir()) else {
+                    return (node, graph.without(fits, chosen));
+                };
+                let code = graph.int(code as i64);
+                (graph.select(chosen, code, node), fits)
+            }),
+            _ => {
+                let [low, high] = [-STATE_RANGE, STATE_RANGE].map(|bound| Sym::Const(Value::Int(bound)));
+                let (above, below) = (
+                    lowering.compare(Comparison::AT_LEAST, state, &low),
+                    lowering.compare(Comparison::AT_MOST, state, &high),
+                );
+                (lowering.number(state).0, lowering.graph.and(above, below))
+            }
+        };
+        if before.is_some_and(|before| before[nodes.len()] != node) || fits == NONE || declared.ty == Type::DIR {
+            let misfit = lowering.graph.not(fits);
+            lowering.trouble(misfit);
+        }
+        nodes.push(node);
+    }
+    Ok(nodes)
+}
+
+/// Makes one program of those that differ only in constants, and points the groups at it.
+fn merge(programs: &[Program], groups: &mut [Group]) -> Vec<Program> {
+    let mut variants: Vec<Program> = Vec::new();
+    let mut shape_of = |program: &Program| {
+        variants.iter().position(|variant| variant.has_shape_of(program)).unwrap_or_else(|| {
+            variants.push(program.clone());
+            variants.len() - 1
+        })
+    };
+    let shapes: Vec<usize> = programs.iter().map(&mut shape_of).collect();
+    for (shape, variant) in variants.iter_mut().enumerate() {
+        variant.generalize(programs.iter().zip(&shapes).filter(|(_, of)| **of == shape).map(|(program, _)| program));
+    }
+    for group in groups {
+        let own = &programs[group.variant];
+        group.variant = shapes[group.variant];
+        group.arguments = variants[group.variant].parameters.iter().map(|&at| own.constants[at]).collect();
+    }
+    variants
+}

@@ -1,0 +1,18 @@
+//! Geometry, cells, directions, sets of cells and positions. Knows no game.
+
+mod area;
+mod cell;
+mod dir;
+mod geometry;
+mod piece;
+mod position;
+pub(crate) mod reach;
+mod set;
+
+pub(crate) use area::Area;
+pub(crate) use cell::{Cell, column_name};
+pub(crate) use dir::Dir;
+pub(crate) use geometry::{Band, Geometry, Index};
+pub(crate) use piece::{Kinds, Mark, Piece};
+pub(crate) use position::{Checkpoint, Difference, Outcome, Position, Status};
+pub(crate) use set::CellSet;

@@ -1,0 +1,77 @@
+//! Shapes on a board, and what can be reached from a cell.
+
+use super::{Cell, CellSet, Dir, Geometry, Index};
+
+pub(crate) fn row(geometry: Geometry, row: i64) -> CellSet {
+    let row = u32::try_from(row).unwrap_or(0);
+    rectangle(geometry, Cell { col: 1, row }, Cell { col: geometry.width.into(), row })
+}
+
+pub(crate) fn column(geometry: Geometry, col: i64) -> CellSet {
+    let col = u32::try_from(col).unwrap_or(0);
+    rectangle(geometry, Cell { col, row: 1 }, Cell { col, row: geometry.height.into() })
+}
+
+/// The part of the board between two corners. Empty if either is `outside`, which is nowhere.
+pub(crate) fn rectangle(geometry: Geometry, a: Cell, b: Cell) -> CellSet {
+    let (left, right) = (a.col.min(b.col), a.col.max(b.col).min(geometry.width.into()));
+    let (low, high) = (a.row.min(b.row), a.row.max(b.row).min(geometry.height.into()));
+    if left == 0 || low == 0 || left > right || low > high {
+        return CellSet::new(geometry);
+    }
+    let (one, other) = (geometry.line_of(low), geometry.line_of(high));
+    CellSet::rectangle(geometry, left - 1..right, one.min(other)..one.max(other) + 1)
+}
+
+/// The cells from which a step along `dir` crosses the border, whether or not the board wraps.
+pub(crate) fn edge(geometry: Geometry, dir: Dir) -> CellSet {
+    let all = CellSet::from_words(geometry, |_| !0);
+    let inner = Geometry { wrap: false, ..geometry }.bands(dir);
+    inner.fold(all, |rest, band| rest.difference(&CellSet::rectangle(geometry, band.columns, band.lines)))
+}
+
+pub(crate) fn ray(geometry: Geometry, start: Index, dirs: &[Dir], through: impl Fn(Index) -> bool) -> CellSet {
+    CellSet::of(geometry, dirs.iter().flat_map(|&dir| geometry.walk(start, dir).take_while(|&index| through(index))))
+}
+
+pub(crate) fn slide(geometry: Geometry, start: Index, dir: Dir, through: impl Fn(Index) -> bool) -> Index {
+    geometry.walk(start, dir).take_while(|&index| through(index)).last().unwrap_or(start)
+}
+
+pub(crate) fn flood(mut reached: CellSet, dirs: &[Dir], through: impl Fn(Index) -> bool) -> CellSet {
+    let geometry = reached.geometry();
+    let mut pending: Vec<Index> = reached.iter().collect();
+    while let Some(index) = pending.pop() {
+        for next in dirs.iter().filter_map(|&dir| geometry.step(index, dir)) {
+            if !reached.contains(next) && through(next) {
+                reached.insert(next);
+                pending.push(next);
+            }
+        }
+    }
+    reached
+}
+
+/// How many steps along `dir` lead back to the start of a wrapped board.
+pub(crate) fn period(geometry: Geometry, dir: Dir) -> usize {
+    1 + geometry.walk(0, dir).count()
+}
+
+/// Whether `length` different cells of the set stand in a row, a column or a diagonal.
+pub(crate) fn has_line(cells: &CellSet, length: i64) -> bool {
+    let geometry = cells.geometry();
+    if length <= 0 {
+        return true;
+    }
+    cells.count() as i64 >= length
+        && Dir::AROUND[..4].iter().any(|&dir| {
+            // Double the runs each round: `ends` holds the last cell of every run of `known` cells.
+            let (mut ends, mut known) = (cells.clone(), 1);
+            while known < length && !ends.is_empty() {
+                let more = known.min(length - known);
+                ends = ends.spread(dir.times(more).as_slice()).intersection(&ends);
+                known += more;
+            }
+            !ends.is_empty() && (!geometry.wrap || period(geometry, dir) as i64 >= length)
+        })
+}

@@ -1,0 +1,40 @@
+//! What a piece of code does besides giving a value.
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(crate) struct Effects(u16);
+
+impl Effects {
+    pub const NONE: Self = Self(0);
+    /// Looks at the board, the turn or a state.
+    pub const READS: Self = Self(1);
+    /// Runs an operation or assigns to a state.
+    pub const WRITES: Self = Self(1 << 1);
+    pub const REQUIRES: Self = Self(1 << 2);
+    pub const AGAIN: Self = Self(1 << 3);
+    /// Reads a top-level `var`.
+    pub const VARIABLES: Self = Self(1 << 4);
+    /// Input, output, `random`, or an assignment to a top-level `var`: cannot be done twice unnoticed.
+    pub const OUTSIDE: Self = Self(1 << 5);
+    /// Makes moves or other top-level commands.
+    pub const COMMANDS: Self = Self(1 << 6);
+    /// Asks a question, or whether the game is over.
+    pub const ASKS: Self = Self(1 << 7);
+    /// Names a piece, mark, state or rule, and so cannot outlive the world.
+    pub const WORLD: Self = Self(1 << 8);
+    /// Calls a `fn`, which may be replaced later by one that does more.
+    pub const CALLS: Self = Self(1 << 9);
+
+    pub const NOT_IN_RULES: Self = Self::VARIABLES.with(Self::OUTSIDE).with(Self::COMMANDS).with(Self::ASKS);
+    pub const CHANGES_POSITION: Self = Self::WRITES.with(Self::REQUIRES).with(Self::AGAIN).with(Self::COMMANDS);
+    /// Code with none of these gives the same value again at no cost worth counting.
+    pub const UNREPEATABLE: Self = Self::CHANGES_POSITION.with(Self::OUTSIDE).with(Self::ASKS).with(Self::CALLS);
+
+    pub const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}

@@ -1,0 +1,62 @@
+//! A small language for games and puzzles on a grid, and its interpreter.
+//!
+//! A script describes a board, pieces, rules and moves. Each rule is written once; its legal moves, its effect and the
+//! reason for a refusal all come from that text. That makes a script a readable oracle for an engine of your own:
+//!
+//! ```
+//! use lagno::{Capture, Interpreter};
+//!
+//! let mut oracle = Interpreter::new(Capture::default());
+//! oracle.run("game", "use lagno")?;
+//! oracle.run("move", "place B at d3")?;
+//!
+//! let moves = oracle.eval("moves()")?.items().unwrap_or_default();
+//! let moves: Vec<String> = moves.iter().map(|one| one.to_string()).collect();
+//! assert_eq!(moves, ["place W at c3", "place W at e3", "place W at c5"]);
+//!
+//! let refused = oracle.run("move", "place W at d2").unwrap_err();
+//! assert_eq!(refused.first().code(), "no_flips");
+//! assert_eq!(refused.first().cells(), ["d2", "d3", "d4", "d5", "d6"]);
+//!
+//! // A refusal changes nothing.
+//! assert_eq!(oracle.eval("count(W)")?.as_int(), Some(1));
+//! # Ok::<(), lagno::Error>(())
+//! ```
+//!
+//! The default `cli` feature is the `lagno` program. With `default-features = false` nothing touches a terminal, and a
+//! script reaches only what its [`Host`] allows.
+
+// Tests, traces, pictures and the REPL's questions are asked for by the program alone.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod budget;
+mod check;
+#[cfg(feature = "cli")]
+mod cli;
+mod compile;
+mod diagnostic;
+mod eval;
+mod grid;
+mod host;
+#[cfg(feature = "cli")]
+mod import;
+mod interpreter;
+mod ir;
+mod library;
+mod limits;
+mod notation;
+mod ops;
+#[cfg(feature = "cli")]
+mod picture;
+mod run;
+mod search;
+mod syntax;
+mod text;
+
+/// The program's entry point. Not part of the API.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main;
+pub use diagnostic::{Diagnostic, Severity};
+pub use host::{Capture, Host};
+pub use interpreter::{Error, Interpreter, Options, Value};

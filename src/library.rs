@@ -1,0 +1,37 @@
+//! The games that `use NAME` finds. They are ordinary scripts, built into the program.
+
+use crate::diagnostic::{Code, Problem};
+
+macro_rules! games {
+    ($($name:literal)*) => { &[$(Game { name: $name, source: include_str!(concat!("../scripts/games/", $name, ".grid")) }),*] };
+}
+
+pub(crate) const GAMES: &[Game] = games! {
+    "amazons" "ataxx" "breakthrough" "connect_four" "draughts" "gomoku" "ice" "king" "lagno" "life" "lights_out"
+    "peg_solitaire" "sandbox" "sokoban" "tic_tac_toe"
+};
+
+/// The world of a script that declares none.
+pub(crate) const DEFAULT: &str = "sandbox";
+
+pub(crate) struct Game {
+    pub name: &'static str,
+    pub source: &'static str,
+}
+
+impl Game {
+    /// The first line of its header comment.
+    pub fn summary(&self) -> &'static str {
+        self.source.lines().next().unwrap_or("").trim_start_matches('#').trim()
+    }
+}
+
+pub(crate) fn find(name: &str) -> Result<&'static Game, Problem> {
+    GAMES.iter().find(|game| game.name == name).ok_or_else(|| {
+        let problem = Problem::new(Code::UnknownGame, format!("the library has no game called `{name}`"));
+        let described =
+            GAMES.iter().find(|game| name.len() > 3 && game.summary().to_lowercase().contains(&name.to_lowercase()));
+        let problem = described.map_or(problem.clone(), |game| problem.help(format!("did you mean `{}`?", game.name)));
+        problem.suggest(name, GAMES.iter().map(|game| game.name))
+    })
+}

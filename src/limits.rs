@@ -1,0 +1,54 @@
+//! The fixed limits. Each is far above real use, and exists so that no input can crash or hang the program.
+
+use crate::diagnostic::{Code, Problem};
+
+/// A named ceiling, with the words that the manual and the error use for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    pub name: &'static str,
+    pub most: usize,
+    pub unit: &'static str,
+}
+
+macro_rules! limits {
+    ($($constant:ident = $most:expr, $name:literal, $unit:literal;)*) => {
+        $(pub(crate) const $constant: Limit = Limit { name: $name, most: $most, unit: $unit };)*
+        #[cfg(test)]
+        pub(crate) const ALL: &[Limit] = &[$($constant),*];
+    };
+}
+
+limits! {
+    SOURCE_SIZE = 256 << 20, "source size", "bytes in a script, a file or standard input";
+    STATEMENT_SIZE = 1 << 20, "statement size", "bytes in one statement, apart from its text and blocks";
+    NESTING = 64, "nesting", "brackets, blocks or lists inside one another";
+    EXPRESSION_DEPTH = 500, "expression depth", "operators applied to one another";
+    USE_DEPTH = 32, "use depth", "files that use one another";
+    USE_COUNT = 10_000, "use count", "files read by `use` for one script";
+    CALL_DEPTH = 100_000, "call depth", "calls inside one another";
+    BOARD_SIDE = 2048, "board size", "cells along a side";
+    PIECE_KINDS = 127, "piece kinds", "kinds of piece";
+    MARK_KINDS = 64, "mark kinds", "kinds of mark";
+    STATES = 1024, "states", "`state` declarations";
+    RULE_SLOTS = 32, "slots", "slots in one rule";
+    RULE_STEPS = 100_000_000, "steps inside one rule", "steps";
+    SEARCH_DEPTH = 10_000, "search depth", "moves ahead in `perft` and `value`";
+    GAME_LENGTH = 10_000, "game length", "moves, after which `simulate` counts a game as unfinished";
+    DIAGNOSTICS = 25, "diagnostics shown", "syntax and type errors in one script";
+    REPEATED_WARNINGS = 3, "repeated warnings", "warnings shown from one line; the rest are counted";
+    WARNINGS = 100, "warnings shown", "warnings in one run; the rest are counted";
+    PICTURE_CELLS = 65_536, "picture size", "cells in an SVG or HTML picture";
+    REPLAY_STEPS = 5_000, "replay length", "steps in an HTML replay, which then skips to the end";
+}
+
+impl Limit {
+    /// The error for going past this limit.
+    pub fn exceeded(self) -> Problem {
+        let Self { name, most, unit } = self;
+        Problem::new(Code::Limit, format!("past the limit on {name}: at most {most} {unit}"))
+    }
+
+    pub fn check(self, amount: usize) -> Result<(), Problem> {
+        if amount > self.most { Err(self.exceeded()) } else { Ok(()) }
+    }
+}

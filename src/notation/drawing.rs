@@ -1,0 +1,135 @@
+//! A board drawn for people: with coordinates, chosen cells marked, and cut to a window when it is large.
+
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Content, Legend};
+use crate::grid::{CellSet, Geometry, Index, Piece, Position, column_name};
+use crate::text;
+
+/// The most columns and rows that a diagnostic draws.
+const NEARBY: (usize, usize) = (19, 19);
+const PIECE_COLORS: [&str; 6] = ["1;36", "1;33", "1;35", "1;32", "1;31", "1;34"];
+
+pub(crate) struct Drawing<'a> {
+    pub legend: &'a Legend,
+    pub geometry: Geometry,
+    pub content: &'a dyn Fn(Index) -> Content,
+    /// Drawn in brackets, and kept inside the window.
+    pub marked: &'a CellSet,
+    /// Drawn in parentheses.
+    pub targets: Option<&'a CellSet>,
+    pub color: bool,
+}
+
+/// The part of a position round some cells, with those in brackets.
+pub(crate) fn around(legend: &Legend, position: &Position, marked: &CellSet) -> String {
+    around_contents(legend, position.geometry(), &|index| Content::at(position, index), marked)
+}
+
+pub(crate) fn around_contents(
+    legend: &Legend,
+    geometry: Geometry,
+    content: &dyn Fn(Index) -> Content,
+    marked: &CellSet,
+) -> String {
+    let drawing = Drawing { legend, geometry, content, marked, targets: None, color: false };
+    drawing.within(NEARBY)
+}
+
+/// The whole board with its coordinates, in a form that `setup` reads.
+pub(crate) fn plain(legend: &Legend, position: &Position) -> String {
+    let geometry = position.geometry();
+    let (content, marked) = (&|index| Content::at(position, index), &CellSet::new(geometry));
+    let drawing = Drawing { legend, geometry, content, marked, targets: None, color: false };
+    drawing.lines(0..geometry.width.into(), 0..geometry.height.into(), false)
+}
+
+/// Two drawings next to each other, each under its title.
+pub(crate) fn side_by_side(left: (&str, &str), right: (&str, &str)) -> String {
+    let lines = |(title, drawing): (&str, &str)| -> Vec<String> {
+        [title].into_iter().chain(drawing.lines()).map(Into::into).collect()
+    };
+    let (left, right) = (lines(left), lines(right));
+    let width = left.iter().map(|line| line.width()).max().unwrap_or(0) + 4;
+    let line = |n: usize| {
+        let [left, right] = [&left, &right].map(|side| side.get(n).map_or("", String::as_str));
+        format!("{left}{}{right}\n", " ".repeat(width - left.width()))
+    };
+    (0..left.len().max(right.len())).map(line).collect()
+}
+
+impl Drawing<'_> {
+    /// As much as fits in this many characters and lines.
+    pub fn fitted(&self, (width, height): (usize, usize)) -> String {
+        let columns = width.saturating_sub(self.margin() + 1) / (self.cell_width(self.geometry.width.into()) + 2);
+        self.within((columns.max(1), height.saturating_sub(2).max(1)))
+    }
+
+    fn within(&self, (most_columns, most_lines): (usize, usize)) -> String {
+        let Geometry { width, height, .. } = self.geometry;
+        let mut focus: Vec<Index> = self.marked.iter().take(256).collect();
+        if focus.is_empty() && (usize::from(width) > most_columns || usize::from(height) > most_lines) {
+            focus.extend((0..self.geometry.size() as Index).find(|&index| (self.content)(index) != Content::EMPTY));
+        }
+        let window = |length: u16, most: usize, part: fn((u32, u32)) -> u32| {
+            let (length, most) = (u32::from(length), most.min(length.into()) as u32);
+            let places = || focus.iter().map(|&index| part(self.geometry.coordinates(index)));
+            let (low, high) = (places().min().unwrap_or(0), places().max().unwrap_or(0));
+            let middle = if high - low < most { (low + high).div_ceil(2) } else { places().next().unwrap_or(0) };
+            let start = middle.saturating_sub(most / 2).min(length - most);
+            start..start + most
+        };
+        let (columns, lines) = (window(width, most_columns, |at| at.0), window(height, most_lines, |at| at.1));
+        let whole = columns.len() == usize::from(width) && lines.len() == usize::from(height);
+        let caption = if whole { String::new() } else { format!("(part of {width}x{height})\n") };
+        self.lines(columns, lines, true) + &caption
+    }
+
+    /// With `roomy`, each cell has space for its own brackets.
+    fn lines(&self, columns: Range<u32>, lines: Range<u32>, roomy: bool) -> String {
+        let (margin, width) = (self.margin(), self.cell_width(columns.end));
+        let cell = |text: &str, (open, close): (char, char), style: &str| {
+            let padded = format!("{}{}", text::printable(text), " ".repeat(width.saturating_sub(text.width())));
+            let plain = if roomy { format!("{open}{padded}{close}") } else { format!(" {padded}") };
+            text::paint(self.color, style, &plain)
+        };
+        let letters: String = columns.clone().map(|column| cell(&column_name(column + 1), (' ', ' '), "2")).collect();
+        let mut out = format!("{:margin$}{}\n", "", letters.trim_end());
+        for line in lines {
+            let cells = columns.clone().map(|column| {
+                let index = self.geometry.at(column, line);
+                let content = (self.content)(index);
+                let (symbol, style) = (self.legend.symbol(content), self.style(content));
+                if self.marked.contains(index) {
+                    cell(symbol, ('[', ']'), &format!("{style};7"))
+                } else if self.targets.is_some_and(|targets| targets.contains(index)) {
+                    cell(symbol, ('(', ')'), if content.piece == Piece::NONE { "32" } else { style })
+                } else {
+                    cell(symbol, (' ', ' '), style)
+                }
+            });
+            let number = text::paint(self.color, "2", &format!("{:>margin$}", self.geometry.row_of(line)));
+            out += format!("{number}{}", cells.collect::<String>()).trim_end();
+            out.push('\n');
+        }
+        out
+    }
+
+    fn style(&self, content: Content) -> &'static str {
+        match content.piece {
+            Piece::NONE if content.marks == 0 => "2",
+            Piece::NONE => "31",
+            piece => PIECE_COLORS[(self.legend.owner(piece).number() - 1) % PIECE_COLORS.len()],
+        }
+    }
+
+    fn margin(&self) -> usize {
+        self.geometry.height.to_string().len()
+    }
+
+    fn cell_width(&self, last_column: u32) -> usize {
+        self.legend.symbols.iter().map(|entry| entry.0.width()).fold(column_name(last_column).len(), usize::max)
+    }
+}

@@ -1,0 +1,46 @@
+//! `put`, `change`, `clear` and `shift`.
+
+use super::{Refusal, piece_on};
+use crate::grid::{CellSet, Index, Mark, Piece, Position};
+
+/// The cells that an operation works on. One cell, the usual case, needs no set.
+pub(crate) enum Target {
+    One(Index),
+    Many(CellSet),
+}
+
+impl Target {
+    #[inline]
+    fn each(&self, mut visit: impl FnMut(Index)) {
+        match self {
+            Self::One(index) => visit(*index),
+            Self::Many(set) => set.iter().for_each(visit),
+        }
+    }
+}
+
+pub(crate) fn put(position: &mut Position, piece: Piece, target: &Target) -> Result<(), Refusal> {
+    let mut taken = None;
+    target.each(|index| taken = taken.or((position.piece(index) != Piece::NONE).then_some(index)));
+    match taken {
+        Some(index) => return Err(Refusal::Occupied(index)),
+        None => target.each(|index| position.set_piece(index, piece)),
+    }
+    Ok(())
+}
+
+/// Makes every cell hold `piece`, whatever it held. [`Piece::NONE`] clears them.
+pub(crate) fn change(position: &mut Position, target: &Target, piece: Piece) {
+    target.each(|index| position.set_piece(index, piece));
+}
+
+pub(crate) fn set_mark(position: &mut Position, mark: Mark, target: &Target, present: bool) {
+    target.each(|index| position.set_mark(index, mark, present));
+}
+
+pub(crate) fn shift(position: &mut Position, from: Index, to: Index) -> Result<(), Refusal> {
+    let piece = piece_on(position, from)?;
+    position.set_piece(from, Piece::NONE);
+    position.set_piece(to, piece);
+    Ok(())
+}

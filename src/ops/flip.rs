@@ -1,0 +1,52 @@
+//! The Lagno rule.
+
+use super::{Refusal, piece_on};
+use crate::grid::{Area, CellSet, Dir, Index, Piece, Position};
+
+/// An unbroken run of opposing pieces, starting next to a cell.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    pub dir: Dir,
+    pub length: usize,
+    /// The cell after it. `None` at the edge, or back at the start on a wrapped board.
+    pub end: Option<Index>,
+}
+
+pub(crate) fn flip(position: &mut Position, from: Index, dirs: &[Dir], opposing: &Area) -> Result<(), Refusal> {
+    let piece = piece_on(position, from)?;
+    let flipped = flips(position, piece, from, dirs, opposing);
+    if flipped.is_empty() {
+        return Err(Refusal::NoFlips { from, runs: Vec::new() });
+    }
+    flipped.iter().for_each(|index| position.set_piece(index, piece));
+    Ok(())
+}
+
+/// The cells that `piece` on `from` would flip.
+pub(crate) fn flips(position: &Position, piece: Piece, from: Index, dirs: &[Dir], opposing: &Area) -> CellSet {
+    let geometry = position.geometry();
+    let closed = runs(position, piece, from, dirs, opposing)
+        .filter(|run| run.end.is_some_and(|end| position.piece(end) == piece));
+    CellSet::of(geometry, closed.flat_map(|run| geometry.walk(from, run.dir).take(run.length)))
+}
+
+/// Every run from a cell, closed or not.
+pub(crate) fn runs(
+    position: &Position,
+    piece: Piece,
+    from: Index,
+    dirs: &[Dir],
+    opposing: &Area,
+) -> impl Iterator<Item = Run> {
+    let opposes =
+        move |index| ![piece, Piece::NONE].contains(&position.piece(index)) && opposing.contains(position, index);
+    dirs.iter().filter_map(move |&dir| {
+        let mut length = 0;
+        let end = position.geometry().walk(from, dir).find(|&index| {
+            let goes_on = opposes(index);
+            length += usize::from(goes_on);
+            !goes_on
+        });
+        (length > 0).then_some(Run { dir, length, end })
+    })
+}

@@ -1,0 +1,225 @@
+//! The ways that a game's rules can go, to set against those that its tests took.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use crate::diagnostic::{Code, Sources, Span, tidy};
+use crate::eval::Branch;
+use crate::ir::{Args, Block, Builtin, Command, Expr, ExprKind, If, Op, Rule, StmtKind, Type, Value, Var, Verb, World};
+
+/// One way for one place to go, named so that it is the same in every script that uses the rule.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Site {
+    pub file: String,
+    pub line: usize,
+    offset: usize,
+    branch: Branch,
+    pub code: String,
+}
+
+impl Site {
+    /// What no test did here.
+    pub fn unreached(&self) -> String {
+        match self.branch {
+            Branch::Made => "this move is never made".into(),
+            Branch::Condition(holds) => format!("never {holds}"),
+            Branch::Refused(code) => format!("never refused with {}", code.name()),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Coverage {
+    surveyed: HashSet<(Span, Branch)>,
+    /// Each site, and whether it was reached.
+    pub sites: BTreeMap<Site, bool>,
+}
+
+impl Coverage {
+    /// Notes every site of the rules and endings, and of the functions that they call.
+    pub(super) fn survey(&mut self, world: &World) {
+        let mut survey = Survey { world, rule: None, found: &mut self.surveyed, functions: Vec::new() };
+        for rule in &world.rules {
+            survey.rule = Some(rule);
+            survey.add(rule.header, Branch::Made);
+            if !rule.forced && world.rules.iter().any(|rule| rule.forced) {
+                survey.add(rule.header, Branch::Refused(Code::Forced));
+            }
+            for slot in &rule.slots {
+                // A domain of all eight directions leaves out only what nobody would write.
+                if slot.domain.as_const() != Some(&Value::dirs(&crate::grid::Dir::AROUND)) {
+                    survey.add(slot.span, Branch::Refused(Code::NotAllowed));
+                }
+                survey.expr(&slot.domain);
+            }
+            survey.block(&rule.body);
+        }
+        survey.rule = None;
+        for ending in &world.endings {
+            survey.add(ending.condition.span, Branch::Condition(true));
+            survey.expr(&ending.condition.expr);
+        }
+        world.score.iter().for_each(|score| survey.expr(&score.expr));
+    }
+
+    /// Turns the spans of one run into sites.
+    pub fn close(&mut self, taken: &HashSet<(Span, Branch)>, sources: &Sources) {
+        for (span, branch) in self.surveyed.drain() {
+            let source = sources.get(span.source);
+            let file = source.path.as_deref().map_or(source.name.clone(), |path| tidy(path).display().to_string());
+            let site = Site {
+                file,
+                line: sources.line_number(span),
+                offset: span.range().start,
+                branch,
+                code: crate::text::clip(sources.text(span), 70),
+            };
+            *self.sites.entry(site).or_default() |= taken.contains(&(span, branch));
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.sites.into_iter().for_each(|(site, reached)| *self.sites.entry(site).or_default() |= reached);
+    }
+}
+
+struct Survey<'s> {
+    world: &'s World,
+    /// The rule whose own body is being surveyed.
+    rule: Option<&'s Rule>,
+    found: &'s mut HashSet<(Span, Branch)>,
+    functions: Vec<u32>,
+}
+
+impl Survey<'_> {
+    fn add(&mut self, span: Span, branch: Branch) {
+        self.found.insert((span, branch));
+    }
+
+    fn block(&mut self, block: &Block) {
+        // Slots that the rule has just put a piece on.
+        let mut filled = Vec::new();
+        for statement in &block.statements {
+            match &statement.kind {
+                StmtKind::Set(_, expr)
+                | StmtKind::Extend(_, expr)
+                | StmtKind::Discard(expr)
+                | StmtKind::Return(Some(expr)) => self.expr(expr),
+                StmtKind::SetItem(assignment) => self.expr(&assignment.value),
+                StmtKind::If(choice) => self.choice(choice),
+                StmtKind::For(parts) => self.headed(&parts.1, &parts.2),
+                StmtKind::While(parts) | StmtKind::Repeat(parts) => self.headed(&parts.0, &parts.1),
+                StmtKind::Require(parts) => {
+                    self.add(statement.span, Branch::Refused(Code::Required));
+                    self.expr(&parts.0);
+                }
+                StmtKind::Command(command) => self.command(command, statement.span, &mut filled),
+                _ => {}
+            }
+        }
+        block.value.iter().for_each(|value| self.expr(value));
+    }
+
+    fn headed(&mut self, head: &Expr, body: &Block) {
+        self.expr(head);
+        self.block(body);
+    }
+
+    fn choice(&mut self, choice: &If) {
+        for (condition, then) in &choice.arms {
+            [true, false].into_iter().for_each(|holds| self.add(condition.span, Branch::Condition(holds)));
+            self.headed(condition, then);
+        }
+        self.block(&choice.otherwise);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Not(operand) => self.expr(operand),
+            ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Arithmetic(_, pair) | ExprKind::Compare(_, pair) => {
+                pair.iter().for_each(|operand| self.expr(operand));
+            }
+            ExprKind::Builtin(_, args) | ExprKind::List(args) | ExprKind::Call(_, args) => {
+                args.iter().for_each(|arg| self.expr(arg))
+            }
+            ExprKind::Comprehension(list) => {
+                list.clauses
+                    .iter()
+                    .flat_map(|clause| clause.condition.iter().chain([&clause.items]))
+                    .chain([&list.item])
+                    .for_each(|part| self.expr(part));
+            }
+            ExprKind::If(choice) => self.choice(choice),
+            _ => {}
+        }
+        if let ExprKind::Call(function, _) = expr.kind
+            && !self.functions.contains(&function)
+        {
+            self.functions.push(function);
+            let rule = self.rule.take();
+            crate::budget::deeper(|| self.block(&self.world.functions[function as usize].body));
+            self.rule = rule;
+        }
+    }
+
+    /// The ways that an operation can be refused, leaving out those that the rule's own header plainly rules out.
+    fn command(&mut self, command: &Command, span: Span, filled: &mut Vec<Var>) {
+        let Verb::Op(op) = command.verb else { return };
+        let args: Vec<Expr> = match &command.args {
+            Args::Computed(exprs) => exprs.to_vec(),
+            Args::Const(values) => {
+                values.iter().map(|value| Expr::constant(value.clone(), Type::NOTHING, span)).collect()
+            }
+        };
+        args.iter().for_each(|arg| self.expr(arg));
+        let var = |n: usize| if let ExprKind::Var(var) = args[n].kind { Some(var) } else { None };
+        let domain = |n: usize| {
+            if let Some(Var::Local(slot)) = var(n) {
+                self.rule?.slots.get(slot as usize).map(|slot| &slot.domain)
+            } else {
+                None
+            }
+        };
+        let is_pick = |n: usize| {
+            args[n]
+                .args_of(Builtin::First)
+                .or(args[n].args_of(Builtin::Last))
+                .is_some_and(|set| set[0].ty == Type::CELLS)
+        };
+        let may_be_off = |n: usize| args[n].ty.base == Type::CELL.base && domain(n).is_none() && !is_pick(n);
+        let may_be_vacant = |n: usize| {
+            !var(n).is_some_and(|var| filled.contains(&var))
+                && !domain(n).is_some_and(|domain| within(domain, holds_pieces))
+        };
+        let is_mark = || args[0].ty == Type::MARK || matches!(args[0].as_const(), Some(Value::Mark(_)));
+        let is_free = |n: usize| within(domain(n).unwrap_or(&args[n]), |set| set.args_of(Builtin::Empty).is_some());
+
+        let ways = match op {
+            Op::Put => vec![(Code::OffBoard, may_be_off(1)), (Code::Occupied, !is_mark() && !is_free(1))],
+            Op::Change | Op::Clear => vec![(Code::OffBoard, may_be_off(0))],
+            Op::Unmark => vec![(Code::OffBoard, may_be_off(1))],
+            Op::Shift => vec![(Code::OffBoard, may_be_off(0) || may_be_off(1)), (Code::NoPiece, may_be_vacant(0))],
+            Op::Flip => vec![(Code::OffBoard, may_be_off(0)), (Code::NoPiece, may_be_vacant(0)), (Code::NoFlips, true)],
+            Op::Push => vec![
+                (Code::NoPiece, may_be_vacant(0)),
+                (Code::OffBoard, true),
+                (Code::PushOffBoard, true),
+                (Code::Blocked, true),
+            ],
+            Op::Assign(_) => Vec::new(),
+        };
+        filled.extend((op == Op::Put && !is_mark()).then(|| var(1)).flatten());
+        ways.into_iter().filter(|way| way.1).for_each(|way| self.add(span, Branch::Refused(way.0)));
+    }
+}
+
+/// Whether a set is, or is an intersection with, one that passes the test.
+fn within(set: &Expr, test: fn(&Expr) -> bool) -> bool {
+    test(set) || set.args_of(Builtin::Intersect).is_some_and(|parts| parts.iter().any(|part| within(part, test)))
+}
+
+fn holds_pieces(set: &Expr) -> bool {
+    set.args_of(Builtin::Mine).or(set.args_of(Builtin::Theirs)).is_some()
+        || set.args_of(Builtin::ToCells).is_some_and(|inner| inner[0].ty == Type::PIECE)
+}

@@ -1,0 +1,115 @@
+//! A position and its changes, in words.
+
+use super::Run;
+use crate::eval::{Eval, Evaluator};
+use crate::grid::{Checkpoint, Difference, Outcome, Position, Status};
+use crate::ir::{Move, World};
+use crate::notation::drawing;
+use crate::text;
+
+/// How many candidates are tried for the sake of a hint. It is a courtesy, and must be quick on any board.
+const MOST_CANDIDATES: usize = 20_000;
+
+impl Run<'_, '_> {
+    pub(super) fn show(&mut self) -> Eval<()> {
+        self.eval().status()?;
+        self.machine.budget.reserve(self.machine.position.geometry().size() * 8)?;
+        let shown = board_and_caption(&mut self.eval());
+        Ok(self.shell.print(&shown)?)
+    }
+}
+
+/// What `show` prints.
+pub(crate) fn board_and_caption(evaluator: &mut Evaluator) -> String {
+    let (caption, board) = (caption(evaluator), drawing::plain(&evaluator.world.legend, &evaluator.machine.position));
+    if caption.is_empty() { board } else { format!("{board}{caption}\n") }
+}
+
+/// Whose turn it is or how the game ended, and the states. An error in the rules is left for a command to meet.
+pub(crate) fn caption(evaluator: &mut Evaluator) -> String {
+    let (world, before, coverage) =
+        (evaluator.world, evaluator.machine.position.checkpoint(), evaluator.machine.coverage.take());
+    let (mover, puzzle) = (world.player_name(before.turn()), world.players.is_empty());
+    let standing = match evaluator.status() {
+        Ok(Status::Over(outcome)) => {
+            let scores = evaluator.scores().unwrap_or_default();
+            let scores = (0..).zip(scores).map(|(player, score)| format!("{} {score}", world.player_name(player)));
+            let scores = Some(text::listed(scores, 8))
+                .filter(|scores| !scores.is_empty())
+                .map_or(String::new(), |scores| format!(" ({scores})"));
+            match outcome {
+                Outcome::Won(_) if puzzle => "solved".into(),
+                Outcome::Lost(_) if puzzle => "lost".into(),
+                Outcome::Won(player) => format!("{} has won{scores}", world.player_name(player)),
+                Outcome::Lost(player) => format!("{} has lost{scores}", world.player_name(player)),
+                Outcome::Drawn => format!("drawn{scores}"),
+            }
+        }
+        Ok(Status::MustPass) => format!("{mover} must pass"),
+        _ if puzzle => String::new(),
+        _ => format!("{mover} to move"),
+    };
+    evaluator.machine.position.rewind(before);
+    evaluator.machine.coverage = coverage;
+    let states = evaluator.machine.position.states().iter().enumerate();
+    let states = states.map(|(slot, &bits)| {
+        format!("{} = {}", world.states[slot].name, world.state_value(slot, bits).brief(&world.legend))
+    });
+    [standing].into_iter().filter(|standing| !standing.is_empty()).chain(states).collect::<Vec<_>>().join("; ")
+}
+
+/// What has changed since a checkpoint, the turn aside: `d4, e5: W -> B`.
+pub(super) fn changes(world: &World, position: &Position, since: Checkpoint) -> Vec<String> {
+    let (legend, geometry) = (&world.legend, position.geometry());
+    let Some(differences) = position.differences(since) else {
+        return vec![format!("a new board, {}x{}", geometry.width, geometry.height)];
+    };
+    let name = |piece| if piece == crate::grid::Piece::NONE { "empty" } else { legend.piece_name(piece) };
+    let (mut groups, mut states) = (Vec::<(String, Vec<_>)>::new(), Vec::new());
+    for difference in differences {
+        let (change, index) = match difference {
+            Difference::Piece { index, was } => (format!("{} -> {}", name(was), name(position.piece(index))), index),
+            Difference::Mark { index, mark } => (
+                format!(
+                    "{} {}",
+                    legend.mark_name(mark),
+                    if position.has_mark(index, mark) { "added" } else { "removed" }
+                ),
+                index,
+            ),
+            Difference::State { slot, was } => {
+                let [was, now] = [was, position.states()[slot]].map(|bits| world.state_value(slot, bits).brief(legend));
+                states.push(format!("{}: {was} -> {now}", world.states[slot].name));
+                continue;
+            }
+        };
+        match groups.iter_mut().find(|group| group.0 == change) {
+            Some(group) => group.1.push(geometry.cell(index)),
+            None => groups.push((change, vec![geometry.cell(index)])),
+        }
+    }
+    groups.into_iter().map(|(change, cells)| format!("{}: {change}", text::listed(cells, 20))).chain(states).collect()
+}
+
+/// The legal moves other than a pass, as far as they can be found quickly, and whether that is all of them.
+pub(crate) fn some_moves(evaluator: &mut Evaluator) -> (Vec<Move>, bool) {
+    let (before, mut moves, mut tried) = (evaluator.machine.position.checkpoint(), Vec::new(), 0);
+    let mut complete = true;
+    for forced in [true, false] {
+        if !moves.is_empty() || !complete || matches!(evaluator.ending_status(), Ok(Status::Over(_)) | Err(_)) {
+            break;
+        }
+        let searched = evaluator.each_candidate_by(forced, &mut |evaluator, rule| {
+            let one = evaluator.current_move(rule);
+            let values = evaluator.slot_values(rule).to_vec();
+            moves.extend(evaluator.try_candidate(rule, &values)?.map(|_| one));
+            evaluator.machine.position.rewind(before);
+            // A rule may well cost the whole board.
+            tried += 1 + evaluator.machine.position.geometry().words() / 16;
+            Ok(tried < MOST_CANDIDATES)
+        });
+        complete = searched.is_ok() && tried < MOST_CANDIDATES;
+    }
+    evaluator.machine.position.rewind(before);
+    (moves, complete)
+}

@@ -1,0 +1,151 @@
+//! `expect`, in its four forms.
+
+use super::Run;
+use super::command::Purpose;
+use super::describe::changes;
+use crate::diagnostic::{Code, Problem, Span};
+use crate::eval::{Eval, Stop};
+use crate::grid::{CellSet, Geometry, Index};
+use crate::ir::{Command, Expr, Value};
+use crate::notation::diagram::{self, Diagram};
+use crate::notation::{Content, drawing};
+use crate::text;
+
+fn failed(message: impl Into<String>, span: Span) -> Problem {
+    Problem::new(Code::ExpectFailed, message).at(span)
+}
+
+impl Run<'_, '_> {
+    pub(super) fn expect(&mut self, condition: &Expr) -> Eval<()> {
+        let mut witnesses = Vec::new();
+        if self.eval().judge(condition, &mut witnesses)? {
+            return Ok(());
+        }
+        let values = Some(self.word_witnesses(&witnesses).join(", ")).filter(|values| !values.is_empty());
+        let message = format!(
+            "expected `{}`{}",
+            self.code(condition.span),
+            values.map_or(String::new(), |values| format!(", but {values}"))
+        );
+        let mut problem = failed(message, condition.span);
+        if condition.effects.meets(crate::ir::Effects::READS) {
+            let cells =
+                CellSet::of_cells(self.machine.position.geometry(), super::refusal::witnessed_cells(&witnesses));
+            problem = problem
+                .figure(drawing::around(&self.world.legend, &self.machine.position, &cells))
+                .cells(cells.cells());
+        }
+        Err(problem.into())
+    }
+
+    pub(super) fn expect_board(&mut self, expr: &Expr, span: Span) -> Eval<()> {
+        let text = self.eval().value(expr)?;
+        let mismatch = match self.diagram(&text, expr.span) {
+            Ok(diagram) => self.compare(&diagram, span),
+            Err(Stop::Failed(problem)) if problem.code() == Code::BadDiagram => Some(problem),
+            Err(stop) => return Err(stop),
+        };
+        let blessing = self
+            .shell
+            .around
+            .testing
+            .as_mut()
+            .and_then(|testing| testing.blessing.as_mut())
+            .filter(|_| expr.as_const().is_some());
+        let actual = || diagram::write(&self.world.legend, &self.machine.position);
+        match (blessing.is_some_and(|blessing| blessing.accept(expr.span, actual(), mismatch.is_some())), mismatch) {
+            (false, Some(problem)) => Err(problem.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Cells are compared as they print, since that is all that a diagram can say of them.
+    fn compare(&self, diagram: &Diagram, span: Span) -> Option<Problem> {
+        let (legend, position, geometry) =
+            (&self.world.legend, &self.machine.position, self.machine.position.geometry());
+        let given = diagram.geometry;
+        let wanted = |index: Index| {
+            let (column, line) = geometry.coordinates(index);
+            if column < given.width.into() { diagram.cells[given.at(column, line) as usize] } else { Content::EMPTY }
+        };
+        let boards = |expected: String, cells: &CellSet| {
+            drawing::side_by_side(("expected", &expected), ("found", &drawing::around(legend, position, cells)))
+        };
+        if given.height != geometry.height || given.width > geometry.width {
+            let size = |Geometry { width, height, .. }| format!("{width}x{height}");
+            let expected =
+                drawing::around_contents(legend, given, &|index| diagram.cells[index as usize], &CellSet::new(given));
+            let problem = failed(format!("the board is {}, and the diagram {}", size(geometry), size(given)), span);
+            return Some(problem.figure(boards(expected, &CellSet::new(geometry))));
+        }
+        let differs = |&index: &Index| legend.symbol(wanted(index)) != legend.symbol(Content::at(position, index));
+        let cells = CellSet::of(geometry, (0..geometry.size() as Index).filter(differs));
+        if cells.is_empty() {
+            return None;
+        }
+        let difference = |index| {
+            format!(
+                "{} is {}, not {}",
+                geometry.cell(index),
+                legend.describe(Content::at(position, index)),
+                legend.describe(wanted(index))
+            )
+        };
+        let problem = failed(format!("the board differs from the diagram at {}", text::listed(cells.cells(), 8)), span);
+        let problem = cells.iter().take(8).fold(problem, |problem, index| problem.note(difference(index)));
+        let problem = problem
+            .figure(boards(drawing::around_contents(legend, geometry, &wanted, &cells), &cells))
+            .cells(cells.cells().take(1024));
+        Some(problem.help("if the board is right, `lagno test --bless` rewrites the diagram"))
+    }
+
+    pub(super) fn expect_refused(&mut self, command: &Command, span: Span, because: Option<&Expr>) -> Eval<()> {
+        let reason = because.map(|because| self.eval().value(because)).transpose()?;
+        let before = self.machine.position.checkpoint();
+        let refusal = self.suppose(command, Purpose::Explain, span, |this, rejection| {
+            if let Some(problem) = rejection.and_then(|rejection| rejection.problem) {
+                return Ok(problem);
+            }
+            let (position, problem) =
+                (&this.machine.position, failed(format!("`{}` is not refused", this.code(span)), span));
+            let cells = position.changed_cells(before);
+            let problem = changes(this.world, position, before)
+                .into_iter()
+                .fold(problem, |problem, change| problem.note(format!("it changes {change}")));
+            Err(problem
+                .figure(drawing::around(&this.world.legend, position, &cells))
+                .cells(cells.cells().take(1024))
+                .into())
+        })?;
+        let (code, message) = (refusal.code().name(), refusal.message());
+        match (reason, because) {
+            (Some(reason), Some(because)) if code != reason.as_str() && !message.contains(reason.as_str()) => {
+                let message = format!(
+                    "it is refused, but with `{code}`, not for {}: {message}",
+                    reason.brief(&self.world.legend)
+                );
+                Err(failed(message, because.span)
+                    .cells(refusal.cell_names())
+                    .help("`because` takes the code, or a part of the message")
+                    .into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn expect_never(&mut self, condition: &Expr, within: Option<&Expr>) -> Eval<()> {
+        let most = within.map(|within| self.count(within, "moves")).transpose()?;
+        let Some(way) = self.search(|search| search.solve(condition, most))?.way else { return Ok(()) };
+        let (legend, before) = (&self.world.legend, self.machine.position.checkpoint());
+        let when = if way.is_empty() { "now".into() } else { format!("after {}", text::counted(way.len(), "move")) };
+        let mut problem = failed(format!("`{}` holds {when}", self.code(condition.span)), condition.span);
+        if !way.is_empty() {
+            let commands: Vec<String> = way.iter().map(|one| one.command(legend)).collect();
+            problem = problem.note(format!("a shortest way there:\n{}", commands.join("\n")));
+        }
+        let figure = self.after(&Value::moves(way), condition.span, |this| {
+            Ok(drawing::around(legend, &this.machine.position, &this.machine.position.changed_cells(before)))
+        })?;
+        Err(problem.figure(figure).into())
+    }
+}

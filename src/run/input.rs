@@ -1,0 +1,189 @@
+//! Standard input, and `file`.
+//!
+//! Input is fetched from the host only when the script runs out of it, and a line at a time is enough, so a script can
+//! hold a conversation. All of it is kept, so that a bad value can be shown in place.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Run;
+use crate::diagnostic::{Code, Problem, Source, SourceId, Span};
+use crate::eval::Eval;
+use crate::grid::{Cell, Dir};
+use crate::ir::{Builtin, Expr, Text, Value, Verbatim};
+use crate::limits;
+use crate::text::{self, Encoding};
+
+#[derive(Default)]
+pub(crate) struct Input {
+    /// Bytes after the last whole line.
+    pending: Vec<u8>,
+    ended: bool,
+}
+
+impl Run<'_, '_> {
+    fn input(&self) -> &str {
+        self.shell.around.sources.input()
+    }
+
+    /// Adds whole lines to the input, and says whether there were any.
+    #[cold]
+    fn fetch(&mut self) -> Eval<bool> {
+        while !self.shell.around.input.ended {
+            let (input, known) = (&mut *self.shell.around.input, self.shell.around.sources.input().len());
+            let searched = input.pending.len();
+            match self.shell.around.host.read_input(&mut input.pending) {
+                Ok(length) => input.ended = length == 0,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(Problem::unreadable("standard input", &error).into()),
+            }
+            limits::SOURCE_SIZE.check(known + input.pending.len())?;
+            self.machine.budget.settle()?;
+
+            // Other encodings can be told, and cut into lines, only once all of the input is there.
+            let lines = input.pending[searched..].iter().rposition(|&byte| byte == b'\n').map(|at| searched + at + 1);
+            let Some(length) = lines
+                .filter(|&length| Encoding::of(&input.pending[..length]).is_utf8())
+                .or(input.ended.then_some(input.pending.len()))
+            else {
+                continue;
+            };
+            let rest = input.pending.split_off(length);
+            let (more, encoding) = text::decode(std::mem::replace(&mut input.pending, rest));
+            self.shell.around.sources.extend_input(&more);
+            if let Some(guess) = encoding.guess() {
+                self.shell.warn(Problem::guessed_encoding("standard input", guess));
+            }
+            if !more.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Where the next word is, without taking it.
+    #[inline(always)]
+    fn next_word(&mut self) -> Eval<Option<Range<usize>>> {
+        let mut start = self.shell.session.input_at;
+        loop {
+            let bytes = self.input().as_bytes();
+            while bytes.get(start).is_some_and(is_blank) {
+                start += 1;
+            }
+            if let Some(next) = bytes.get(start + 1) {
+                // Words of one and two letters mix unpredictably, so the second letter is taken without a branch.
+                let mut end = start + 1 + usize::from(!is_blank(next));
+                while bytes.get(end).is_some_and(|byte| !is_blank(byte)) {
+                    end += 1;
+                }
+                return Ok(Some(start..end));
+            }
+            if start < bytes.len() {
+                return Ok(Some(start..bytes.len()));
+            }
+            if !self.fetch()? {
+                return Ok(None);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn read_value(&mut self, builtin: Builtin, span: Span) -> Eval<Value> {
+        let Some(word) = self.next_word()? else { return Err(self.bad_input(builtin, None, span).into()) };
+        self.shell.session.input_at = word.end;
+        let value = match builtin {
+            Builtin::ReadDir => Dir::parse(&self.input().as_bytes()[word.clone()]).map(Value::Dir),
+            Builtin::ReadInt => self.input()[word.clone()].parse().ok().map(Value::Int),
+            Builtin::ReadCell => Cell::parse(&self.input()[word.clone()]).map(Value::Cell),
+            _ => Some(self.input_text(word.clone())),
+        };
+        value.ok_or_else(|| self.bad_input(builtin, Some(word), span).into())
+    }
+
+    #[cold]
+    fn bad_input(&self, builtin: Builtin, found: Option<Range<usize>>, span: Span) -> Problem {
+        let (wanted, help) = match builtin {
+            Builtin::ReadInt => ("a number", "a number is digits, perhaps after a sign, and fits in 64 bits"),
+            Builtin::ReadCell => ("a cell", "a cell is a column's letters and a row's number, such as `d3`"),
+            Builtin::ReadDir => ("a direction", "the directions are R, L, T, B, RT, LT, RB and LB"),
+            Builtin::ReadWord => ("a word", ""),
+            _ => ("another line", ""),
+        };
+        let problem = match found.clone() {
+            Some(word) => Problem::new(
+                Code::BadInput,
+                format!("expected {wanted}, found `{}`", text::clip(&self.input()[word], 40)),
+            )
+            .help(help),
+            None if self.input().is_empty() => {
+                let problem = Problem::new(Code::BadInput, format!("expected {wanted}, but standard input is empty"));
+                return problem.at(span).help("give the script its input, as in `lagno run script.grid < input.txt`");
+            }
+            None => Problem::new(Code::BadInput, format!("expected {wanted}, but the input ends here")),
+        };
+        let end = self.input().trim_end().len();
+        problem.at(Span::new(SourceId::INPUT, found.unwrap_or(end..end))).note_at("read by", span)
+    }
+
+    fn input_text(&self, range: Range<usize>) -> Value {
+        let origin = Some(Verbatim { span: Span::new(SourceId::INPUT, range.clone()), indent: 0 });
+        Value::Text(Arc::new(Text { string: self.input()[range].into(), origin }))
+    }
+
+    pub(super) fn read_text(&mut self, builtin: Builtin, args: &[Expr], span: Span) -> Eval<Value> {
+        let lines = match (builtin, args) {
+            (Builtin::AtEnd, _) => return Ok(Value::Bool(self.next_word()?.is_none())),
+            (Builtin::File, [path]) => return self.file(path, span),
+            (Builtin::ReadLines, [count]) => Some(self.count(count, "lines")?),
+            (Builtin::ReadLine, _) => Some(1),
+            _ => None,
+        };
+        let (mut start, input) = (self.shell.session.input_at, self.input());
+        let rest_of_line = input[start..].split_inclusive('\n').next().unwrap_or("");
+        if start > 0 && input.as_bytes()[start - 1] != b'\n' && rest_of_line.trim().is_empty() {
+            start += rest_of_line.len();
+        }
+        let mut end = start;
+        for _ in 0..lines.unwrap_or(u64::MAX) {
+            if end == self.input().len() && !self.fetch()? {
+                match lines {
+                    Some(_) => return Err(self.bad_input(builtin, None, span).into()),
+                    None => break,
+                }
+            }
+            end += self.input()[end..].split_inclusive('\n').next().map_or(0, str::len);
+        }
+        self.shell.session.input_at = end;
+        self.machine.budget.reserve(end - start)?;
+        // Spaces at the end cannot be seen, and an editor may add or drop them.
+        let kept = self.input()[start..end]
+            .strip_suffix('\n')
+            .unwrap_or(&self.input()[start..end])
+            .trim_end_matches([' ', '\t'])
+            .len();
+        Ok(self.input_text(start..start + kept))
+    }
+
+    fn file(&mut self, path: &Expr, span: Span) -> Eval<Value> {
+        let relative = self.eval().value(path)?;
+        let (name, path) = self.shell.around.sources.get(span.source).beside(relative.as_str());
+        let bytes =
+            self.shell.around.host.read_file(&path).map_err(|error| Problem::unreadable(&name, &error).at(span))?;
+        limits::SOURCE_SIZE.check(bytes.len())?;
+        self.machine.budget.reserve(2 * bytes.len())?;
+        let (string, encoding) = text::decode(bytes);
+        if let Some(guess) = encoding.guess().filter(|_| self.shell.admit_warning(span)) {
+            self.shell.warn(Problem::guessed_encoding(&name, guess).at(span));
+        }
+        let (id, _) = self.shell.around.sources.add(Source::new(name, Some(path), string.clone()));
+        let origin = Some(Verbatim { span: Span::new(id, 0..string.len()), indent: 0 });
+        Ok(Value::Text(Arc::new(Text { string, origin })))
+    }
+}
+
+/// White space, and the DOS end-of-file mark.
+#[inline(always)]
+fn is_blank(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r' | 0x1a)
+}

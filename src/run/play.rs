@@ -1,0 +1,135 @@
+//! `play`: moves, lists of moves, and text.
+
+use super::Run;
+use super::command::{Rejection, Step, Trial, Tried};
+use super::short::{self, Reading, Token, Tokens};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::eval::{Eval, Stop};
+use crate::ir::{Move, Value};
+use crate::text;
+
+impl<'r> Run<'r, '_> {
+    /// All the moves or none. `span` is the code that gave them.
+    pub(super) fn play(&mut self, moves: &Value, span: Span, trial: Trial) -> Tried {
+        let (before, last_move, steps) =
+            (self.machine.position.checkpoint(), self.shell.session.last_move, self.shell.session.steps);
+        let tried = if let Value::Text(_) = moves {
+            self.play_text(moves, span, trial)
+        } else {
+            self.play_moves(moves, trial)
+        }?;
+        if tried.is_some() {
+            self.machine.position.rewind(before);
+            (self.shell.session.last_move, self.shell.session.steps) = (last_move, steps);
+        }
+        Ok(tried)
+    }
+
+    fn play_moves(&mut self, moves: &Value, trial: Trial) -> Tried {
+        for (n, one) in moves.each_move().enumerate() {
+            self.machine.budget.spend(1)?;
+            let step = match one {
+                Move::Rule(phrase, values) => Step::Move(self.rule_of(phrase, trial.span)?, values),
+                Move::Pass => Step::Pass,
+            };
+            if let Some(rejection) = self.try_step(step, trial)? {
+                let place =
+                    |problem: Problem| problem.label(format!("move {}: {}", n + 1, one.command(&self.world.legend)));
+                return Ok(Some(Rejection { problem: rejection.problem.map(place), ..rejection }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn play_text(&mut self, text: &Value, span: Span, trial: Trial) -> Tried {
+        let mut tokens = Tokens::new(text.as_str(), self.world);
+        let mut number = 0;
+        while let Some(token) = tokens.next(&mut self.machine.budget) {
+            let at = match token? {
+                Token::Move(at) => at,
+                Token::Unmatched(at) => {
+                    let problem = Problem::new(Code::BadMove, "this bracket has no partner")
+                        .help("a group of moves is written `2(ld)`");
+                    return Err(self.point_into(problem, text, at..at + 1, span).into());
+                }
+            };
+            number += 1;
+            let mover = self.machine.position.checkpoint();
+            let (reading, at) = match self.choose(text, at, span)? {
+                None if let Some(joint) = tokens.joint() => (self.choose(text, joint, span)?, joint),
+                reading => (reading, at),
+            };
+            let Some(reading) = reading else { return Err(self.not_a_move(text, at, number, span).into()) };
+            let step = reading.rule.map_or(Step::Pass, |rule| Step::Move(rule, &reading.values));
+            if let Some(rejection) = self.try_step(step, trial)? {
+                let place = |problem: Problem| {
+                    self.point_into(problem.unplaced(), text, at..reading.end, span).label(format!("move {number}"))
+                };
+                return Ok(Some(Rejection { problem: rejection.problem.map(place), ..rejection }));
+            }
+            tokens.moved(&reading, self.machine.position.turn == mover.turn());
+        }
+        Ok(None)
+    }
+
+    /// The move that the text means at an offset: the one that is legal, or else the one that comes nearest.
+    fn choose(&mut self, text: &Value, at: usize, span: Span) -> Eval<Option<Reading<'r>>> {
+        let (before, coverage) = (self.machine.position.checkpoint(), self.machine.coverage.take());
+        let found = self.legal_readings(text.as_str(), at).and_then(|found| match found {
+            (readings, legal)
+                if legal.is_empty() && self.eval().pass_if_forced()? && readings.iter().all(|r| r.rule.is_some()) =>
+            {
+                self.legal_readings(text.as_str(), at)
+            }
+            found => Ok(found),
+        });
+        self.machine.position.rewind(before);
+        self.machine.coverage = coverage;
+        let (readings, mut legal) = found?;
+
+        // Spaces are optional, but where they are written they tell one reading from another.
+        let is_word = |reading: &Reading| short::word_at(text.as_str(), at).len() == reading.end - at;
+        if legal.iter().any(is_word) {
+            legal.retain(is_word);
+        }
+        if let [first, _, ..] = &legal[..] {
+            let commands: Vec<String> =
+                legal.iter().map(|reading| format!("`{}`", reading.to_move().command(&self.world.legend))).collect();
+            let problem = Problem::new(Code::Ambiguous, format!("this could be {}", text::alternatives(&commands)));
+            return Err(self
+                .point_into(problem.help("write the whole command in its place"), text, at..first.end, span)
+                .into());
+        }
+        Ok(legal.pop().or_else(|| {
+            readings
+                .into_iter()
+                .rev()
+                .max_by_key(|reading| (reading.allowed == reading.values.len(), reading.allowed, reading.end))
+        }))
+    }
+
+    /// Every reading, and those of them that are legal.
+    fn legal_readings(&mut self, text: &str, at: usize) -> Eval<(Vec<Reading<'r>>, Vec<Reading<'r>>)> {
+        let (world, before) = (self.world, self.machine.position.checkpoint());
+        let (readings, mut legal) = (short::readings(world, &mut self.eval(), text, at)?, Vec::new());
+        for reading in &readings {
+            let made = reading.rule.map_or(Ok(false), |rule| self.eval().make(rule, &reading.values));
+            self.machine.position.rewind(before);
+            // One that fails is taken, so that making it reports the error.
+            legal.extend((!matches!(made, Err(Stop::Refused))).then(|| reading.clone()));
+        }
+        Ok((readings, legal))
+    }
+
+    fn not_a_move(&mut self, text: &Value, at: usize, number: usize, span: Span) -> Problem {
+        let word = short::word_at(text.as_str(), at);
+        let mut problem = Problem::new(Code::BadMove, format!("`{}` is not a move of this game", text::clip(word, 20)))
+            .label(format!("move {number}"));
+        let (moves, _) = super::some_moves(&mut self.eval());
+        if !moves.is_empty() {
+            let forms = moves.iter().map(|one| short::write(one, &self.world.legend));
+            problem = problem.help(format!("the legal moves here are {}", text::listed(forms, 12)));
+        }
+        self.point_into(problem, text, at..at + word.len(), span)
+    }
+}

@@ -1,0 +1,240 @@
+//! Puts a refusal into words, and draws the cells that it is about.
+
+use super::command::Step;
+use super::{Run, caption, some_moves};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::eval::{Cause, Misfit, Refused, Witness};
+use crate::grid::{Cell, CellSet, Checkpoint, Dir, Index, Piece};
+use crate::ir::{Builtin, Expr, Move, Rule, Type, Value};
+use crate::notation::drawing;
+use crate::ops::{self, Refusal};
+use crate::text;
+
+/// A message, and the cells that it is about.
+type Words = (String, Vec<Cell>);
+
+impl Run<'_, '_> {
+    /// The position is still as the refused step left it, which is what the words describe. It is then rewound to
+    /// `before`, which is what the drawing shows.
+    pub(super) fn word_refusal(&mut self, step: Option<Step>, before: Checkpoint, span: Span) -> Problem {
+        let Refused { cause, span: refuser } =
+            self.machine.refused.take().unwrap_or(Refused { cause: Cause::GameOver, span });
+        let mover = self.world.player_name(before.turn());
+        let (message, mut cells) = match &cause {
+            Cause::Operation(refusal) => self.word_operation(refusal),
+            Cause::NotAllowed(Some(misfit)) => self.word_misfit(misfit),
+            Cause::NotAllowed(None) => ("this value is not allowed".into(), Vec::new()),
+            Cause::Required { message: Some(message), .. } => (message.as_str().into(), Vec::new()),
+            Cause::Required { witnesses, .. } => {
+                let condition = self.code(refuser);
+                let values = Some(self.word_witnesses(witnesses).join(", ")).filter(|values| !values.is_empty());
+                let condition = condition.strip_prefix("require").unwrap_or(&condition).trim_start();
+                (
+                    format!(
+                        "`{condition}` does not hold{}",
+                        values.map_or(String::new(), |values| format!(": {values}"))
+                    ),
+                    Vec::new(),
+                )
+            }
+            Cause::Forced => ("a forced move is legal, so no other is".into(), Vec::new()),
+            Cause::GameOver => (format!("the game is over: {}", caption(&mut self.eval())), Vec::new()),
+            Cause::CannotPass if self.world.stuck.is_none() => {
+                (format!("{mover} has a move, and so cannot pass"), Vec::new())
+            }
+            Cause::CannotPass => ("this game has no passes".into(), Vec::new()),
+        };
+        self.machine.position.rewind(before);
+        if let (Some(Step::Move(_, values)), true) = (step, cells.is_empty()) {
+            cells.extend(values.iter().filter(|value| matches!(value, Value::Cell(_))).map(Value::as_cell));
+        }
+        if let Cause::Required { witnesses, .. } = &cause {
+            cells.extend(witnessed_cells(witnesses).filter(|cell| !cells.contains(cell)).collect::<Vec<_>>());
+        }
+        cells.retain(|&cell| cell != Cell::OUTSIDE);
+
+        let marked = CellSet::of_cells(self.machine.position.geometry(), cells.iter().copied());
+        let mut problem = Problem::new(cause.code(), message).at(span).cells(cells);
+        problem = problem.figure(drawing::around(&self.world.legend, &self.machine.position, &marked));
+        let forcing = self.world.rules.iter().find(|rule| rule.forced).map(|rule| rule.header);
+        problem = match cause {
+            Cause::Forced => problem.note_at("the forced rule is at", forcing.unwrap_or(refuser)),
+            Cause::GameOver | Cause::CannotPass => problem,
+            _ if span.contains(refuser) || refuser.contains(span) => problem,
+            _ => problem.note_at("refused at", refuser),
+        };
+        match step {
+            Some(Step::Move(rule, values)) => self.advise(problem, Some((rule, values))),
+            Some(Step::Pass) => self.advise(problem, None),
+            _ => problem,
+        }
+    }
+
+    /// Says what could be played instead.
+    fn advise(&mut self, problem: Problem, refused: Option<(&Rule, &[Value])>) -> Problem {
+        let (legend, (mut moves, complete)) = (&self.world.legend, some_moves(&mut self.eval()));
+        if moves.is_empty() {
+            return if complete && problem.code() != Code::GameOver {
+                problem.help("no move is legal here")
+            } else {
+                problem
+            };
+        }
+        let these = if complete { "the legal" } else { "some legal" };
+        if let Some((rule, values)) = refused {
+            // Most useful are the moves that differ only in the last value; then those that share the most.
+            let shared = |one: &Move| match one {
+                Move::Rule(phrase, theirs) if *phrase == rule.phrase => {
+                    1 + theirs.iter().zip(values).take_while(|(a, b)| a == b).count()
+                }
+                _ => 0,
+            };
+            let most = moves.iter().map(shared).max().unwrap_or(0);
+            if most == values.len() && most > 0 {
+                let last = moves
+                    .iter()
+                    .filter(|one| shared(one) == most)
+                    .filter_map(|one| if let Move::Rule(_, theirs) = one { theirs.last() } else { None });
+                let noun = match rule.slots[most - 1].ty {
+                    Type::CELL => "cells",
+                    Type::DIR => "directions",
+                    _ => "values",
+                };
+                return problem.help(format!(
+                    "{these} {noun} here are {}",
+                    text::listed(last.map(|value| value.brief(legend)), 24)
+                ));
+            }
+            moves.sort_by_key(|one| std::cmp::Reverse(shared(one)));
+        }
+        problem.help(format!(
+            "{these} moves are {}",
+            text::listed(moves.iter().map(|one| format!("`{}`", one.command(legend))), 6)
+        ))
+    }
+
+    fn word_operation(&self, refusal: &Refusal) -> Words {
+        let (position, geometry) = (&self.machine.position, self.machine.position.geometry());
+        let cell = |index: Index| geometry.cell(index);
+        let name = |index: Index| self.world.legend.piece_name(position.piece(index));
+        let it = |index: Index| format!("the {} on {}", name(index), cell(index));
+        let row = |from: Index, dir: Dir, last: Index| -> Vec<Cell> {
+            let length = geometry.walk(from, dir).position(|index| index == last).map_or(0, |before| before + 1);
+            [from].into_iter().chain(geometry.walk(from, dir).take(length)).map(cell).collect()
+        };
+        match *refusal {
+            Refusal::Occupied(index) => {
+                (format!("{} is not empty: it holds {}", cell(index), name(index)), vec![cell(index)])
+            }
+            Refusal::OffBoard(beyond) => (self.word_off_board(beyond), vec![beyond]),
+            Refusal::NoPiece(index) => (format!("there is no piece on {}", cell(index)), vec![cell(index)]),
+            Refusal::NotOnBoard(piece) => {
+                (format!("there is no {} on the board", self.world.legend.piece_name(piece)), Vec::new())
+            }
+            Refusal::NoFlips { from, ref runs } => self.word_no_flips(from, runs),
+            Refusal::StepOffBoard { from, dir } => {
+                (format!("{} would step off the {}", it(from), self.exit(from, dir)), vec![cell(from)])
+            }
+            Refusal::PushOffBoard { from, dir, last } => {
+                (format!("{} would be pushed off the {}", it(last), self.exit(last, dir)), row(from, dir, last))
+            }
+            Refusal::Immovable { from, dir, at } => {
+                (format!("{} is in the way, and cannot be pushed", it(at)), row(from, dir, at))
+            }
+            Refusal::TooMany { from, dir, at, most } => (
+                format!("{} is in the way: at most {} can be pushed", it(at), text::counted(most.max(0), "piece")),
+                row(from, dir, at),
+            ),
+        }
+    }
+
+    fn word_off_board(&self, cell: Cell) -> String {
+        let geometry = self.machine.position.geometry();
+        let what = if cell == Cell::OUTSIDE { "this cell".into() } else { cell.to_string() };
+        format!("{what} is off the {}x{} board", geometry.width, geometry.height)
+    }
+
+    /// The edge or corner that a step crosses.
+    fn exit(&self, from: Index, dir: Dir) -> String {
+        let leaves = |part: Dir| self.machine.position.geometry().step(from, part).is_none();
+        let vertical = leaves(Dir { right: 0, ..dir }).then_some(if dir.up > 0 { "top" } else { "bottom" });
+        let horizontal = leaves(Dir { up: 0, ..dir }).then_some(if dir.right > 0 { "right" } else { "left" });
+        match (vertical, horizontal) {
+            (Some(vertical), Some(horizontal)) => format!("{vertical} {horizontal} corner"),
+            _ => format!("{} edge", vertical.or(horizontal).unwrap_or("board's")),
+        }
+    }
+
+    fn word_no_flips(&self, from: Index, runs: &[ops::Run]) -> Words {
+        let (position, geometry, legend) =
+            (&self.machine.position, self.machine.position.geometry(), &self.world.legend);
+        let (own, mut cells) = (legend.piece_name(position.piece(from)), vec![geometry.cell(from)]);
+        let mut reasons = Vec::new();
+        for run in runs {
+            let members: Vec<Index> = geometry.walk(from, run.dir).take(run.length).collect();
+            let obstacle = match run.end.map(|end| (geometry.cell(end), position.piece(end))) {
+                Some((end, Piece::NONE)) => format!("the empty {end}"),
+                Some((end, piece)) => format!("the {} on {end}", legend.piece_name(piece)),
+                None if geometry.wrap => "its own start".into(),
+                None => format!("the {}", self.exit(members[members.len() - 1], run.dir)),
+            };
+            let named = text::listed(members.iter().map(|&index| geometry.cell(index)), 6);
+            reasons.push(format!("the run {named} meets {obstacle} instead of a {own}"));
+            cells.extend(members.into_iter().chain(run.end).map(|index| geometry.cell(index)));
+        }
+        let why = if runs.is_empty() { "no opposing piece is next to it".into() } else { reasons.join("; ") };
+        (format!("{own} on {} flips nothing: {why}", geometry.cell(from)), cells)
+    }
+
+    fn word_misfit(&self, Misfit { value, part, allowed, single }: &Misfit) -> Words {
+        let (position, legend) = (&self.machine.position, &self.world.legend);
+        let (given, is) = (value.brief(legend), |builtin| part.args_of(builtin).is_some());
+        let mover = self.world.player_name(position.turn);
+        let cell = if let Value::Cell(cell) = *value { Some(cell) } else { None };
+        let held = cell.and_then(|cell| position.geometry().index(cell)).map(|index| position.piece(index));
+        let holding = |piece| {
+            if piece == Piece::NONE { "is empty".into() } else { format!("holds {}", legend.piece_name(piece)) }
+        };
+        let covering = part.args_of(Builtin::ToCells).map(|args| &args[0]).filter(|inner| inner.ty == Type::PIECE);
+        let is_mine = is(Builtin::Mine) || covering.is_some_and(|piece| piece.args_of(Builtin::Me).is_some());
+        let message = match held {
+            _ if *single && is(Builtin::Me) => format!("it is {mover}'s turn"),
+            _ if *single => format!("{given} is not allowed here, only {}", allowed.brief(legend)),
+            None if let Some(cell) = cell => self.word_off_board(cell),
+            Some(piece) if is(Builtin::Empty) => format!("{given} is not empty: it {}", holding(piece)),
+            Some(piece) if is_mine => format!("{given} {}, and it is {mover}'s turn", holding(piece)),
+            Some(piece) if let Some(kind) = covering.and_then(Expr::as_const) => {
+                format!("{given} {}, not {}", holding(piece), kind.brief(legend))
+            }
+            _ if let (true, [low, high]) = (is(Builtin::Range), allowed.items()) => {
+                format!("{given} is not in {}..{}", low.as_int(), high.as_int())
+            }
+            _ => {
+                let (code, allowed) = (self.code(part.span), allowed.brief(legend));
+                if code == allowed {
+                    format!("{given} is not in {allowed}")
+                } else {
+                    format!("{given} is not in `{code}`, which is {allowed}")
+                }
+            }
+        };
+        (message, cell.into_iter().collect())
+    }
+
+    /// `count(B) is 4`, for each part of a condition whose value says more than its code.
+    pub(super) fn word_witnesses(&self, witnesses: &[Witness]) -> Vec<String> {
+        let mut words = Vec::new();
+        for (span, value) in witnesses {
+            let (code, value) = (self.code(*span), value.brief(&self.world.legend));
+            let line = format!("`{code}` is {value}");
+            if code != value && !words.contains(&line) {
+                words.push(line);
+            }
+        }
+        words
+    }
+}
+
+pub(super) fn witnessed_cells(witnesses: &[Witness]) -> impl Iterator<Item = Cell> {
+    witnesses.iter().filter_map(|witness| if let Value::Cell(cell) = witness.1 { Some(cell) } else { None })
+}

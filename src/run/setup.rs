@@ -1,0 +1,114 @@
+//! `board` and `setup`.
+
+use std::ops::Range;
+
+use super::Run;
+use crate::diagnostic::{Code, Problem, Span};
+use crate::eval::Eval;
+use crate::grid::{Geometry, Mark, Piece, Status};
+use crate::ir::{Expr, Value};
+use crate::limits;
+use crate::notation::diagram::{self, Diagram};
+
+impl Run<'_, '_> {
+    pub(super) fn board(
+        &mut self,
+        size: Option<&[Expr; 2]>,
+        rows_down: Option<bool>,
+        wrap: Option<bool>,
+        span: Span,
+    ) -> Eval<()> {
+        let old = self.machine.position.geometry();
+        let (width, height) = match size {
+            Some([width, height]) => (self.side(width)?, self.side(height)?),
+            None => (1, 1),
+        };
+        self.shell.session.auto = size.is_none();
+        self.new_board(Geometry {
+            width,
+            height,
+            rows_down: rows_down.unwrap_or(old.rows_down),
+            wrap: wrap.unwrap_or(old.wrap),
+        })?;
+        self.restart();
+        self.shell.forget_history(self.machine);
+        self.announce(span, self.code(span), None, None);
+        Ok(())
+    }
+
+    fn side(&mut self, expr: &Expr) -> Eval<u16> {
+        let length = self.eval().int(expr)?;
+        if length < 1 {
+            let problem = Problem::new(Code::BadValue, format!("a board cannot be {length} cells across"));
+            return Err(problem.at(expr.span).help("the smallest board is 1x1").into());
+        }
+        limits::BOARD_SIDE.check(length as usize).map_err(|problem| problem.at(expr.span))?;
+        Ok(length as u16)
+    }
+
+    fn new_board(&mut self, geometry: Geometry) -> Eval<()> {
+        let position = &mut self.machine.position;
+        self.machine
+            .budget
+            .reserve(geometry.size() + (position.kind_count() + position.mark_count()) * geometry.words() * 8)?;
+        position.replace_board(geometry);
+        Ok(())
+    }
+
+    /// Resets the turn and the states.
+    fn restart(&mut self) {
+        let position = &mut self.machine.position;
+        self.world.states.iter().enumerate().for_each(|(slot, state)| position.set_state(slot, state.initial));
+        (position.turn, position.status) = (0, Status::Unknown);
+    }
+
+    pub(super) fn set_up(&mut self, diagram: &Diagram) -> Eval<()> {
+        if diagram.geometry != self.machine.position.geometry() {
+            self.new_board(diagram.geometry)?;
+        }
+        self.machine.budget.spend(diagram.cells.len() / 8)?;
+        let position = &mut self.machine.position;
+        for (index, content) in (0..).zip(&diagram.cells) {
+            if content.piece != Piece::NONE || position.piece(index) != Piece::NONE {
+                position.set_piece(index, content.piece);
+            }
+            (0..position.mark_count() as u8)
+                .for_each(|mark| position.set_mark(index, Mark(mark), content.marks >> mark & 1 != 0));
+        }
+        self.restart();
+        Ok(())
+    }
+
+    /// Reads the diagram in a text that came from the code at `span`.
+    pub(super) fn diagram(&mut self, text: &Value, span: Span) -> Eval<Diagram> {
+        let (board, auto) = (self.machine.position.geometry(), self.shell.session.auto);
+        self.machine.budget.reserve(text.as_str().len() * 32)?;
+        let diagram = diagram::read(&self.world.legend, text.as_str(), board, auto);
+        let diagram = diagram.map_err(|(problem, range)| self.point_into(problem, text, range, span))?;
+        if diagram.upended && self.shell.admit_warning(span) {
+            let [given, declared] = if board.rows_down { ["bottom", "top"] } else { ["top", "bottom"] };
+            let message = format!(
+                "this diagram has row 1 at the {given} and the board has it at the {declared}, so it was turned over"
+            );
+            self.shell.warn(Problem::new(Code::DiagramOrder, message).at(span));
+        }
+        Ok(diagram)
+    }
+
+    /// Places a problem at some bytes of a text: where that was written or read, if that is known, and otherwise at the
+    /// code that gave it.
+    pub(super) fn point_into(&self, problem: Problem, text: &Value, range: Range<usize>, span: Span) -> Problem {
+        let before = &text.as_str()[..range.start];
+        let (line, line_start) = (before.matches('\n').count(), before.rfind('\n').map_or(0, |at| at + 1));
+        let Some(origin) = (if let Value::Text(text) = text { text.origin } else { None }) else {
+            let (column, part) =
+                (before[line_start..].chars().count() + 1, crate::text::clip(&text.as_str()[range], 40));
+            return problem.at(span).note(format!("in line {}, column {column} of this text: {part}", line + 1));
+        };
+        let lines_before: usize =
+            self.shell.around.sources.text(origin.span).split_inclusive('\n').take(line).map(str::len).sum();
+        let start = origin.span.range().start + lines_before + origin.indent as usize + range.start - line_start;
+        let problem = problem.at(Span::new(origin.span.source, start..start + range.len()));
+        if span.contains(origin.span) { problem } else { problem.note_at("read by", span) }
+    }
+}

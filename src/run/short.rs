@@ -1,0 +1,281 @@
+//! Short forms of moves, read and written: `f5d6`, `1. F5 d6`, `4453`, `a2-a3`, `2(ld)`.
+
+use crate::budget::Budget;
+use crate::diagnostic::Problem;
+use crate::eval::{Eval, Evaluator};
+use crate::grid::{Cell, Dir, Geometry};
+use crate::ir::{Move, Part, Rule, Type, Value, World};
+use crate::limits;
+use crate::notation::Legend;
+
+/// How many values of a domain are compared with the text. Ints beyond them are still read.
+const MOST_VALUES: usize = 1024;
+
+/// A move's `in` slots run together, or its words if it has none. A comma keeps apart two values that would merge.
+pub(super) fn write(one: &Move, legend: &Legend) -> String {
+    let Move::Rule(phrase, values) = one else { return "pass".into() };
+    let (mut form, mut last) = (String::new(), &Value::Nothing);
+    for (value, _) in values.iter().zip(phrase.slots()).filter(|(_, (_, single))| !single) {
+        let spelt = spell(value, legend);
+        let merges = match last {
+            Value::Dir(_) => spelt.starts_with(['t', 'b', 'T', 'B']),
+            Value::Text(_) => true,
+            _ => form.ends_with(|c: char| c.is_ascii_digit()) && spelt.starts_with(|c: char| c.is_ascii_digit()),
+        };
+        form += if merges { "," } else { "" };
+        form += &spelt;
+        last = value;
+    }
+    if *last == Value::Nothing { phrase.words().collect() } else { form }
+}
+
+fn spell(value: &Value, legend: &Legend) -> String {
+    if let Value::Text(text) = value { text.string.clone() } else { value.brief(legend).replace(' ', "") }
+}
+
+/// From an offset to the next white space.
+pub(super) fn word_at(text: &str, at: usize) -> &str {
+    text[at..].split(char::is_whitespace).next().unwrap_or("").trim_end_matches(',')
+}
+
+pub(super) enum Token {
+    /// A move should start here.
+    Move(usize),
+    Unmatched(usize),
+}
+
+/// Finds where each move starts, passing over separators and move numbers and going round repeats.
+pub(super) struct Tokens<'t> {
+    text: &'t str,
+    at: usize,
+    /// Some rule's only slot is a direction, so counts and groups can be written.
+    repeats: bool,
+    /// Some rule starts with an int, so a number is not a count.
+    numbers: bool,
+    /// Where each open repeat starts, how many more times it goes round, and whether it is in brackets.
+    open: Vec<(usize, u64, bool)>,
+    last: Option<Last>,
+}
+
+/// The end of the move just made.
+#[derive(Clone, Copy)]
+struct Last {
+    end: usize,
+    /// Where its last value starts, if that is a cell.
+    cell: Option<usize>,
+    again: bool,
+}
+
+impl<'t> Tokens<'t> {
+    pub fn new(text: &'t str, world: &World) -> Self {
+        let slots = || {
+            world
+                .rules
+                .iter()
+                .map(|rule| rule.phrase.slots().filter(|slot| !slot.1).map(|slot| slot.0).collect::<Vec<_>>())
+        };
+        let (repeats, numbers) =
+            (slots().any(|types| types == [Type::DIR]), slots().any(|types| types.first() == Some(&Type::INT)));
+        Self { text, at: 0, repeats, numbers, open: Vec::new(), last: None }
+    }
+
+    pub fn next(&mut self, budget: &mut Budget) -> Option<Result<Token, Problem>> {
+        loop {
+            if let Err(problem) = budget.spend(1).and_then(|()| limits::NESTING.check(self.open.len())) {
+                return Some(Err(problem));
+            }
+            let rest = self.text[self.at..].trim_start_matches(|c: char| c.is_whitespace() || c == ',' || c == ';');
+            self.at = self.text.len() - rest.len();
+            let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+            let (after, count) = (&rest[digits..], rest[..digits].parse::<u64>().ok().filter(|&count| count > 0));
+            match after.chars().next() {
+                None if digits == 0 => return self.open.pop().map(|open| Ok(Token::Unmatched(open.0 - 1))),
+                Some('.') if digits > 0 => self.at = self.text.len() - after.trim_start_matches('.').len(),
+                Some('(') if self.repeats && (digits == 0 || count.is_some()) => {
+                    self.at += digits + 1;
+                    self.open.push((self.at, count.unwrap_or(1) - 1, true));
+                }
+                Some(')') if self.repeats && digits == 0 => {
+                    if self.open.last().is_none_or(|open| !open.2) {
+                        return Some(Ok(Token::Unmatched(self.at)));
+                    }
+                    self.go_round(self.at + 1);
+                }
+                Some(c)
+                    if self.repeats
+                        && !self.numbers
+                        && c.is_alphabetic()
+                        && let Some(count) = count =>
+                {
+                    self.at += digits;
+                    self.open.push((self.at, count - 1, false));
+                }
+                Some('-' | 'x' | 'X') if digits == 0 && self.joins_cells(after) => self.at += 1,
+                _ => return Some(Ok(Token::Move(self.at))),
+            }
+        }
+    }
+
+    /// Whether a `-` or `x` stands between the last move's cell and another.
+    fn joins_cells(&self, rest: &str) -> bool {
+        let next = rest[1..].trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        let before_cell =
+            (1..=3).contains(&(rest.len() - 1 - next.len())) && next.starts_with(|c: char| c.is_ascii_digit());
+        before_cell && self.last.is_some_and(|last| last.end == self.at && last.cell.is_some())
+    }
+
+    /// In `a1xc3xe5`, the cell that ends one hop and starts the next.
+    pub fn joint(&self) -> Option<usize> {
+        self.last.filter(|last| last.again && last.end + 1 == self.at)?.cell
+    }
+
+    pub fn moved(&mut self, reading: &Reading, again: bool) {
+        self.last = Some(Last { end: reading.end, cell: reading.last_cell, again });
+        self.at = reading.end;
+        if self.open.last().is_some_and(|open| !open.2) {
+            self.go_round(reading.end);
+        }
+    }
+
+    fn go_round(&mut self, end: usize) {
+        self.at = end;
+        if let Some((start, left @ 1.., bracketed)) = self.open.pop() {
+            self.open.push((start, left - 1, bracketed));
+            self.at = start;
+        }
+    }
+}
+
+/// One way to read the start of a text as a move.
+#[derive(Clone)]
+pub(super) struct Reading<'w> {
+    /// `None` is a pass.
+    pub rule: Option<&'w Rule>,
+    pub values: Vec<Value>,
+    /// How many of the values are in their domains.
+    pub allowed: usize,
+    pub end: usize,
+    last_cell: Option<usize>,
+}
+
+impl Reading<'_> {
+    pub fn to_move(&self) -> Move {
+        self.rule.map_or(Move::Pass, |rule| Move::Rule(rule.phrase.clone(), self.values.clone()))
+    }
+}
+
+/// The moves that the text could mean at an offset: whole commands, or else short forms, or else a pass.
+pub(super) fn readings<'w>(
+    world: &'w World,
+    evaluator: &mut Evaluator,
+    text: &str,
+    at: usize,
+) -> Eval<Vec<Reading<'w>>> {
+    for whole in [true, false] {
+        let found = world
+            .rules
+            .iter()
+            .filter_map(|rule| Reader { evaluator, text, at, rule }.read(whole).transpose())
+            .collect::<Eval<Vec<_>>>()?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    let rule = world.rules.iter().find(|rule| rule.phrase.parts == [Part::Word("pass".into())]).map(|rule| &**rule);
+    let length = ["pass", "pa", "ps", "--"].into_iter().find_map(|word| prefix(&text[at..], word));
+    Ok(length
+        .map(|length| Reading { rule, values: Vec::new(), allowed: 0, end: at + length, last_cell: None })
+        .into_iter()
+        .collect())
+}
+
+/// The length of `word` at the start of the text, in either case.
+fn prefix(text: &str, word: &str) -> Option<usize> {
+    let start = text.get(..word.len()).filter(|_| !word.is_empty())?;
+    (start.eq_ignore_ascii_case(word) || (!word.is_ascii() && start.to_lowercase() == word.to_lowercase()))
+        .then_some(word.len())
+}
+
+struct Reader<'r, 'a, 'w> {
+    evaluator: &'r mut Evaluator<'a>,
+    text: &'r str,
+    at: usize,
+    rule: &'w Rule,
+}
+
+impl<'w> Reader<'_, '_, 'w> {
+    fn read(mut self, whole: bool) -> Eval<Option<Reading<'w>>> {
+        let (rule, start) = (self.rule, self.at);
+        let words = whole || rule.slots.iter().all(|slot| slot.single);
+        let (mut values, mut last_cell) = (Vec::new(), None);
+        for part in &rule.phrase.parts {
+            let rest = self.text[self.at..].trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+            let from = if self.at == start { start } else { self.text.len() - rest.len() };
+            let (length, value) = match *part {
+                Part::Word(_) if !words => continue,
+                Part::Word(ref word) => (prefix(&self.text[from..], word), None),
+                Part::Slot { single: true, .. } if !whole => {
+                    values.push(self.evaluator.domain(rule, &values, 1)?.pop().unwrap_or_default());
+                    continue;
+                }
+                Part::Slot { ty: Type::CELL, .. } => {
+                    let geometry = self.evaluator.machine.position.geometry();
+                    let skipped = usize::from(
+                        last_cell.is_some() && rest.starts_with(['-', 'x', 'X']) && cell(rest, geometry).is_none(),
+                    );
+                    let after = self.text[from + skipped..].trim_start();
+                    let Some((length, cell)) = cell(after, geometry) else { return Ok(None) };
+                    (last_cell, self.at) =
+                        (Some(self.text.len() - after.len()), self.text.len() - after.len() + length);
+                    values.push(Value::Cell(cell));
+                    continue;
+                }
+                Part::Slot { ty, .. } => self.value(ty, &values, &self.text[from..])?.unzip(),
+            };
+            let Some(length) = length else { return Ok(None) };
+            (last_cell, self.at) = (None, from + length);
+            values.extend(value);
+        }
+        let allowed = self.evaluator.allowed(rule, &values)?;
+        Ok(Some(Reading { rule: Some(rule), values, allowed, end: self.at, last_cell }))
+    }
+
+    /// The longest token that names a value of the slot's domain. Failing that, one that names a value of its type,
+    /// so that the move is refused with a reason.
+    fn value(&mut self, ty: Type, earlier: &[Value], text: &str) -> Eval<Option<(usize, Value)>> {
+        let (legend, domain) = (&self.evaluator.world.legend, self.evaluator.domain(self.rule, earlier, MOST_VALUES)?);
+        let named = |value: Value| {
+            let spelt = spell(&value, legend);
+            Some((prefix(text, &spelt)?, text.starts_with(&spelt), value))
+        };
+        let prefixes = (1..=20).filter_map(|length| Some((length, text.get(..length)?)));
+        let mut tokens: Vec<(usize, bool, Value)> = match ty {
+            Type::INT => {
+                prefixes.filter_map(|(length, token)| Some((length, true, Value::Int(token.parse().ok()?)))).collect()
+            }
+            Type::DIR => prefixes
+                .filter_map(|(length, token)| Some((length, true, Value::Dir(Dir::parse(token.as_bytes())?))))
+                .collect(),
+            Type::PIECE => legend.each_piece().filter_map(|piece| named(Value::Piece(piece))).collect(),
+            _ => Vec::new(),
+        };
+        tokens.extend(domain.iter().filter(|_| ty != Type::INT).cloned().filter_map(named));
+        tokens.sort_by_key(|token| (token.0, token.1));
+        for (length, _, value) in tokens.iter().rev() {
+            let beyond = domain.len() == MOST_VALUES
+                && self.evaluator.allowed(self.rule, &[earlier, std::slice::from_ref(value)].concat())? > earlier.len();
+            if beyond || domain.contains(value) {
+                return Ok(Some((*length, value.clone())));
+            }
+        }
+        let usual = domain.iter().map(|value| spell(value, legend).len()).max().unwrap_or(usize::MAX);
+        Ok(tokens.iter().rfind(|token| token.0 <= usual).or(tokens.first()).map(|token| (token.0, token.2.clone())))
+    }
+}
+
+/// The longest token at the start of the text that names a cell of the board.
+fn cell(text: &str, geometry: Geometry) -> Option<(usize, Cell)> {
+    (2..=7).rev().find_map(|length| {
+        Cell::parse(text.get(..length)?).filter(|&cell| geometry.index(cell).is_some()).map(|cell| (length, cell))
+    })
+}

@@ -1,0 +1,89 @@
+//! `test` blocks.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use super::{Coverage, Shell};
+use crate::diagnostic::{Diagnostic, SourceId, Span};
+use crate::eval::Machine;
+use crate::ir::{Test, World};
+
+/// What `lagno test` asks of a run, and what it gets back.
+#[derive(Default)]
+pub(crate) struct Testing {
+    /// Only tests whose names hold this are run; with `None`, no test is.
+    pub filter: Option<String>,
+    pub blessing: Option<Blessing>,
+    pub coverage: Option<Coverage>,
+    pub cases: Vec<TestCase>,
+}
+
+pub(crate) struct TestCase {
+    pub name: String,
+    pub passed: bool,
+    pub output: String,
+    pub diagnostics: Vec<Diagnostic>,
+    pub time: Duration,
+}
+
+/// The diagrams of `expect board` that are to be rewritten.
+pub(crate) struct Blessing {
+    /// The script being tested. Files that it uses are left alone.
+    source: SourceId,
+    /// For each diagram met, the board that was found there, and whether the diagram is stale.
+    boards: BTreeMap<Span, (String, bool)>,
+    /// Diagrams that met different boards, which no one text could match.
+    conflicts: Vec<Span>,
+}
+
+impl Blessing {
+    pub fn new(source: SourceId) -> Self {
+        Self { source, boards: BTreeMap::new(), conflicts: Vec::new() }
+    }
+
+    /// Notes the board found for a diagram, and says whether rewriting the diagram can make it pass.
+    pub(super) fn accept(&mut self, span: Span, board: String, stale: bool) -> bool {
+        let agrees = span.source == self.source && self.boards.entry(span).or_insert((board.clone(), stale)).0 == board;
+        self.conflicts.extend((!agrees).then_some(span));
+        agrees
+    }
+
+    /// Each stale diagram's place and its new text, in order.
+    pub fn rewrites(&self) -> impl Iterator<Item = (Span, &str)> {
+        self.boards
+            .iter()
+            .filter(|(span, found)| found.1 && !self.conflicts.contains(span))
+            .map(|(span, found)| (*span, found.0.as_str()))
+    }
+}
+
+impl Shell<'_> {
+    /// Runs a test on copies of everything, with a budget of its own.
+    pub(super) fn test(&mut self, test: &Test, world: &World, machine: &mut Machine) {
+        if self
+            .around
+            .testing
+            .as_ref()
+            .and_then(|testing| testing.filter.as_ref())
+            .is_none_or(|filter| !test.name.contains(filter))
+        {
+            return;
+        }
+        let (start, coverage) = (Instant::now(), machine.coverage.take());
+        let (session, warnings) = (self.session.clone(), std::mem::take(&mut self.warnings));
+        let mut copy = machine.clone();
+        (copy.budget, copy.coverage) = (machine.budget.renewed(), coverage);
+        let (output, diagnostics) = (String::new(), Vec::new());
+        self.test = Some(TestCase { name: test.name.clone(), passed: true, output, diagnostics, time: Duration::ZERO });
+
+        let result = self.items(&test.items, &mut world.clone(), &mut copy);
+        self.sum_up_warnings();
+        (*self.session, self.warnings, machine.coverage) = (session, warnings, copy.coverage);
+        machine.budget = machine.budget.renewed();
+        if let (Some(mut case), Some(testing)) = (self.test.take(), &mut self.around.testing) {
+            (case.passed, case.time) = (result.is_ok(), start.elapsed());
+            case.diagnostics.extend(result.err().map(|problem| problem.resolve(self.around.sources)));
+            testing.cases.push(case);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! What a search needs of a game.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+
+use super::Tally;
+use crate::budget::Budget;
+use crate::compile::{outcome_code, outcome_of};
+use crate::diagnostic::Problem;
+use crate::eval::Stop;
+use crate::grid::{Outcome, Position, Status};
+use crate::ir::Value;
+
+pub(super) enum Halt {
+    Failed(Problem),
+    /// Compiled code met something that only the evaluator can judge.
+    Unsure,
+}
+
+pub(super) type Searched<T> = Result<T, Halt>;
+
+/// A rule and the values of its `in` slots. `None` is a pass.
+pub(super) type Pick = Option<(usize, Vec<Value>)>;
+
+/// A *state* is a position as words: a [`Header`], then whatever the implementation likes. Two positions are the same
+/// exactly when their [`Game::identity`] is.
+pub(super) trait Game {
+    fn root(&mut self) -> Vec<u64>;
+
+    /// A state without any notes that were added to make expanding it faster.
+    fn identity<'s>(&self, state: &'s [u64]) -> &'s [u64];
+
+    /// Lists the states after each legal move, or else says how the game has ended. With `replies`, each child says
+    /// how many moves it has, if that is cheap to know.
+    fn expand(&mut self, state: &[u64], replies: bool, children: &mut Children) -> Searched<Option<Outcome>>;
+
+    /// The move that leads to the child of that tag.
+    fn pick(&mut self, state: &[u64], tag: u32) -> Searched<Pick>;
+
+    /// The first player's score less the second's.
+    fn margin(&mut self, state: &[u64]) -> Searched<i64>;
+
+    fn meets_goal(&mut self, state: &[u64]) -> Searched<bool>;
+
+    /// Lists the ways in which a state differs from the root, its header aside, as numbers below `2^31`.
+    fn facts(&self, state: &[u64], facts: &mut Vec<u32>);
+
+    /// Appends to a header the rest of the state that has these facts.
+    fn restore(&self, facts: &mut [u32], state: &mut Vec<u64>);
+
+    /// Adds to `ways` the number of ways to play `turns` more turns, at least 1, of which the first has begun if `mid_turn`.
+    fn perft(&mut self, state: &[u64], turns: usize, mid_turn: bool, ways: &AtomicU64) -> Searched<()>;
+
+    /// Plays these games from the root, each with random numbers of its own.
+    fn simulate(&mut self, games: Range<u64>, seed: u64, tally: &mut Tally) -> Searched<()>;
+
+    fn budget(&mut self) -> &mut Budget;
+}
+
+/// The first word of a state. The outcome is that of the endings: a mover who is stuck shows only on expanding.
+#[derive(Clone, Copy)]
+pub(super) struct Header {
+    pub turn: u8,
+    pub outcome: Option<Outcome>,
+}
+
+impl Header {
+    pub fn of(position: &Position) -> Self {
+        Self {
+            turn: position.turn,
+            outcome: if let Status::Over(outcome) = position.status { Some(outcome) } else { None },
+        }
+    }
+
+    #[inline]
+    pub fn read(state: &[u64]) -> Self {
+        Self { turn: state[0] as u8, outcome: outcome_of(state[0] >> 8) }
+    }
+
+    #[inline]
+    pub fn word(self) -> u64 {
+        u64::from(self.turn) | outcome_code(self.outcome) << 8
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Children {
+    pub words: Vec<u64>,
+    pub list: Vec<Child>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Child {
+    pub start: u32,
+    pub end: u32,
+    /// Names the move within its parent, and is the same for like moves in other positions.
+    pub tag: u32,
+    pub replies: u16,
+    pub again: bool,
+}
+
+impl Children {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.list.clear();
+    }
+
+    #[inline]
+    pub fn state(&self, child: Child) -> &[u64] {
+        &self.words[child.start as usize..child.end as usize]
+    }
+
+    /// Makes a child of the words added since the last one.
+    #[inline]
+    pub fn finish(&mut self, tag: u32, again: bool, replies: u16) {
+        let start = self.list.last().map_or(0, |last| last.end);
+        self.list.push(Child { start, end: self.words.len() as u32, tag, replies, again });
+    }
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::Failed(problem)
+    }
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Failed(stop.into())
+    }
+}

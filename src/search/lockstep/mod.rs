@@ -1,0 +1,442 @@
+//! A [`Game`] on compiled code, which works on `L` positions at a time, all with the same player to move.
+//!
+//! The lanes are different games in `simulate`, different parts of the tree in `perft`, and the children of one
+//! position in `solve` and `value`. A set of lanes is a `u64` with a bit for each.
+
+mod expand;
+mod perft;
+mod simulate;
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+
+use super::Tally;
+use super::game::{Children, Game, Halt, Header, Pick, Searched};
+use crate::budget::Budget;
+use crate::compile::{Bits, Choice, Compiled, Isa, Runner, Side, flags, outcome_code};
+use crate::grid::Outcome;
+use crate::ir::{Value, Verdict, World, by_score};
+
+/// Many lanes suit many games; few suit the moves of one position.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Width {
+    Wide,
+    Narrow,
+}
+
+/// Calls `work` with the game, in registers of a size that fits its board.
+pub(super) fn with_game(
+    world: &World,
+    compiled: &Compiled,
+    isa: Isa,
+    width: Width,
+    root: Header,
+    budget: &mut Budget,
+    work: &mut dyn FnMut(&mut dyn Game),
+) {
+    macro_rules! sized {
+        ($words:literal, $lanes:literal) => {
+            work(&mut Lockstep::<$words, $lanes>::new(world, compiled, isa, root, budget))
+        };
+    }
+    match (compiled.geometry.words(), width) {
+        (1, Width::Wide) => sized!(1, 32),
+        (1, Width::Narrow) => sized!(1, 8),
+        (2, _) => sized!(2, 8),
+        (3 | 4, _) => sized!(4, 8),
+        _ => sized!(8, 8),
+    }
+}
+
+/// A move is its group, then this many bits of its anchor's index.
+const ANCHOR_BITS: u32 = 9;
+
+struct Lockstep<'c, const W: usize, const L: usize> {
+    world: &'c World,
+    compiled: &'c Compiled,
+    isa: Isa,
+    root: Header,
+    budget: &'c mut Budget,
+    sides: Vec<Runners<'c, W, L>>,
+    scores: Option<Runner<'c, W, L>>,
+    /// The positions being worked on.
+    now: Vec<Bits<W, L>>,
+    /// The move to make in each lane.
+    moves: [u32; L],
+    /// The positions after those moves, and their [`flags`].
+    next: Vec<Bits<W, L>>,
+    flags: Bits<W, L>,
+    /// What `expand` and `perft` work in, kept to save allocating.
+    listed: Vec<u32>,
+    scratch: Children,
+}
+
+struct Runners<'c, const W: usize, const L: usize> {
+    generate: Runner<'c, W, L>,
+    variants: Vec<Runner<'c, W, L>>,
+    goal: Option<Runner<'c, W, L>>,
+    /// For each cell slot after the first, each group's distance from the anchor.
+    distances: Vec<Vec<i32>>,
+    /// The one variant that all moves but a pass share, if they do.
+    usual: Option<usize>,
+}
+
+/// The set bits of a word.
+#[inline(always)]
+fn each(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        bit
+    })
+}
+
+/// The first `count` lanes, of which there is at least one.
+#[inline(always)]
+fn first_lanes(count: usize) -> u64 {
+    !0 >> (64 - count)
+}
+
+#[inline(always)]
+fn copy<const W: usize, const L: usize>(to: &mut [Bits<W, L>], from: &[Bits<W, L>]) {
+    // A loop, since a call of `memcpy` costs more than these few registers.
+    for (to, from) in to.iter_mut().zip(from) {
+        *to = *from | Bits::ZERO;
+        std::hint::black_box(());
+    }
+}
+
+impl<'c, const W: usize, const L: usize> Lockstep<'c, W, L> {
+    fn new(world: &'c World, compiled: &'c Compiled, isa: Isa, root: Header, budget: &'c mut Budget) -> Self {
+        let runners = |side: &'c Side| {
+            let (moves, slots) =
+                (&side.groups[..side.groups.len() - 1], side.groups.iter().map(|group| group.cells.len()).max());
+            let distances =
+                |slot: usize| side.groups.iter().map(|group| group.cells.get(slot).map_or(0, |cell| cell.1)).collect();
+            Runners {
+                generate: Runner::new(&side.generate),
+                variants: side.variants.iter().map(Runner::new).collect(),
+                goal: side.goal.as_ref().map(|goal| Runner::new(&goal.program)),
+                distances: (1..slots.unwrap_or(0)).map(distances).collect(),
+                usual: moves
+                    .first()
+                    .map(|first| first.variant)
+                    .filter(|&first| moves.iter().all(|group| group.variant == first)),
+            }
+        };
+        let (sides, scores) = (compiled.sides.iter().map(runners).collect(), compiled.scores.as_ref().map(Runner::new));
+        let (now, listed, scratch) = (vec![Bits::ZERO; compiled.start.len()], Vec::new(), Children::default());
+        Self {
+            world,
+            compiled,
+            isa,
+            root,
+            budget,
+            sides,
+            scores,
+            next: now.clone(),
+            now,
+            moves: [0; L],
+            flags: Bits::ZERO,
+            listed,
+            scratch,
+        }
+    }
+
+    #[inline(always)]
+    fn side(&self, player: u8) -> &'c Side {
+        &self.compiled.sides[usize::from(player)]
+    }
+
+    /// How many masks a player has, which is also the group of a pass.
+    #[inline(always)]
+    fn groups(&self, player: u8) -> usize {
+        self.side(player).groups.len() - 1
+    }
+
+    #[inline(always)]
+    fn mask(&self, player: u8, group: usize) -> &Bits<W, L> {
+        self.sides[usize::from(player)].generate.output(group)
+    }
+
+    /// Works out a player's masks, in the positions `now` or `next`.
+    #[inline(always)]
+    fn generate(&mut self, player: u8, lanes: u64, in_next: bool) -> Searched<()> {
+        let runner = &mut self.sides[usize::from(player)].generate;
+        copy(runner.inputs(), if in_next { &self.next } else { &self.now });
+        runner.run(self.isa);
+        if runner.program.can_be_unsure() && runner.last_output().lanes() & lanes != 0 {
+            return Err(Halt::Unsure);
+        }
+        Ok(self.budget.spend(lanes.count_ones() as usize + runner.program.len() / 8)?)
+    }
+
+    /// The number of bits in each lane's masks.
+    #[inline(always)]
+    fn count(&self, player: u8) -> Bits<W, L> {
+        let mut total = Bits::ZERO;
+        for group in 0..self.groups(player) {
+            let count = self.mask(player, group).count();
+            total = Bits::ints(|lane| total.int(lane) + count.int(lane));
+        }
+        total
+    }
+
+    /// Makes `moves` in the positions `now`, giving `next` and `flags`. Other lanes of those are left in any state.
+    /// Says in which lanes a flag is up.
+    #[inline(always)]
+    fn apply(&mut self, player: u8, lanes: u64, passing: bool) -> Searched<u64> {
+        let side = self.side(player);
+        let (mut left, usual) = (lanes, self.sides[usize::from(player)].usual.filter(|_| !passing));
+        while left != 0 {
+            let group = |lane: usize| &side.groups[(self.moves[lane] >> ANCHOR_BITS) as usize];
+            let variant = usual.unwrap_or_else(|| group(left.trailing_zeros() as usize).variant);
+            let these = if usual.is_some() {
+                left
+            } else {
+                each(left).filter(|&lane| group(lane).variant == variant).map(|lane| 1 << lane).sum()
+            };
+            self.run_variant(player, variant, these);
+            let runner = &self.sides[usize::from(player)].variants[variant];
+            if left != lanes {
+                let these = Bits::of_lanes(these);
+                for (n, result) in self.next.iter_mut().chain([&mut self.flags]).enumerate() {
+                    *result = these.select(runner.output(n), result);
+                }
+            } else {
+                for (n, result) in self.next.iter_mut().enumerate() {
+                    *result = *runner.output(n);
+                }
+                self.flags = *runner.last_output();
+            }
+            left &= !these;
+        }
+        let flagged = self.flags.lanes() & lanes;
+        if flagged != 0 && self.flagged(flags::UNSURE) & lanes != 0 { Err(Halt::Unsure) } else { Ok(flagged) }
+    }
+
+    #[inline(always)]
+    fn run_variant(&mut self, player: u8, variant: usize, lanes: u64) {
+        let (groups, geometry, runners) =
+            (&self.side(player).groups, self.compiled.geometry, &mut self.sides[usize::from(player)]);
+        let runner = &mut runners.variants[variant];
+        let (position, cells) = runner.inputs().split_at_mut(self.now.len());
+        copy(position, &self.now);
+
+        // Idle lanes borrow a busy one's move, so that every look-up below is in range.
+        let (mut moves, mut anchors) = (self.moves, [0; L]);
+        let spare = self.moves[lanes.trailing_zeros() as usize];
+        for lane in 0..L {
+            moves[lane] = if lanes & 1 << lane != 0 { moves[lane] } else { spare };
+            anchors[lane] = u64::from(moves[lane] % (1 << ANCHOR_BITS));
+        }
+        let group = |lane: usize| (moves[lane] >> ANCHOR_BITS) as usize;
+        if let Some((first, others)) = cells.split_first_mut() {
+            *first = Bits::cells(&anchors);
+            for (slot, (cell, distances)) in others.iter_mut().zip(&runners.distances).enumerate() {
+                let mut indices = [0; L];
+                if geometry.wrap {
+                    let step =
+                        |lane: usize| geometry.step(anchors[lane] as u32, groups[group(lane)].cells.get(slot + 1)?.0);
+                    indices = std::array::from_fn(|lane| step(lane).unwrap_or(0).into());
+                } else {
+                    for lane in 0..L {
+                        indices[lane] = anchors[lane].wrapping_add_signed(distances[group(lane)].into());
+                    }
+                }
+                *cell = Bits::cells(&indices);
+            }
+        }
+        for n in 0..runner.program.parameter_count() {
+            *runner.parameter(n) = Bits::gather(|lane| &groups[group(lane)].arguments[n]);
+        }
+        runner.run(self.isa);
+    }
+
+    #[inline(always)]
+    fn flagged(&self, flag: u64) -> u64 {
+        Bits::<1, L>::ints(|lane| self.flags.int(lane) & flag as i64).lanes()
+    }
+
+    /// Appends one lane's moves, in the order of their groups and anchors.
+    #[inline(always)]
+    fn list(&self, player: u8, lane: usize, moves: &mut Vec<u32>) {
+        for group in 0..self.groups(player) {
+            for (w, row) in self.mask(player, group).0.iter().enumerate() {
+                moves.extend(each(row[lane]).map(|bit| (group << ANCHOR_BITS | (w * 64 + bit)) as u32));
+            }
+        }
+    }
+
+    /// The lanes in which a player has a legal move in `now`. It may spoil `moves`, `next` and `flags`.
+    #[inline(always)]
+    fn can_move(&mut self, player: u8, lanes: u64) -> Searched<u64> {
+        self.generate(player, lanes, false)?;
+        let candidates = self.count(player).lanes() & lanes;
+        if self.side(player).exact { Ok(candidates) } else { self.try_candidates(player, candidates) }
+    }
+
+    #[inline(never)]
+    fn try_candidates(&mut self, player: u8, mut lanes: u64) -> Searched<u64> {
+        let (mut lists, mut able) = (vec![Vec::new(); L], 0);
+        each(lanes).for_each(|lane| self.list(player, lane, &mut lists[lane]));
+        while lanes != 0 {
+            each(lanes).for_each(|lane| self.moves[lane] = lists[lane].pop().unwrap_or(0));
+            self.apply(player, lanes, false)?;
+            able |= lanes & !self.flagged(flags::REFUSED);
+            lanes = each(lanes & !able).filter(|&lane| !lists[lane].is_empty()).map(|lane| 1 << lane).sum();
+        }
+        Ok(able)
+    }
+
+    /// Of the lanes in which the mover is stuck, those in which the game goes on with a pass.
+    #[inline(always)]
+    fn passers(&mut self, player: u8, stuck: u64) -> Searched<u64> {
+        let mut passing = 0;
+        for other in (0..self.world.turns()).filter(|&other| other != player && self.world.stuck.is_none()) {
+            passing |= self.can_move(other, stuck & !passing)?;
+        }
+        Ok(passing)
+    }
+
+    /// The verdict on a stuck mover who cannot pass.
+    fn stuck_verdict(&self) -> Verdict {
+        self.world.stuck.unwrap_or(Verdict::End)
+    }
+
+    /// The verdict of the ending, if any, that a lane's move met.
+    #[inline(always)]
+    fn ending(&self, lane: usize) -> Option<Verdict> {
+        let number = self.flags.int(lane) as u64 & flags::ENDING;
+        (number != 0).then(|| self.world.endings[number as usize - 1].verdict)
+    }
+
+    /// Works out the scores in `now` or `next`, for `outcome` to read.
+    #[inline(always)]
+    fn score(&mut self, lanes: u64, in_next: bool) -> Searched<()> {
+        let Some(runner) = &mut self.scores else { return Ok(()) };
+        copy(runner.inputs(), if in_next { &self.next } else { &self.now });
+        runner.run(self.isa);
+        if runner.last_output().lanes() & lanes != 0 { Err(Halt::Unsure) } else { Ok(()) }
+    }
+
+    /// Works out the scores in `next`, if an ending there is left to them.
+    #[inline(always)]
+    fn score_endings(&mut self, flagged: u64) -> Searched<()> {
+        if self.scores.is_none() {
+            return Ok(());
+        }
+        let lanes: u64 =
+            each(flagged).filter(|&lane| self.ending(lane) == Some(Verdict::End)).map(|lane| 1 << lane).sum();
+        if lanes == 0 { Ok(()) } else { self.score(lanes, true) }
+    }
+
+    #[inline(always)]
+    fn outcome(&self, verdict: Verdict, player: u8, lane: usize) -> Outcome {
+        let scores = || {
+            self.scores
+                .iter()
+                .flat_map(|runner| (0..self.world.players.len()).map(|player| runner.output(player).int(lane)))
+        };
+        self.world.outcome(verdict, player).unwrap_or_else(|| by_score(scores()))
+    }
+
+    /// Puts one state in every lane of `now`.
+    #[inline(always)]
+    fn load(&mut self, state: &[u64]) {
+        for (register, words) in self.now.iter_mut().zip(state[1..].chunks_exact(W)) {
+            *register = Bits::splat(words);
+        }
+    }
+
+    fn start(&self) -> impl Iterator<Item = u64> {
+        self.compiled.start.iter().flat_map(|word| word[..W].iter().copied())
+    }
+}
+
+impl<const W: usize, const L: usize> Game for Lockstep<'_, W, L> {
+    fn root(&mut self) -> Vec<u64> {
+        [self.root.word()].into_iter().chain(self.start()).collect()
+    }
+
+    #[inline]
+    fn identity<'s>(&self, state: &'s [u64]) -> &'s [u64] {
+        &state[..1 + self.now.len() * W]
+    }
+
+    fn expand(&mut self, state: &[u64], replies: bool, children: &mut Children) -> Searched<Option<Outcome>> {
+        self.isa.run(
+            #[inline(always)]
+            |_| self.children(state, replies, children),
+        )
+    }
+
+    fn pick(&mut self, state: &[u64], tag: u32) -> Searched<Pick> {
+        let (group, geometry) =
+            (&self.side(Header::read(state).turn).groups[(tag >> ANCHOR_BITS) as usize], self.compiled.geometry);
+        let value = |choice: &Choice| match choice {
+            Choice::Value(value) => value.clone(),
+            Choice::Cell(offset) => Value::Cell(geometry.step_cell(geometry.cell(tag % (1 << ANCHOR_BITS)), *offset)),
+        };
+        Ok((group.rule < self.world.rules.len()).then(|| (group.rule, group.choices.iter().map(value).collect())))
+    }
+
+    fn margin(&mut self, state: &[u64]) -> Searched<i64> {
+        self.isa.run(
+            #[inline(always)]
+            |_| {
+                self.load(state);
+                self.score(1, false)?;
+                let margin = self
+                    .scores
+                    .as_ref()
+                    .and_then(|scores| scores.output(0).int(0).checked_sub(scores.output(1).int(0)));
+                margin.filter(|margin| margin.unsigned_abs() < i64::MAX as u64).ok_or(Halt::Unsure)
+            },
+        )
+    }
+
+    fn meets_goal(&mut self, state: &[u64]) -> Searched<bool> {
+        let Header { turn, mut outcome } = Header::read(state);
+        if self.side(turn).goal.as_ref().is_some_and(|goal| goal.needs_outcome) && !self.world.players.is_empty() {
+            let mut children = std::mem::take(&mut self.scratch);
+            outcome = self.expand(state, false, &mut children)?;
+            self.scratch = children;
+        }
+        let Some(runner) = &mut self.sides[usize::from(turn)].goal else { return Ok(false) };
+        let (position, result) = runner.inputs().split_at_mut(self.now.len());
+        position.iter_mut().zip(state[1..].chunks_exact(W)).for_each(|(register, words)| register.set_lane(0, words));
+        result[0].0[0][0] = outcome_code(outcome);
+        runner.run(self.isa);
+        if runner.output(1).int(0) != 0 { Err(Halt::Unsure) } else { Ok(runner.output(0).int(0) != 0) }
+    }
+
+    fn facts(&self, state: &[u64], facts: &mut Vec<u32>) {
+        for (n, (word, start)) in state[1..].iter().zip(self.start()).enumerate() {
+            facts.extend(each(word ^ start).map(|bit| (n * 64 + bit) as u32));
+        }
+    }
+
+    fn restore(&self, facts: &mut [u32], state: &mut Vec<u64>) {
+        state.extend(self.start());
+        facts.iter().for_each(|&fact| state[1 + fact as usize / 64] ^= 1 << (fact % 64));
+    }
+
+    fn perft(&mut self, state: &[u64], turns: usize, mid_turn: bool, ways: &AtomicU64) -> Searched<()> {
+        self.isa.run(
+            #[inline(always)]
+            |_| self.count_ways(state, turns, mid_turn, ways),
+        )
+    }
+
+    fn simulate(&mut self, games: Range<u64>, seed: u64, tally: &mut Tally) -> Searched<()> {
+        self.isa.run(
+            #[inline(always)]
+            |isa| self.play_out(isa, games, seed, tally),
+        )
+    }
+
+    fn budget(&mut self) -> &mut Budget {
+        self.budget
+    }
+}

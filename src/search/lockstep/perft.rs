@@ -1,0 +1,183 @@
+//! Counts leaves a batch at a time.
+//!
+//! Moves wait in a queue for their number of turns left and their player, until there are enough to fill the lanes.
+//! The deepest full queue goes first, so the queues stay short. The last turn is counted by popcount, never played.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::{ANCHOR_BITS, Lockstep, each, first_lanes};
+use crate::compile::{Bits, flags};
+use crate::limits;
+use crate::search::game::{Halt, Header, Searched};
+
+/// Moves that have yet to be made, and the positions to make them in, both as stacks.
+#[derive(Clone, Default)]
+struct Queue {
+    /// For each word of a position, that word of each parent.
+    parents: Vec<Vec<u64>>,
+    /// How many moves from the root each parent is.
+    depths: Vec<u32>,
+    /// A parent's number, then a move in the low half.
+    moves: Vec<u64>,
+    has_pass: bool,
+}
+
+struct Count {
+    /// By turns left, then by player.
+    queues: Vec<Queue>,
+    players: usize,
+    ways: u64,
+}
+
+/// Positions in `next` that are alike in what is left to do.
+#[derive(Clone, Copy)]
+struct Batch {
+    lanes: u64,
+    player: u8,
+    turns: usize,
+    mid_turn: bool,
+}
+
+impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
+    #[inline(always)]
+    pub(super) fn count_ways(&mut self, state: &[u64], turns: usize, mid_turn: bool, ways: &AtomicU64) -> Searched<()> {
+        let Header { turn: player, outcome: None } = Header::read(state) else {
+            ways.fetch_add(u64::from(mid_turn && turns == 1), Relaxed);
+            return Ok(());
+        };
+        if turns > limits::SEARCH_DEPTH.most {
+            return Err(Halt::Unsure);
+        }
+        let players = usize::from(self.world.turns());
+        let empty = Queue { parents: vec![Vec::new(); self.now.len() * W], ..Queue::default() };
+        let mut count = Count { queues: vec![empty; turns * players], players, ways: 0 };
+        self.load(state);
+        self.next.clone_from(&self.now);
+        let none = Batch { lanes: 0, player, turns, mid_turn };
+        let (mut batches, mut depths) = ([Batch { lanes: 1, ..none }, none], [0; L]);
+        let mut deepest = 0;
+        for round in 1_u64.. {
+            for batch in batches.into_iter().filter(|batch| batch.lanes != 0) {
+                self.queue_moves(batch, &depths, &mut count)?;
+                deepest = deepest.min((batch.turns - 1) * players);
+            }
+            let full = count.queues[deepest..].iter().position(|queue| queue.moves.len() >= L).map(|at| deepest + at);
+            let Some(at) = full.or_else(|| count.queues.iter().rposition(|queue| !queue.moves.is_empty())) else {
+                break;
+            };
+            deepest = full.unwrap_or(at);
+            batches = self.make_moves(at, &mut depths, &mut count)?;
+            if round % 1024 == 0 {
+                ways.fetch_add(std::mem::take(&mut count.ways), Relaxed);
+            }
+        }
+        ways.fetch_add(count.ways, Relaxed);
+        Ok(())
+    }
+
+    /// Makes the top moves of a queue. Gives the positions in which the turn has passed on, and those in which it has not.
+    #[inline(always)]
+    fn make_moves(&mut self, at: usize, depths: &mut [u32; L], count: &mut Count) -> Searched<[Batch; 2]> {
+        let (turns, player, queue) = (at / count.players + 1, (at % count.players) as u8, &mut count.queues[at]);
+        let (taken, mut top) = (L.min(queue.moves.len()), [0; L]);
+        let left = queue.moves.len() - taken;
+        match queue.moves.last_chunk() {
+            Some(full) => top = *full,
+            None => top[..taken].copy_from_slice(&queue.moves),
+        }
+        for lane in 0..L {
+            self.moves[lane] = top[lane] as u32;
+        }
+        for (row, parents) in self.now.iter_mut().flat_map(|register| &mut register.0).zip(&queue.parents) {
+            for lane in 0..L {
+                row[lane] = parents[(top[lane] >> 32) as usize];
+            }
+        }
+        // Only `again` can make a line longer than the turns asked for.
+        if self.side(player).goes_again {
+            *depths = top.map(|entry| queue.depths[(entry >> 32) as usize] + 1);
+            if depths.iter().any(|&depth| depth as usize > limits::SEARCH_DEPTH.most) {
+                return Err(Halt::Unsure);
+            }
+        }
+        queue.moves.truncate(left);
+        let needed = queue.moves.last().map_or(0, |&entry| (entry >> 32) as usize + 1);
+        queue.parents.iter_mut().for_each(|parents| parents.truncate(needed));
+        queue.depths.truncate(needed);
+
+        let (mut made, mut again, mut ended) = (first_lanes(taken), 0, 0);
+        let passes = queue.has_pass
+            && top[..taken].iter().any(|&entry| (entry as u32 >> ANCHOR_BITS) as usize == self.groups(player));
+        if self.apply(player, made, passes)? != 0 {
+            made &= !self.flagged(flags::REFUSED);
+            ended = self.flagged(flags::ENDING) & made;
+            again = self.flagged(flags::AGAIN) & made & !ended;
+        }
+        if turns == 1 {
+            count.ways += u64::from((made & !again).count_ones());
+        }
+        let passed_on = if turns == 1 { 0 } else { made & !again & !ended };
+        let next = Batch { lanes: passed_on, player: self.world.next_turn(player), turns: turns - 1, mid_turn: false };
+        Ok([next, Batch { lanes: again, player, turns, mid_turn: true }])
+    }
+
+    /// Counts or queues the moves of a batch. `next` is as it was afterwards.
+    #[inline(always)]
+    fn queue_moves(
+        &mut self,
+        Batch { lanes, player, turns, mid_turn }: Batch,
+        depths: &[u32; L],
+        count: &mut Count,
+    ) -> Searched<()> {
+        self.generate(player, lanes, true)?;
+        let (side, counts) = (self.side(player), self.count(player) & Bits::of_lanes(lanes));
+        let by_popcount = turns == 1 && side.exact && !side.goes_again;
+        let total: i64 = (0..L).map(|lane| counts.int(lane)).sum();
+
+        let mut passing = 0;
+        let unclear = if side.exact { lanes & !counts.lanes() } else { lanes };
+        if unclear != 0 && (self.world.stuck.is_none() || (mid_turn && turns == 1)) {
+            let stuck;
+            (stuck, passing) = self.stuck_lanes(player, unclear)?;
+            count.ways += if mid_turn && turns == 1 { u64::from((stuck & !passing).count_ones()) } else { 0 };
+        }
+        if by_popcount || (total == 0 && passing == 0) {
+            count.ways += total as u64 + u64::from(passing.count_ones());
+            return Ok(());
+        }
+
+        let queue = &mut count.queues[(turns - 1) * count.players + usize::from(player)];
+        let (first, start) = (queue.depths.len() as u64, queue.moves.len());
+        self.budget.grow(&mut queue.moves, total as usize + L)?;
+        queue.depths.extend_from_slice(depths);
+        for (parents, row) in queue.parents.iter_mut().zip(self.next.iter().flat_map(|register| &register.0)) {
+            parents.extend_from_slice(row);
+        }
+        queue.moves.resize(start + total as usize + passing.count_ones() as usize, 0);
+        queue.has_pass |= passing != 0;
+        let (mut slots, groups) = (queue.moves[start..].iter_mut(), self.groups(player));
+        for lane in each(lanes) {
+            let parent = (first + lane as u64) << 32;
+            for group in 0..groups {
+                for (w, row) in self.mask(player, group).0.iter().enumerate() {
+                    let entry = parent | (group << ANCHOR_BITS | (w * 64)) as u64;
+                    each(row[lane % L]).zip(&mut slots).for_each(|(bit, slot)| *slot = entry | bit as u64);
+                }
+            }
+            if passing >> lane & 1 != 0 {
+                slots.next().into_iter().for_each(|slot| *slot = parent | (groups << ANCHOR_BITS) as u64);
+            }
+        }
+        Ok(())
+    }
+
+    /// Of these lanes of `next`, those in which the mover is stuck, and those of them that pass.
+    #[inline(always)]
+    fn stuck_lanes(&mut self, player: u8, lanes: u64) -> Searched<(u64, u64)> {
+        super::copy(&mut self.now, &self.next);
+        let stuck = if self.side(player).exact { lanes } else { lanes & !self.try_candidates(player, lanes)? };
+        let passing = if stuck == 0 { 0 } else { self.passers(player, stuck)? };
+        super::copy(&mut self.next, &self.now);
+        Ok((stuck, passing))
+    }
+}

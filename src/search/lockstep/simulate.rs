@@ -1,0 +1,156 @@
+//! Random games, one in each lane. A lane whose game has ended starts the next.
+
+use std::ops::Range;
+
+use rand_pcg::Pcg32;
+
+use super::{ANCHOR_BITS, Lockstep, each, first_lanes};
+use crate::compile::{Bits, Isa, flags};
+use crate::limits;
+use crate::search::game::Searched;
+use crate::search::{Tally, below, stream};
+
+struct Games<const L: usize> {
+    random: [Pcg32; L],
+    lengths: [u32; L],
+    /// For each player, the lanes in which it is that player's turn.
+    waiting: Vec<u64>,
+}
+
+impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
+    #[inline(always)]
+    pub(super) fn play_out(&mut self, isa: Isa, mut numbers: Range<u64>, seed: u64, tally: &mut Tally) -> Searched<()> {
+        if let Some(outcome) = self.root.outcome {
+            numbers.for_each(|_| tally.record(outcome, 0));
+            return Ok(self.budget.spend(L)?);
+        }
+        let random = std::array::from_fn(|_| stream(seed, 0));
+        let mut games = Games { random, lengths: [0; L], waiting: vec![0; self.world.turns().into()] };
+        // One stuck lane costs a round of the others' masks. Games that start together tend to get stuck together.
+        let least_idle = if self.world.stuck.is_none() { L as u32 / 2 } else { 1 };
+        loop {
+            let idle = first_lanes(L) & !games.waiting.iter().fold(0, |busy, lanes| busy | lanes);
+            if idle.count_ones() >= least_idle && !numbers.is_empty() {
+                let mut started = 0;
+                for (lane, number) in each(idle).zip(&mut numbers) {
+                    (games.random[lane], games.lengths[lane]) = (stream(seed, number), 0);
+                    started |= 1 << lane;
+                }
+                let fresh = Bits::of_lanes(started);
+                for (register, start) in self.now.iter_mut().zip(&self.compiled.start) {
+                    *register = fresh.select(&Bits::splat(start), register);
+                }
+                games.waiting[usize::from(self.root.turn)] |= started;
+            }
+            let busiest = (0..).zip(&games.waiting).max_by_key(|(_, lanes)| lanes.count_ones());
+            let Some((player, &lanes)) = busiest.filter(|(_, lanes)| **lanes != 0) else { return Ok(()) };
+            games.waiting[usize::from(player)] = 0;
+            self.step(isa, player, lanes, &mut games, tally)?;
+        }
+    }
+
+    /// Makes one move in each of the lanes, or ends its game.
+    #[inline(always)]
+    fn step(&mut self, isa: Isa, player: u8, mut lanes: u64, games: &mut Games<L>, tally: &mut Tally) -> Searched<()> {
+        self.generate(player, lanes, false)?;
+        let (mut stuck, mut passing) = (0, false);
+        while lanes != 0 {
+            if !passing {
+                let counts = self.count(player);
+                stuck |= lanes & !counts.lanes();
+                lanes &= !stuck;
+                self.choose(isa, player, lanes, &counts, &mut games.random);
+            }
+            let flagged = if lanes == 0 { 0 } else { self.apply(player, lanes, passing)? };
+            let refused = if flagged == 0 { 0 } else { self.flagged(flags::REFUSED) & lanes };
+            self.keep(player, lanes & !refused, flagged & !refused, games, tally)?;
+            // Choosing again among the candidates that are left is still uniform over the legal moves.
+            for lane in each(refused) {
+                let (group, anchor) = (self.moves[lane] >> ANCHOR_BITS, self.moves[lane] % (1 << ANCHOR_BITS));
+                self.sides[usize::from(player)].generate.output_mut(group as usize).0[anchor as usize / 64][lane] &=
+                    !(1 << (anchor % 64));
+            }
+            lanes = refused;
+            if lanes == 0 && stuck != 0 {
+                (lanes, passing) = (self.passers(player, stuck)?, true);
+                self.end_stuck(player, std::mem::take(&mut stuck) & !lanes, games, tally)?;
+                self.moves = [(self.groups(player) as u32) << ANCHOR_BITS; L];
+            }
+        }
+        Ok(())
+    }
+
+    /// Picks one of the bits of each lane's masks, each as likely.
+    #[inline(always)]
+    fn choose(&mut self, isa: Isa, player: u8, lanes: u64, counts: &Bits<W, L>, random: &mut [Pcg32; L]) {
+        let groups = self.groups(player);
+        if groups * W == 1 {
+            let mask = &self.sides[usize::from(player)].generate.output(0).0[0];
+            for lane in each(lanes) {
+                self.moves[lane % L] =
+                    isa.nth_bit(mask[lane % L], below(&mut random[lane % L], counts.int(lane % L) as u32));
+            }
+            return;
+        }
+        let mut rest = [0; L];
+        for lane in each(lanes) {
+            rest[lane % L] = u64::from(below(&mut random[lane % L], counts.int(lane % L) as u32));
+        }
+        // Count down through the words. Once a lane has met its bit, its count wraps round and never matches again.
+        let (mut words, mut ranks) = ([0; L], [0; L]);
+        for group in 0..groups {
+            for (w, row) in self.mask(player, group).0.iter().enumerate() {
+                let place = ((group << ANCHOR_BITS | (w * 64)) as u64) << 32;
+                for lane in 0..L {
+                    let count = u64::from(row[lane].count_ones());
+                    let here = u64::from(rest[lane] < count).wrapping_neg();
+                    words[lane] |= row[lane] & here;
+                    ranks[lane] |= (place | rest[lane]) & here;
+                    rest[lane] = rest[lane].wrapping_sub(count);
+                }
+            }
+        }
+        for lane in 0..L {
+            self.moves[lane] = (ranks[lane] >> 32) as u32 | (isa.nth_bit(words[lane], ranks[lane] as u32) % 64);
+        }
+    }
+
+    /// Takes `next` as the position of the lanes that moved, and hands each on to its next player or to the tally.
+    #[inline(always)]
+    fn keep(&mut self, player: u8, moved: u64, flagged: u64, games: &mut Games<L>, tally: &mut Tally) -> Searched<()> {
+        let kept = Bits::of_lanes(moved);
+        for (now, next) in self.now.iter_mut().zip(&self.next) {
+            *now = kept.select(next, now);
+        }
+        let mut longest = 0;
+        for lane in 0..L {
+            games.lengths[lane] += kept.int(lane) as u32 & 1;
+            longest = longest.max(games.lengths[lane] & kept.int(lane) as u32);
+        }
+        let mut going = moved;
+        if longest as usize > limits::GAME_LENGTH.most {
+            going &= !each(moved).filter(|&lane| games.lengths[lane] == longest).map(|lane| 1 << lane).sum::<u64>();
+            tally.unfinished += u64::from((moved & !going).count_ones());
+        }
+        self.score_endings(flagged & going)?;
+        for lane in each(flagged & going) {
+            match self.ending(lane) {
+                Some(verdict) => tally.record(self.outcome(verdict, player, lane), games.lengths[lane].into()),
+                None => games.waiting[usize::from(player)] |= 1 << lane,
+            }
+        }
+        games.waiting[usize::from(self.world.next_turn(player))] |= going & !flagged;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn end_stuck(&mut self, player: u8, lanes: u64, games: &Games<L>, tally: &mut Tally) -> Searched<()> {
+        if lanes != 0 {
+            self.score(lanes, false)?;
+            each(lanes).for_each(|lane| {
+                tally.record(self.outcome(self.stuck_verdict(), player, lane), games.lengths[lane].into())
+            });
+        }
+        Ok(())
+    }
+}

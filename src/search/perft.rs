@@ -1,0 +1,43 @@
+//! Counts the ways to play a number of turns.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Job;
+use super::game::{Children, Game, Searched};
+
+/// Enough tasks for threads to finish together, though their sizes differ.
+const TASKS_PER_THREAD: usize = 96;
+/// Below this many turns a task is too small to be worth making.
+const SMALLEST_TASK: usize = 2;
+
+pub(super) fn count(game: &mut dyn Game, job: &mut Job, turns: usize) -> Searched<u64> {
+    if turns == 0 {
+        return Ok(1);
+    }
+    let mut tasks = vec![(game.root(), turns, false)];
+    let wanted =
+        if turns > SMALLEST_TASK && job.workers.count() > 1 { job.workers.count() * TASKS_PER_THREAD } else { 1 };
+    let mut children = Children::default();
+    // Each round goes one move deeper, so after `n` rounds every task still has `turns - n` turns or more.
+    for _ in SMALLEST_TASK..turns {
+        if tasks.len() >= wanted {
+            break;
+        }
+        for (state, turns, _) in std::mem::take(&mut tasks) {
+            game.expand(&state, false, &mut children)?;
+            game.budget().reserve(size_of_val(&children.words[..]))?;
+            tasks.extend(
+                children
+                    .list
+                    .iter()
+                    .map(|&child| (children.state(child).to_vec(), turns - usize::from(!child.again), child.again)),
+            );
+        }
+    }
+    let ways = job.done;
+    job.workers.share::<()>(game, tasks.len() as u64, |game, n, ()| {
+        let (state, turns, mid_turn) = &tasks[n as usize];
+        game.perft(state, *turns, *mid_turn, ways)
+    })?;
+    Ok(ways.load(Relaxed))
+}

@@ -1,0 +1,88 @@
+//! Plays random games.
+//!
+//! Each game draws from a stream that depends only on the seed and its own number, so neither the order in which games
+//! are played nor the number of threads can change the totals.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+
+use super::Job;
+use super::game::{Game, Searched};
+use crate::grid::Outcome;
+
+const MOST_GAMES_PER_TASK: u64 = 4096;
+
+#[derive(Clone, Default, PartialEq, Debug)]
+pub(crate) struct Tally {
+    /// By player; missing entries are zero.
+    pub wins: Vec<u64>,
+    /// Games that someone lost with no one player to have won.
+    pub losses: u64,
+    pub draws: u64,
+    pub unfinished: u64,
+    /// In the finished games.
+    pub moves: u64,
+}
+
+impl Tally {
+    #[inline]
+    pub(super) fn record(&mut self, outcome: Outcome, moves: u64) {
+        self.moves += moves;
+        match outcome {
+            Outcome::Won(player) => *self.wins_of(player.into()) += 1,
+            Outcome::Lost(_) => self.losses += 1,
+            Outcome::Drawn => self.draws += 1,
+        }
+    }
+
+    #[inline]
+    fn wins_of(&mut self, player: usize) -> &mut u64 {
+        if self.wins.len() <= player {
+            self.wins.resize(player + 1, 0);
+        }
+        &mut self.wins[player]
+    }
+
+    fn plus(mut self, other: Self) -> Self {
+        other.wins.iter().enumerate().for_each(|(player, wins)| *self.wins_of(player) += wins);
+        let (losses, draws) = (self.losses + other.losses, self.draws + other.draws);
+        Self { losses, draws, unfinished: self.unfinished + other.unfinished, moves: self.moves + other.moves, ..self }
+    }
+}
+
+pub(super) fn play(game: &mut dyn Game, job: &mut Job, games: u64, seed: u64) -> Searched<Tally> {
+    let (size, done) = ((games / 64).clamp(64, MOST_GAMES_PER_TASK), job.done);
+    let tallies = job.workers.share(game, games.div_ceil(size), |game, n, tally| {
+        let (start, end) = (n * size, games.min((n + 1) * size));
+        game.simulate(start..end, seed, tally)?;
+        done.fetch_add(end - start, Relaxed);
+        Ok(())
+    })?;
+    Ok(tallies.into_iter().fold(Tally::default(), Tally::plus))
+}
+
+/// The random numbers of one game.
+#[inline]
+pub(crate) fn stream(seed: u64, game: u64) -> Pcg32 {
+    // PCG's streams are alike when their parameters are, so both are scrambled first (the SplitMix64 finaliser).
+    let scramble = |mut x: u64| {
+        x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        x ^ x >> 31
+    };
+    let stream = scramble(seed.wrapping_add(0x9e37_79b9_7f4a_7c15));
+    Pcg32::new(scramble(stream.wrapping_add(game.wrapping_mul(0x9e37_79b9_7f4a_7c15))), stream)
+}
+
+/// Exactly uniform in `0..n`, for `n` from 1: a multiplication, with the few biased draws rejected (Lemire's method).
+#[inline(always)]
+pub(super) fn below(random: &mut Pcg32, n: u32) -> u32 {
+    loop {
+        let product = u64::from(random.next_u32()) * u64::from(n);
+        if product as u32 >= n || product as u32 >= n.wrapping_neg() % n {
+            return (product >> 32) as u32;
+        }
+    }
+}

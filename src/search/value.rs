@@ -1,0 +1,247 @@
+//! Perfect play for two: alpha-beta with null windows and a transposition table.
+//!
+//! The order of moves knows no game. First comes what the table remembers as best; then the moves that leave the
+//! opponent fewest replies, since those are quickest to refute; among equals, those that have caused cut-offs before.
+
+use std::hash::BuildHasher;
+use std::sync::atomic::Ordering::Relaxed;
+
+use foldhash::fast::FixedState;
+
+use super::Job;
+use super::game::{Child, Children, Game, Header, Pick, Searched};
+use crate::diagnostic::{Code, Problem};
+use crate::grid::Outcome;
+use crate::{budget, limits};
+
+const HISTORY: usize = 1 << 12;
+const PATH_FILTER: usize = 1 << 12;
+
+/// The value for the mover, and a move that gets it unless the game is over.
+pub(super) fn perfect_play(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched<(i64, Option<Pick>)> {
+    let root = game.root();
+    let most_entries = (game.budget().memory_left() / 4 / size_of::<Entry>() as u64).min(1 << 25) as usize;
+    let table = Table { entries: vec![Entry::VACANT; 1 << 8], stored: 0, most_entries };
+    let (history, on_path) = (vec![0; HISTORY], vec![0; PATH_FILTER]);
+    let mut search = AlphaBeta {
+        game,
+        job,
+        scored,
+        table,
+        history,
+        on_path,
+        path: Vec::new(),
+        spare: Vec::new(),
+        nodes: 0,
+        best: None,
+    };
+    let bound = if scored { i64::MAX } else { 1 };
+    let value = search.search(&root, -bound, bound);
+    search.job.done.store(search.nodes, Relaxed);
+    Ok((value?, search.best.map(|tag| search.game.pick(&root, tag)).transpose()?))
+}
+
+/// 128 bits of hash stand for a position, which makes a false match far less likely than a hardware fault.
+type Key = [u64; 2];
+
+#[derive(Clone, Copy)]
+struct Entry {
+    key: Key,
+    low: i32,
+    high: i32,
+    best: u32,
+    /// How many nodes it took to learn.
+    work: u32,
+}
+
+impl Entry {
+    const VACANT: Self = Self { key: [0; 2], low: i32::MIN, high: i32::MAX, best: u32::MAX, work: 0 };
+}
+
+/// Pairs of entries, of which the cheaper is replaced. It starts small and doubles, so a small search stays in cache.
+struct Table {
+    entries: Vec<Entry>,
+    stored: usize,
+    most_entries: usize,
+}
+
+impl Table {
+    #[inline]
+    fn pair(&self, key: Key) -> usize {
+        key[0] as usize & (self.entries.len() - 2)
+    }
+
+    #[inline]
+    fn get(&self, key: Key) -> Option<Entry> {
+        self.entries[self.pair(key)..][..2].iter().find(|entry| entry.key == key).copied()
+    }
+
+    fn put(&mut self, entry: Entry) {
+        self.stored += 1;
+        if self.stored > self.entries.len() && self.entries.len() * 2 <= self.most_entries {
+            let larger = vec![Entry::VACANT; self.entries.len() * 2];
+            std::mem::replace(&mut self.entries, larger)
+                .into_iter()
+                .filter(|old| old.work > 0)
+                .for_each(|old| self.place(old));
+        }
+        self.place(entry);
+    }
+
+    fn place(&mut self, entry: Entry) {
+        let at = self.pair(entry.key);
+        let [first, second] = [self.entries[at], self.entries[at + 1]];
+        self.entries
+            [at + usize::from(second.key == entry.key || (first.key != entry.key && second.work < first.work))] = entry;
+    }
+}
+
+struct AlphaBeta<'s, 'j> {
+    game: &'s mut dyn Game,
+    job: &'s Job<'j>,
+    scored: bool,
+    table: Table,
+    history: Vec<u32>,
+    /// The positions being searched; and a count of them by hash, so that the list is seldom looked through.
+    path: Vec<Key>,
+    on_path: Vec<u16>,
+    spare: Vec<Children>,
+    nodes: u64,
+    /// At the root.
+    best: Option<u32>,
+}
+
+impl AlphaBeta<'_, '_> {
+    /// The value for the state's mover: exact if it is between `alpha` and `beta`, and otherwise a bound.
+    fn search(&mut self, state: &[u64], mut alpha: i64, mut beta: i64) -> Searched<i64> {
+        let identity = self.game.identity(state);
+        let key =
+            [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344].map(|seed| FixedState::with_seed(seed).hash_one(identity));
+        let known = self.table.get(key).unwrap_or(Entry { key, ..Entry::VACANT });
+        let low = if known.low == i32::MIN { i64::MIN } else { known.low.into() };
+        let high = if known.high == i32::MAX { i64::MAX } else { known.high.into() };
+        if low >= beta || low == high {
+            return Ok(low);
+        }
+        if high <= alpha {
+            return Ok(high);
+        }
+        (alpha, beta) = (alpha.max(low), beta.min(high));
+
+        let nodes = self.nodes;
+        self.nodes += 1;
+        if nodes.is_multiple_of(1 << 12) {
+            self.job.done.store(nodes, Relaxed);
+        }
+        let mut children = self.spare.pop().unwrap_or_default();
+        if let Some(outcome) = self.game.expand(state, true, &mut children)? {
+            self.spare.push(children);
+            return self.final_value(state, outcome);
+        }
+        self.enter(key)?;
+        let turn = Header::read(state).turn;
+        let (value, best) = match self.path.len() % 16 {
+            0 => budget::deeper(|| self.best_child(turn, &mut children, known.best, alpha, beta))?,
+            _ => self.best_child(turn, &mut children, known.best, alpha, beta)?,
+        };
+        self.on_path[key[1] as usize % PATH_FILTER] -= 1;
+        self.path.pop();
+        self.spare.push(children);
+
+        let work = (self.nodes - nodes).min(u32::MAX.into()) as u32;
+        if self.path.is_empty() {
+            self.best = Some(best);
+        } else if let Ok(narrow) = i32::try_from(value) {
+            let (low, high) =
+                (if value > alpha { narrow } else { known.low }, if value < beta { narrow } else { known.high });
+            self.table.put(Entry { key, low, high, best, work: work.saturating_add(known.work) });
+        }
+        Ok(value)
+    }
+
+    fn enter(&mut self, key: Key) -> Result<(), Problem> {
+        let count = &mut self.on_path[key[1] as usize % PATH_FILTER];
+        if *count > 0 && self.path.contains(&key) {
+            let moves =
+                crate::text::counted(self.path.iter().rev().take_while(|&&earlier| earlier != key).count() + 1, "move");
+            return Err(Problem::new(
+                Code::RepeatingGame,
+                format!("this game can repeat a position, after {moves}, so it has no value"),
+            ));
+        }
+        *count += 1;
+        self.path.push(key);
+        limits::SEARCH_DEPTH.check(self.path.len())
+    }
+
+    fn best_child(
+        &mut self,
+        turn: u8,
+        children: &mut Children,
+        hint: u32,
+        mut alpha: i64,
+        beta: i64,
+    ) -> Searched<(i64, u32)> {
+        let mut best = (i64::MIN, hint);
+        for n in 0..children.list.len() {
+            // Most nodes are settled by their first move, so the rest are never sorted.
+            let next = (n..children.list.len())
+                .min_by_key(|&at| self.rank(turn, children, children.list[at], hint))
+                .unwrap_or(n);
+            children.list.swap(n, next);
+            let child = children.list[n];
+            let state = children.state(child);
+            let mut value = self.child(turn, state, alpha, if n == 0 { beta } else { alpha + 1 })?;
+            if n > 0 && alpha < value && value < beta {
+                value = self.child(turn, state, value, beta)?;
+            }
+            if value > best.0 {
+                best = (value, child.tag);
+            }
+            alpha = alpha.max(value);
+            if alpha >= beta {
+                let credit = &mut self.history[Self::slot(turn, child)];
+                *credit = credit.saturating_add(1);
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    #[inline]
+    fn child(&mut self, turn: u8, state: &[u64], alpha: i64, beta: i64) -> Searched<i64> {
+        if Header::read(state).turn == turn {
+            self.search(state, alpha, beta)
+        } else {
+            Ok(-self.search(state, -beta, -alpha)?)
+        }
+    }
+
+    /// Lower goes first.
+    #[inline]
+    fn rank(&self, turn: u8, children: &Children, child: Child, hint: u32) -> u64 {
+        let class = match Header::read(children.state(child)).outcome {
+            _ if child.tag == hint => return 0,
+            Some(Outcome::Won(winner)) if winner == turn => return 1,
+            Some(_) => 1,
+            None => 2 + if child.again { 0 } else { u64::from(child.replies) },
+        };
+        class << 32 | u64::from(!self.history[Self::slot(turn, child)])
+    }
+
+    #[inline]
+    fn slot(turn: u8, child: Child) -> usize {
+        (child.tag as usize * 2 + usize::from(turn)) % HISTORY
+    }
+
+    fn final_value(&mut self, state: &[u64], outcome: Outcome) -> Searched<i64> {
+        let sign = if Header::read(state).turn == 0 { 1 } else { -1 };
+        Ok(sign
+            * match outcome {
+                Outcome::Won(_) if self.scored => self.game.margin(state)?,
+                Outcome::Won(0) => 1,
+                Outcome::Won(_) => -1,
+                _ => 0,
+            })
+    }
+}

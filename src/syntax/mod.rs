@@ -1,0 +1,136 @@
+//! Text to an AST with spans, a statement at a time. The only place that knows pest.
+
+pub(crate) mod ast;
+mod errors;
+mod expression;
+mod split;
+mod statement;
+
+use pest::Parser as _;
+
+pub(crate) use errors::form;
+
+use crate::diagnostic::{Problem, SourceId, Span};
+use ast::{Statement, StatementKind};
+use grammar::{Grammar, Rule};
+use split::{Chunk, Splitter};
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "grammar/lagno.pest"]
+    pub(super) struct Grammar;
+}
+
+type Pair<'i> = pest::iterators::Pair<'i, Rule>;
+
+/// The statements of a source. One with a mistake comes back as [`StatementKind::Broken`], so the rest can be checked.
+pub(crate) struct Statements<'s> {
+    source: SourceId,
+    text: &'s str,
+    chunks: Splitter<'s>,
+}
+
+impl<'s> Statements<'s> {
+    pub fn new(source: SourceId, text: &'s str) -> Self {
+        Self { source, text, chunks: Splitter::new(source, text, 0..text.len()) }
+    }
+
+    /// The next statement whose text is `wanted`. Others are not parsed at all, unless their brackets are wrong.
+    pub fn next_where(&mut self, wanted: impl Fn(&str) -> bool) -> Option<Statement<'s>> {
+        let chunk = self.chunks.find(|chunk| chunk.problem.is_some() || wanted(&self.text[chunk.range.clone()]))?;
+        Some(parse(self.source, self.text, chunk, 0))
+    }
+}
+
+/// Whether more lines could complete the text: something is left open, or it ends in an operator.
+pub(crate) fn is_unfinished(text: &str) -> bool {
+    Splitter::new(SourceId::INPUT, text, 0..text.len()).any(|chunk| chunk.unfinished)
+}
+
+/// Whether the word can never be a name.
+pub(crate) fn is_reserved(word: &str) -> bool {
+    Grammar::parse(Rule::reserved, word).is_ok()
+}
+
+/// Whether the word starts a statement, so that no phrase can start with it.
+pub(crate) fn starts_statement(word: &str) -> bool {
+    is_reserved(word) || Grammar::parse(Rule::statement_word, word).is_ok()
+}
+
+/// The words that start statements, for suggestions and completion.
+pub(crate) const STATEMENT_WORDS: &[&str] = &[
+    "again", "board", "break", "continue", "draw", "end", "expect", "fn", "for", "forced", "if", "let", "lose", "mark",
+    "piece", "players", "print", "repeat", "require", "return", "rule", "score", "seed", "show", "simulate", "state",
+    "symbol", "test", "try", "undo", "use", "var", "when", "while", "why", "win",
+];
+
+/// Builds the AST of one statement from its pairs.
+struct Builder<'s, 'c> {
+    source: SourceId,
+    text: &'s str,
+    chunk: &'c Chunk,
+    /// An upper bound on how deep in the tree the builder is.
+    depth: usize,
+}
+
+impl<'s> Builder<'s, '_> {
+    fn span(&self, pair: &Pair) -> Span {
+        // pest counts the spaces that it skipped while looking for an optional part.
+        let start = self.chunk.range.start + pair.as_span().start();
+        Span::new(self.source, start..start + pair.as_str().trim_end().len())
+    }
+
+    fn name(&self, pair: &Pair) -> ast::Name<'s> {
+        let span = self.span(pair);
+        ast::Name { text: &self.text[span.range()], span }
+    }
+
+    fn block(&self, pair: &Pair) -> ast::Block<'s> {
+        let span = self.span(pair);
+        let inside = span.range().start + 1..span.range().end - 1;
+        let chunks = Splitter::new(self.source, self.text, inside);
+        let mut broken = 0;
+        let statements =
+            chunks.map(|chunk| parse(self.source, self.text, chunk, self.depth + 1)).take_while(|statement| {
+                broken += usize::from(matches!(statement.kind, StatementKind::Broken(_)));
+                broken <= crate::limits::DIAGNOSTICS.most + 1
+            });
+        ast::Block { statements: statements.collect(), span }
+    }
+}
+
+fn parse(source: SourceId, text: &str, mut chunk: Chunk, depth: usize) -> Statement<'_> {
+    let span = Span::new(source, chunk.range.clone());
+    let built = chunk.problem.take().map_or(Ok(()), Err).and_then(|()| {
+        let code = chunk.code(text);
+        let mut pairs =
+            Grammar::parse(Rule::statement, &code).map_err(|error| errors::explain(&error, &code, text, span))?;
+        let pair = pairs.next().ok_or_else(|| errors::unexpected(span))?;
+        Builder { source, text, chunk: &chunk, depth }.statement(pair)
+    });
+    let broken = |problem: Problem| StatementKind::Broken(ast::Broken { problem, text: &text[span.range()] });
+    Statement { kind: built.unwrap_or_else(broken), span }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_listed_statement_words_are_those_of_the_grammar() {
+        let grammar = include_str!("../../grammar/lagno.pest");
+        let rule = grammar.split("statement_word = ").nth(1).unwrap().split('}').next().unwrap();
+        assert!(rule.split('"').skip(1).step_by(2).all(|word| STATEMENT_WORDS.contains(&word)));
+        assert!(STATEMENT_WORDS.iter().all(|word| starts_statement(word)));
+    }
+
+    #[test]
+    fn unfinished_input_is_told_from_wrong_input() {
+        for text in ["fn f() {", "print (1", "print 1 +", "print 1 and # why", "setup \"\"\"\n..", "put B at [a1,"] {
+            assert!(is_unfinished(text), "{text}");
+        }
+        for text in ["print 1", "print \"a", "print 1)", "let = ;", "print band", ""] {
+            assert!(!is_unfinished(text), "{text}");
+        }
+    }
+}

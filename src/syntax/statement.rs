@@ -1,0 +1,200 @@
+//! Pairs to statements.
+
+use super::ast::{self, Declaration, Expr, ExprKind, Name, Operator, StatementKind, Verdict};
+use super::{Builder, Pair, Rule, errors};
+use crate::diagnostic::{Problem, Span};
+
+type Built<T> = Result<T, Problem>;
+
+/// The children of a pair, taken by rule so that words and punctuation need no mention.
+pub(super) struct Children<'i> {
+    pair: Pair<'i>,
+    span: Span,
+}
+
+impl<'i> Children<'i> {
+    pub fn all(&self, rule: Rule) -> impl Iterator<Item = Pair<'i>> + use<'i> {
+        self.pair.clone().into_inner().filter(move |child| child.as_rule() == rule)
+    }
+
+    pub fn has(&self, rule: Rule) -> bool {
+        self.all(rule).next().is_some()
+    }
+
+    pub fn one(&self, rule: Rule) -> Built<Pair<'i>> {
+        self.all(rule).next().ok_or_else(|| errors::unexpected(self.span))
+    }
+}
+
+impl<'s> Builder<'s, '_> {
+    pub(super) fn children<'i>(&self, pair: &Pair<'i>) -> Children<'i> {
+        Children { pair: pair.clone(), span: self.span(pair) }
+    }
+
+    pub(super) fn statement(&mut self, pair: Pair) -> Built<StatementKind<'s>> {
+        use StatementKind as S;
+        let of = self.children(&pair);
+        Ok(match pair.as_rule() {
+            Rule::command => S::Command { command: self.command(pair)?, tried: false },
+            Rule::attempt => S::Command { command: self.command(of.one(Rule::command)?)?, tried: true },
+            Rule::evaluation => match self.optional(&of, 1)? {
+                None => S::Expr(self.first(&of)?),
+                Some(value) => {
+                    let op = Operator::spelt(of.one(Rule::assign)?.as_str().trim_end_matches('='));
+                    S::Assign { target: self.first(&of)?, op, value }
+                }
+            },
+            Rule::board => S::Board(self.board(&of)?),
+            Rule::test => S::Test { name: self.text(of.one(Rule::text)?)?, body: self.body(&of)? },
+            Rule::binding => S::Bind { mutable: of.has(Rule::k_var), name: self.named(&of)?, value: self.first(&of)? },
+            Rule::for_loop => S::For { name: self.named(&of)?, items: self.first(&of)?, body: self.body(&of)? },
+            Rule::while_loop => S::While { condition: self.first(&of)?, body: self.body(&of)? },
+            Rule::repeat_loop => S::Repeat { count: self.first(&of)?, body: self.body(&of)? },
+            Rule::k_break => S::Break,
+            Rule::k_continue => S::Continue,
+            Rule::return_value => S::Return(self.optional(&of, 0)?),
+            Rule::require => S::Require { condition: self.first(&of)?, message: self.optional(&of, 1)? },
+            Rule::k_again => S::Again,
+            Rule::undo => S::Undo(self.optional(&of, 0)?),
+            Rule::seed => S::Seed(self.first(&of)?),
+            Rule::print => S::Print(self.expressions(&of)?),
+            Rule::k_show => S::Show,
+            Rule::why => S::Why(self.command(of.one(Rule::command)?)?),
+            Rule::simulate => S::Simulate(self.first(&of)?),
+            Rule::expect => S::Expect(self.first(&of)?),
+            Rule::expect_board => S::ExpectBoard(self.first(&of)?),
+            Rule::expect_refused => {
+                S::ExpectRefused { command: self.command(of.one(Rule::command)?)?, because: self.optional(&of, 0)? }
+            }
+            Rule::expect_never => S::ExpectNever { condition: self.first(&of)?, within: self.optional(&of, 1)? },
+            Rule::redefinition => {
+                let inner = pair.into_inner().last().ok_or_else(|| errors::unexpected(of.span))?;
+                S::Redefinition(self.declaration(&inner)?)
+            }
+            _ => S::Declaration(self.declaration(&pair)?),
+        })
+    }
+
+    fn declaration(&mut self, pair: &Pair) -> Built<Declaration<'s>> {
+        let of = self.children(pair);
+        let verdicts = [
+            (Rule::k_win, Verdict::Win),
+            (Rule::k_lose, Verdict::Lose),
+            (Rule::k_draw, Verdict::Draw),
+            (Rule::k_end, Verdict::End),
+        ];
+        let verdict = verdicts.into_iter().find(|(word, _)| of.has(*word)).map(|(_, verdict)| verdict);
+        Ok(match pair.as_rule() {
+            Rule::use_game if of.has(Rule::name) => Declaration::UseGame(self.named(&of)?),
+            Rule::use_game => Declaration::UseFile(self.text(of.one(Rule::text)?)?),
+            Rule::pieces => Declaration::Pieces(self.kinds(&of)?),
+            Rule::marks => Declaration::Marks(self.kinds(&of)?),
+            Rule::symbol => {
+                let contents = of.all(Rule::name).map(|name| self.name(&name)).collect();
+                Declaration::Symbol { symbols: self.text(of.one(Rule::text)?)?, contents }
+            }
+            Rule::players => {
+                let player = |player: Pair| {
+                    let of = self.children(&player);
+                    Ok((self.named(&of)?, self.optional(&of, 0)?))
+                };
+                Declaration::Players(of.all(Rule::player).map(player).collect::<Built<_>>()?)
+            }
+            Rule::state => Declaration::State { name: self.named(&of)?, value: self.first(&of)? },
+            Rule::function => Declaration::Function(self.function(&of)?),
+            Rule::move_rule => Declaration::Rule(self.rule(&of)?),
+            Rule::ending => {
+                Declaration::Ending { verdict: verdict.unwrap_or(Verdict::End), condition: self.first(&of)? }
+            }
+            Rule::stuck => Declaration::Stuck(verdict),
+            Rule::score => Declaration::Score(self.first(&of)?),
+            _ => return Err(errors::unexpected(of.span)),
+        })
+    }
+
+    fn board(&mut self, of: &Children) -> Built<ast::Board<'s>> {
+        let size = if let Some(size) = of.all(Rule::size).next() {
+            let side =
+                |digits: &str| Expr { kind: ExprKind::Int(digits.parse().unwrap_or(i64::MAX)), span: self.span(&size) };
+            size.as_str().split_once(['x', 'X']).map(|(width, height)| (side(width), side(height)))
+        } else {
+            self.optional(of, 0)?.zip(self.optional(of, 1)?)
+        };
+        let rows_down = of.has(Rule::k_rows).then(|| of.has(Rule::k_down));
+        Ok(ast::Board { size, rows_down, wrap: of.has(Rule::k_wrap).then(|| !of.has(Rule::k_no)) })
+    }
+
+    fn kinds(&mut self, of: &Children) -> Built<Vec<ast::Kind<'s>>> {
+        let kind = |kind: Pair| {
+            let of = self.children(&kind);
+            let symbol = of.all(Rule::text).next().map(|text| self.text(text)).transpose()?;
+            Ok(ast::Kind {
+                name: self.named(&of)?,
+                symbol,
+                owner: of.all(Rule::name).nth(1).map(|name| self.name(&name)),
+            })
+        };
+        of.all(Rule::kind).map(kind).collect()
+    }
+
+    fn function(&mut self, of: &Children) -> Built<ast::Function<'s>> {
+        let parameter = |parameter: Pair| {
+            let of = self.children(&parameter);
+            Ok((self.named(&of)?, self.type_name(&of.one(Rule::type_name)?)?))
+        };
+        Ok(ast::Function {
+            name: self.named(of)?,
+            parameters: of.all(Rule::parameter).map(parameter).collect::<Built<_>>()?,
+            result: of.all(Rule::type_name).next().map(|result| self.type_name(&result)).transpose()?,
+            body: self.body(of)?,
+        })
+    }
+
+    fn type_name(&self, pair: &Pair) -> Built<ast::TypeName<'s>> {
+        let of = self.children(pair);
+        match of.all(Rule::type_name).next() {
+            Some(item) => self.type_name(&item).map(|item| ast::TypeName { lists: item.lists + 1, ..item }),
+            None => Ok(ast::TypeName { name: self.named(&of)?, lists: 0 }),
+        }
+    }
+
+    fn rule(&mut self, of: &Children) -> Built<ast::Rule<'s>> {
+        let (mut parts, mut header) = (Vec::new(), None::<Span>);
+        for part in of.pair.clone().into_inner() {
+            let (span, slot) = (self.span(&part), self.children(&part));
+            parts.push(match part.as_rule() {
+                Rule::word => ast::Part::Word(self.name(&part)),
+                Rule::slot => ast::Part::Slot {
+                    name: self.named(&slot)?,
+                    single: slot.has(Rule::t_equals),
+                    domain: self.first(&slot)?,
+                    span,
+                },
+                _ => continue,
+            });
+            header = Some(header.unwrap_or(span).to(span));
+        }
+        let (forced, skips) = (of.has(Rule::k_forced), of.has(Rule::k_skip));
+        Ok(ast::Rule { forced, parts, header: header.unwrap_or(of.span), body: self.body(of)?, skips })
+    }
+
+    pub(super) fn named(&self, of: &Children) -> Built<Name<'s>> {
+        Ok(self.name(&of.one(Rule::name)?))
+    }
+
+    fn body(&self, of: &Children) -> Built<ast::Block<'s>> {
+        Ok(self.block(&of.one(Rule::block)?))
+    }
+
+    pub(super) fn first(&mut self, of: &Children) -> Built<Expr<'s>> {
+        self.expression(of.one(Rule::expression)?)
+    }
+
+    pub(super) fn optional(&mut self, of: &Children, nth: usize) -> Built<Option<Expr<'s>>> {
+        of.all(Rule::expression).nth(nth).map(|pair| self.expression(pair)).transpose()
+    }
+
+    pub(super) fn expressions(&mut self, of: &Children) -> Built<Vec<Expr<'s>>> {
+        of.all(Rule::expression).map(|pair| self.expression(pair)).collect()
+    }
+}

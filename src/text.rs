@@ -1,0 +1,217 @@
+//! Bytes as people save them, to text in one form; and small helpers for wording.
+
+use std::borrow::Cow;
+
+use encoding_rs::{EUC_KR, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// How a file was encoded, kept so that it can be written back byte for byte.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Encoding {
+    scheme: &'static encoding_rs::Encoding,
+    bom: bool,
+}
+
+impl Encoding {
+    /// Tells the encoding from a byte-order mark, from the zero bytes of UTF-16, or from which decoder accepts it.
+    pub fn of(bytes: &[u8]) -> Self {
+        if let Some((scheme, _)) = encoding_rs::Encoding::for_bom(bytes) {
+            return Self { scheme, bom: true };
+        }
+        let sample = &bytes[..bytes.len().min(512)];
+        let zeros = |parity| sample.iter().skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
+        let scheme = if zeros(1) * 4 > sample.len() && zeros(1) > 8 * zeros(0) {
+            UTF_16LE
+        } else if zeros(0) * 4 > sample.len() && zeros(0) > 8 * zeros(1) {
+            UTF_16BE
+        } else if str::from_utf8(bytes).is_ok() {
+            UTF_8
+        } else if looks_korean(bytes) {
+            EUC_KR
+        } else {
+            WINDOWS_1252
+        };
+        Self { scheme, bom: false }
+    }
+
+    pub fn is_utf8(self) -> bool {
+        self.scheme == UTF_8
+    }
+
+    /// The name of the encoding, if it had to be guessed.
+    pub fn guess(self) -> Option<&'static str> {
+        [(EUC_KR, "CP949"), (WINDOWS_1252, "Windows-1252")].iter().find(|known| known.0 == self.scheme).map(|k| k.1)
+    }
+
+    /// The text, with its line endings as they are.
+    pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
+        self.scheme.decode_with_bom_removal(bytes).0
+    }
+
+    /// `None` if the text has a character that this encoding lacks.
+    pub fn encode(self, text: &str) -> Option<Vec<u8>> {
+        let text = if self.bom { Cow::Owned(format!("\u{feff}{text}")) } else { Cow::Borrowed(text) };
+        if self.scheme == UTF_16LE || self.scheme == UTF_16BE {
+            let order = if self.scheme == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            return Some(text.encode_utf16().flat_map(order).collect());
+        }
+        let (bytes, _, lossy) = self.scheme.encode(&text);
+        (!lossy).then(|| bytes.into_owned())
+    }
+}
+
+/// An accented Latin letter before an ASCII one is valid CP949 too, but spells a rare syllable. Real Korean text is
+/// mostly pairs of high bytes. Two no-break spaces are not Korean either.
+fn looks_korean(bytes: &[u8]) -> bool {
+    let (mut common, mut rare, mut rest) = (0, 0, bytes.iter());
+    while let Some(&lead) = rest.next() {
+        if lead >= 0x80 {
+            match rest.next() {
+                Some(&trail) if lead > 0xa0 && trail > 0xa0 => common += 1,
+                _ => rare += 1,
+            }
+        }
+    }
+    common > rare && EUC_KR.decode_without_bom_handling_and_without_replacement(bytes).is_some()
+}
+
+/// Decodes a file and brings it to the one form that the rest of the program reads.
+pub(crate) fn decode(bytes: Vec<u8>) -> (String, Encoding) {
+    let encoding = Encoding::of(&bytes);
+    let text = if encoding.is_utf8() && !encoding.bom {
+        String::from_utf8(bytes).unwrap_or_else(|error| encoding.decode(error.as_bytes()).into_owned())
+    } else {
+        encoding.decode(&bytes).into_owned()
+    };
+    (normalize(text), encoding)
+}
+
+/// Every line ending becomes `\n` and every no-break space a space. Byte-order marks go, since files that were joined
+/// together have them in the middle.
+pub(crate) fn normalize(mut text: String) -> String {
+    if text.as_bytes().contains(&b'\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    if !text.is_ascii() {
+        text = text.replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ").replace('\u{feff}', "");
+    }
+    text
+}
+
+/// Text that is safe to send to a terminal: control characters, and those that reorder text, become visible signs.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().map(|c| if c == '\n' { c } else { visible(c) }).collect()
+}
+
+pub(crate) fn visible(c: char) -> char {
+    match c {
+        '\t' => ' ',
+        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),
+        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}',
+        _ => c,
+    }
+}
+
+/// Text in a terminal style, such as `1;31`, if there is to be `color`.
+pub(crate) fn paint(color: bool, style: &str, text: &str) -> String {
+    if color { format!("\x1b[{style}m{text}\x1b[0m") } else { text.into() }
+}
+
+/// At most `most` characters, on one line.
+pub(crate) fn clip(text: &str, most: usize) -> String {
+    let line = text.lines().next().unwrap_or("");
+    let mut clipped: String = line.chars().take(most).collect();
+    if clipped.len() < text.trim_end_matches('\n').len() {
+        clipped.push('…');
+    }
+    clipped
+}
+
+/// A literal that a script reads back as exactly this text.
+pub(crate) fn quoted(text: &str) -> String {
+    let mut literal = String::from('"');
+    for c in text.chars() {
+        match c {
+            '\n' => literal.push_str("\\n"),
+            '\t' => literal.push_str("\\t"),
+            '"' | '\\' | '{' => literal.extend(['\\', c]),
+            _ => literal.push(c),
+        }
+    }
+    literal + "\""
+}
+
+/// Text that stays text in XML or HTML, in an element or an attribute.
+pub(crate) fn escaped(text: &str) -> String {
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
+}
+
+/// `1 move`, `2 moves`.
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a, b, c`, cut short after `most` items.
+pub(crate) fn listed<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// `a, b or c`.
+pub(crate) fn alternatives(items: &[String]) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => format!("{} or {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// The known word that `word` is most likely a slip for.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let length = word.chars().count();
+    if length > 64 {
+        return None;
+    }
+    let word = word.to_lowercase();
+    let distances = known.into_iter().map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
+    distances.filter(|&(distance, _)| distance <= (length + 1) / 4 + usize::from(length == 6)).min().map(|best| best.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_encoding_is_told_and_written_back() {
+        let utf16 = |order: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+        let cases = [
+            (b"\xef\xbb\xbfa\r\nb\rc".to_vec(), "a\nb\nc", None),
+            (utf16(u16::to_le_bytes, "\u{feff}돌\u{a0}a"), "돌 a", None),
+            (utf16(u16::to_be_bytes, "print 1"), "print 1", None),
+            (utf16(u16::to_le_bytes, "print 1"), "print 1", None),
+            (b"# \xc5\xb7 \xb5\xb9".to_vec(), "# 킹 돌", Some("CP949")),
+            (b"d\xe9part \xe9lan".to_vec(), "départ élan", Some("Windows-1252")),
+            (b"a\xa0\xa0b".to_vec(), "a  b", Some("Windows-1252")),
+        ];
+        for (bytes, text, guess) in cases {
+            let (decoded, encoding) = decode(bytes.clone());
+            assert_eq!((decoded.as_str(), encoding.guess()), (text, guess));
+            assert_eq!(encoding.encode(&encoding.decode(&bytes)), Some(bytes));
+        }
+    }
+
+    #[test]
+    fn only_a_near_word_is_suggested() {
+        assert_eq!(nearest("plaec", ["place", "play"]), Some("place"));
+        assert_eq!(nearest("b", ["B", "W"]), Some("B"));
+        assert_eq!(nearest("x", ["B", "W"]), None);
+    }
+}
