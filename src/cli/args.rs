@@ -1,0 +1,202 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::import::Format;
+
+const EXAMPLES: &str = "\
+Examples:
+  lagno -e 'place B at d3; king move RT x5'    run a line, and show the board
+  lagno judge.grid < input.txt                 run a script on some input
+  lagno repl lagno                             explore a game of the library
+  lagno test                                   run every test under this folder
+  lagno explain no_flips                       read about a diagnostic
+
+Exit status: 0 success; 1 the script ran and failed; 2 it could not start.";
+
+/// A small language for games and puzzles on a grid. With no arguments, opens the REPL.
+#[derive(Parser)]
+#[command(name = "lagno", version, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: RunArgs,
+    #[command(flatten, next_help_heading = "Options for every command")]
+    pub global: Global,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Run a script
+    Run(RunArgs),
+    /// Explore in a REPL
+    Repl {
+        /// A script, or the name of a game in the library
+        #[arg(value_name = "FILE or GAME")]
+        start: Option<String>,
+    },
+    /// Report every syntax and type error, without running
+    Check {
+        /// The scripts to check
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Run `test` blocks and golden files, judge cases, or a stress test
+    Test(TestArgs),
+    /// Print a script made from an Othello or Sokoban file
+    Import {
+        /// The file, or `-` for standard input
+        file: PathBuf,
+        /// Set up only the Nth game, position or level, at the top level
+        #[arg(long, value_name = "N")]
+        pick: Option<usize>,
+        /// The format, if it is not to be told from the content
+        #[arg(long, ignore_case = true)]
+        format: Option<Format>,
+    },
+    /// List the library, or print the source of one game
+    Games {
+        /// The game to print
+        name: Option<String>,
+    },
+    /// Explain a diagnostic code, or list them all
+    Explain {
+        /// A code such as `no_flips`
+        code: Option<String>,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args, Default, PartialEq)]
+pub(super) struct RunArgs {
+    /// The script to run, or `-` for standard input
+    pub file: Option<PathBuf>,
+    /// Run this code; if it prints nothing, show the final board
+    #[arg(short = 'e', long = "eval", value_name = "CODE", conflicts_with = "file", allow_hyphen_values = true)]
+    pub code: Option<String>,
+    /// Show each command, what it changed and the board, on standard error
+    #[arg(long)]
+    pub trace: bool,
+    /// Draw the final position
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+    /// Write a page that replays the run, even if the run fails
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct TestArgs {
+    /// Scripts, or folders to look for them in [default: here]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Run only the cases whose name or file holds this text
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// Name the cases without running them
+    #[arg(long, conflicts_with_all = ["bless", "coverage", "junit"])]
+    pub list: bool,
+    /// Rewrite stale golden files and `expect board` diagrams
+    #[arg(long)]
+    pub bless: bool,
+    /// List the branches and refusals of the rules that no test reached
+    #[arg(long)]
+    pub coverage: bool,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Run one script on each NAME.in of a folder, against NAME.out or NAME.ans
+    #[arg(long, value_name = "DIR", conflicts_with = "bless")]
+    pub cases: Option<PathBuf>,
+    /// A script that prints a random input, for a stress test
+    #[arg(long = "gen", value_name = "FILE", requires = "against", conflicts_with_all = ["cases", "bless", "list", "filter"])]
+    pub generator: Option<PathBuf>,
+    /// The program to stress: split as a shell would split it, but run without one
+    #[arg(long, value_name = "CMD", requires = "generator")]
+    pub against: Option<String>,
+    /// How many inputs to generate [default: 200]
+    #[arg(long, value_name = "N", requires = "generator", value_parser = clap::value_parser!(u64).range(1..))]
+    pub runs: Option<u64>,
+}
+
+#[derive(Args, Clone)]
+pub(super) struct Global {
+    /// Make a move that would be skipped with a warning an error
+    #[arg(long, global = true)]
+    pub strict: bool,
+    /// The seed of `random` and `simulate`, in place of the script's
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = seed)]
+    pub seed: Option<u64>,
+    /// When to use colour; `auto` respects NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: clap::ColorChoice,
+    /// How diagnostics are written; `json` is one object a line
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+    /// Threads for `perft`, `simulate` and tests [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Stop after this many steps: rounds of loops, calls, commands and positions searched
+    #[arg(long, global = true, value_name = "N")]
+    pub max_steps: Option<u64>,
+    /// Stop past this much memory, such as 500M or 4G
+    #[arg(long, global = true, value_name = "SIZE", default_value = "2G", value_parser = size)]
+    pub max_memory: u64,
+    /// Stop after this long [default: never; 60 for each test case]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// After each search, say which path ran, why, and at what rate
+    #[arg(long, global = true)]
+    pub stats: bool,
+    /// The most that a search may use; `evaluator` compiles nothing
+    #[arg(long, global = true, default_value = "auto")]
+    pub engine: Engine,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum MessageFormat {
+    Human,
+    Json,
+}
+
+/// The slowest first.
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Engine {
+    Evaluator,
+    Portable,
+    Avx2,
+    Auto,
+}
+
+/// As in a script, a negative seed stands for its 64 bits.
+fn seed(text: &str) -> Result<u64, String> {
+    text.parse().or_else(|_| text.parse::<i64>().map(|seed| seed as u64)).map_err(|_| "give a whole number".into())
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|known| ["", "B", "IB"].iter().any(|end| unit.to_uppercase() == format!("{known}{end}")));
+    let bytes =
+        number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
+    bytes.filter(|&bytes| bytes >= 1.0).map(|bytes| bytes as u64).ok_or_else(|| "give a size such as 500M or 4G".into())
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let time = text
+        .strip_suffix('s')
+        .unwrap_or(text)
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or_else(|| "give a number of seconds above 0".into())
+}

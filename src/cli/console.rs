@@ -1,0 +1,128 @@
+//! The [`Host`] of a script that is run from the command line.
+
+use std::cell::RefCell;
+use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use super::context::Context;
+use super::files;
+use crate::{Diagnostic, Host};
+
+/// How much printed text a replay keeps.
+const MOST_TRANSCRIBED: usize = 1 << 20;
+
+/// Standard output, shared with whatever must flush it before writing to standard error.
+pub(super) struct Output {
+    writer: BufWriter<Stdout>,
+    at_once: bool,
+    /// The reader has gone away.
+    pub closed: bool,
+    /// What has been printed and not yet taken, and how much there has been; if anyone wants it.
+    pub transcript: Option<(String, usize)>,
+}
+
+impl Output {
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().inspect_err(|error| self.closed |= error.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    pub fn take_transcript(&mut self) -> String {
+        self.transcript.as_mut().map(|transcript| std::mem::take(&mut transcript.0)).unwrap_or_default()
+    }
+}
+
+pub(super) struct Console<'c> {
+    context: &'c Context,
+    pub output: Rc<RefCell<Output>>,
+    /// Standard input is the script's to read.
+    has_input: bool,
+    input: Option<Receiver<io::Result<Vec<u8>>>>,
+    /// Printing is switched off.
+    pub muted: bool,
+    /// Warnings are switched off.
+    pub quiet: bool,
+}
+
+impl<'c> Console<'c> {
+    pub fn new(context: &'c Context, has_input: bool) -> Self {
+        let at_once = io::stdout().is_terminal() || context.global.stats;
+        let output = Output {
+            writer: BufWriter::with_capacity(1 << 16, io::stdout()),
+            at_once,
+            closed: false,
+            transcript: None,
+        };
+        Self { context, output: Rc::new(RefCell::new(output)), has_input, input: None, muted: false, quiet: false }
+    }
+}
+
+impl Host for Console<'_> {
+    fn print(&mut self, text: &str) -> io::Result<()> {
+        if self.muted {
+            return Ok(());
+        }
+        let output = &mut *self.output.borrow_mut();
+        if let Some((transcript, total)) =
+            output.transcript.as_mut().filter(|transcript| transcript.1 < MOST_TRANSCRIBED)
+        {
+            transcript.push_str(&text[..text.floor_char_boundary(MOST_TRANSCRIBED - *total)]);
+            *total += text.len();
+            transcript.push_str(if *total >= MOST_TRANSCRIBED {
+                "\n(the rest of the output is left out)\n"
+            } else {
+                ""
+            });
+        }
+        output
+            .writer
+            .write_all(text.as_bytes())
+            .inspect_err(|error| output.closed |= error.kind() == io::ErrorKind::BrokenPipe)?;
+        if output.at_once { output.flush() } else { Ok(()) }
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        if !self.quiet {
+            _ = self.output.borrow_mut().flush();
+            self.context.report(&warning);
+        }
+    }
+
+    fn read_input(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
+        if !self.has_input {
+            return Ok(0);
+        }
+        // Whoever writes the input may be waiting for the answer to the last line.
+        _ = self.output.borrow_mut().flush();
+        match self.input.get_or_insert_with(read_in_background).recv_timeout(Duration::from_millis(50)) {
+            Ok(chunk) => chunk.map(|chunk| buffer.write(&chunk).unwrap_or(0)),
+            Err(RecvTimeoutError::Timeout) => Err(io::ErrorKind::Interrupted.into()),
+            Err(RecvTimeoutError::Disconnected) => Ok(0),
+        }
+    }
+
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        files::read_regular(path)
+    }
+}
+
+/// A read can block for ever, and `--timeout` and Ctrl-C must work all the same.
+fn read_in_background() -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::sync_channel(16);
+    std::thread::spawn(move || {
+        let mut chunk = vec![0; 1 << 16];
+        loop {
+            let read = match io::stdin().read(&mut chunk) {
+                Ok(0) => return,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                read => read.map(|length| chunk[..length].to_vec()),
+            };
+            if sender.send(read).is_err() {
+                return;
+            }
+        }
+    });
+    receiver
+}

@@ -1,0 +1,118 @@
+//! What every subcommand shares: the options, where messages go, and Ctrl-C.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use clap::ColorChoice;
+use serde_json::json;
+
+use super::Status;
+use super::args::{Engine, Global, MessageFormat};
+use super::progress::Progress;
+use crate::compile::Isa;
+use crate::diagnostic::{Diagnostic, Problem, Sources};
+use crate::{Error, Host, Interpreter, Options};
+
+pub(super) struct Context {
+    pub global: Global,
+    /// Set by Ctrl-C.
+    pub cancel: Arc<AtomicBool>,
+}
+
+impl Context {
+    pub fn new(global: Global) -> Self {
+        Self { global, cancel: Arc::default() }
+    }
+
+    /// From now on Ctrl-C asks the run to stop, so that it can say how far it got. A second one does not ask.
+    pub fn catch_interrupts(&self) {
+        let cancel = self.cancel.clone();
+        _ = ctrlc::set_handler(move || {
+            if cancel.swap(true, Relaxed) {
+                std::process::exit(130);
+            }
+        });
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.load(Relaxed)
+    }
+
+    pub fn options(&self) -> Options {
+        let Global { strict, seed, threads, max_steps, max_memory, timeout, .. } = self.global;
+        Options { strict, seed, threads: threads.map(usize::from), max_steps, max_memory, timeout }
+    }
+
+    /// With `progress`, a long search shows how it is getting on, if someone is there to see.
+    pub fn interpreter<H: Host>(&self, host: H, options: &Options, progress: bool) -> Interpreter<H> {
+        let mut interpreter = Interpreter::with_options(host, options);
+        interpreter.cancel = self.cancel.clone();
+        let (search, available) = (&mut interpreter.settings.search, Isa::available());
+        match self.global.engine {
+            Engine::Auto => {}
+            engine => search.isa = available.into_iter().take(engine as usize).next_back(),
+        }
+        let spinner = progress && !self.is_json() && io::stderr().is_terminal();
+        if spinner || self.global.stats {
+            search.monitor = Some(Arc::new(Progress::new(spinner, self.global.stats, self.is_json())));
+        }
+        interpreter
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.global.message_format == MessageFormat::Json
+    }
+
+    pub fn colors(&self, stream: &impl IsTerminal) -> bool {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        match self.global.color {
+            ColorChoice::Auto => {
+                stream.is_terminal()
+                    && !is_set("NO_COLOR")
+                    && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+            }
+            choice => choice == ColorChoice::Always,
+        }
+    }
+
+    /// Writes to standard output. A reader that has gone away is no error.
+    pub fn print(&self, text: &str) -> Status {
+        let mut out = io::stdout().lock();
+        match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                self.report_problem(Problem::unwritable("standard output", &error));
+                Status::Failure
+            }
+            _ => Status::Success,
+        }
+    }
+
+    pub fn report(&self, diagnostic: &Diagnostic) {
+        let json = || {
+            json!({
+                "code": diagnostic.code(), "severity": diagnostic.severity().to_string(), "message": diagnostic.message(),
+                "file": diagnostic.file(), "line": diagnostic.line(), "column": diagnostic.column(),
+                "cells": diagnostic.cells(), "notes": diagnostic.notes(), "help": diagnostic.help(),
+            })
+        };
+        to_stderr(
+            &(if self.is_json() { json().to_string() } else { diagnostic.draw(self.colors(&io::stderr())) } + "\n"),
+        );
+    }
+
+    /// For a problem that is in no script.
+    pub fn report_problem(&self, problem: Problem) {
+        self.report(&problem.resolve(&Sources::default()));
+    }
+
+    pub fn report_error(&self, error: &Error) -> Status {
+        error.diagnostics().iter().for_each(|diagnostic| self.report(diagnostic));
+        if error.started() { Status::Failure } else { Status::CouldNotStart }
+    }
+}
+
+/// If this fails there is nowhere left to say so.
+pub(super) fn to_stderr(text: &str) {
+    _ = io::stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,39 @@
+//! `lagno import`.
+
+use std::path::Path;
+
+use super::context::Context;
+use super::{Outcome, Status, files, usage};
+use crate::diagnostic::{Code, Problem, Sources};
+use crate::import::{Collection, Format};
+use crate::{limits, text};
+
+pub(super) fn import(context: &Context, path: &Path, pick: Option<usize>, format: Option<Format>) -> Outcome {
+    let name = files::name_of(path);
+    let collection = Collection::read(&name, files::read(path)?, format)?;
+    if let Some(guess) = collection.guessed_encoding {
+        context.report_problem(Problem::guessed_encoding(&name, guess));
+    }
+    if let Some(pick) = pick.filter(|pick| !(1..=collection.count()).contains(pick)) {
+        let message = format!("there is no {} {pick}: {name} holds {}", collection.noun(), collection.count());
+        return Err(usage(message).help("`--pick` counts from 1"));
+    }
+    let printed = context.print(&collection.script(pick));
+
+    let mut sources = Sources::default();
+    let (source, _) = sources.add(collection.source.clone());
+    let mut damage = collection.damage(pick, source);
+    let shown = damage
+        .by_ref()
+        .take(limits::DIAGNOSTICS.most)
+        .map(|problem| context.report(&problem.resolve(&sources)))
+        .count();
+    if let more @ 1.. = damage.count() {
+        let problem = Problem::new(
+            Code::BadRecord,
+            format!("{name} has {}", text::counted(more, &format!("more damaged {}", collection.noun()))),
+        );
+        context.report_problem(problem.help("the script has a comment in the place of each"));
+    }
+    Ok(if shown > 0 { Status::Failure } else { printed })
+}

@@ -1,0 +1,74 @@
+//! Help that comes from the tables: `lagno games`, `lagno explain` and the REPL's `:help`.
+
+#[cfg(test)]
+mod reference;
+
+use super::usage;
+use crate::check::BUILT_IN_PHRASES;
+use crate::diagnostic::{Code, Problem};
+use crate::ir::SIGNATURES;
+use crate::library::GAMES;
+use crate::{Capture, Interpreter, syntax};
+
+pub(super) fn games() -> String {
+    GAMES.iter().map(|game| format!("{:14} {}\n", game.name, game.summary())).collect()
+}
+
+/// The page of one code, or the list of them all.
+pub(super) fn explain(name: Option<&str>) -> Result<String, Problem> {
+    let Some(name) = name else {
+        return Ok(Code::ALL.iter().map(|code| format!("{:17} {}\n", code.name(), code.meaning())).collect());
+    };
+    let unknown = || {
+        usage(format!("there is no diagnostic called `{name}`"))
+            .help("`lagno explain` lists them")
+            .suggest(name, Code::ALL.iter().map(|code| code.name()))
+    };
+    let code = Code::named(&name.to_lowercase()).ok_or_else(unknown)?;
+    let mut page = format!("{}\n\n{}\n\nWhat to do: {}.\n", code.name(), code.meaning(), code.help());
+    if let Some(example) = code.example() {
+        let indented = |text: &str| text.lines().map(|line| format!("    {line}\n")).collect::<String>();
+        page +=
+            &format!("\nThis script:\n\n{}\ngives:\n\n{}", indented(example), indented(&demonstrate(code, example)));
+    }
+    Ok(page)
+}
+
+/// The diagnostic of that code which the script really gives.
+fn demonstrate(code: Code, script: &str) -> String {
+    let mut interpreter = Interpreter::new(Capture::default());
+    let errors =
+        interpreter.run("example.grid", script).err().map(|error| error.diagnostics().to_vec()).unwrap_or_default();
+    errors
+        .iter()
+        .chain(&interpreter.host().warnings)
+        .find(|found| found.code() == code.name())
+        .map(ToString::to_string)
+        .unwrap_or_default()
+}
+
+/// Every word that `about` knows.
+pub(super) fn topics() -> impl Iterator<Item = &'static str> {
+    let phrases = BUILT_IN_PHRASES.iter().filter_map(|phrase| phrase.pattern.split(' ').next());
+    let statements = syntax::STATEMENT_WORDS.iter().copied().filter(|word| syntax::form(word).is_some());
+    SIGNATURES
+        .iter()
+        .map(|row| row.name)
+        .chain(phrases)
+        .chain(statements)
+        .chain(Code::ALL.iter().map(|code| code.name()))
+}
+
+/// What the tables say of a built-in, an operation, a statement or a code. Empty if they say nothing.
+pub(super) fn about(name: &str) -> String {
+    let mut page = String::new();
+    let rows: Vec<_> = SIGNATURES.iter().filter(|row| row.name == name).collect();
+    if let Some(first) = rows.first() {
+        page += &format!("{}  {}\n", rows.iter().map(|row| format!("{row}\n")).collect::<String>(), first.doc);
+    }
+    for phrase in BUILT_IN_PHRASES.iter().filter(|phrase| phrase.pattern.split(' ').next() == Some(name)) {
+        page += &format!("{}\n  {}\n", phrase.usage(), phrase.doc);
+    }
+    page.extend(syntax::form(name).map(|form| format!("The statement is written {form}.\n")));
+    page + &explain(Some(name)).unwrap_or_default()
+}

@@ -1,0 +1,67 @@
+//! The program: arguments, the terminal, files, child processes and the exit status. All process I/O is here.
+
+mod args;
+mod check;
+mod console;
+mod context;
+mod files;
+mod import;
+mod manual;
+mod progress;
+mod repl;
+mod run;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::diagnostic::{Code, Problem};
+use crate::library;
+use args::{Cli, Command, RunArgs};
+use context::Context;
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    /// It ran, and failed.
+    Failure = 1,
+    CouldNotStart = 2,
+}
+
+/// An `Err` is something that kept the command from starting.
+type Outcome = Result<Status, Problem>;
+
+#[allow(missing_docs)]
+pub fn main() -> ExitCode {
+    let Cli { command, run, global } = Cli::parse();
+    let context = Context::new(global);
+    let outcome = match command {
+        Some(_) if run != RunArgs::default() => Err(usage("a script and its options go after `run`, or stand alone")),
+        None if run == RunArgs::default() => repl::repl(&context, None),
+        None => run::run(&context, &run),
+        Some(Command::Run(run)) => run::run(&context, &run),
+        Some(Command::Repl { start }) => repl::repl(&context, start.as_deref()),
+        Some(Command::Check { files }) => Ok(check::check(&context, &files)),
+        Some(Command::Test(test)) => test::test(&context, &test),
+        Some(Command::Import { file, pick, format }) => import::import(&context, &file, pick, format),
+        Some(Command::Games { name: None }) => Ok(context.print(&manual::games())),
+        Some(Command::Games { name: Some(name) }) => library::find(&name).map(|game| context.print(game.source)),
+        Some(Command::Explain { code }) => manual::explain(code.as_deref()).map(|page| context.print(&page)),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "lagno", &mut script);
+            Ok(context.print(&String::from_utf8_lossy(&script)))
+        }
+    };
+    let status = outcome.unwrap_or_else(|problem| {
+        context.report_problem(problem);
+        Status::CouldNotStart
+    });
+    ExitCode::from(status as u8)
+}
+
+fn usage(message: impl Into<String>) -> Problem {
+    Problem::new(Code::Usage, message)
+}

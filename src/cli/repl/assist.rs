@@ -1,0 +1,158 @@
+//! Help while typing: completion, highlighting, and knowing when an entry goes on.
+
+use std::borrow::Cow;
+
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::Hinter;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+
+use super::meta::COMMANDS;
+use super::session::Session;
+use crate::check::BUILT_IN_PHRASES;
+use crate::cli::manual;
+use crate::grid::{Cell, Dir};
+use crate::ir::SIGNATURES;
+use crate::library::GAMES;
+use crate::{run, syntax, text};
+
+/// What can stand before a command.
+const LEADS: [&str; 4] = ["try ", "why ", "expect refused ", "legal("];
+
+/// What is known of the position when the prompt is shown.
+pub(super) struct Assistant {
+    /// The commands of the legal moves.
+    moves: Vec<String>,
+    /// Every phrase, with capitals for its slots.
+    phrases: Vec<String>,
+    names: Vec<String>,
+    color: bool,
+}
+
+impl Assistant {
+    pub fn new(session: &mut Session, color: bool) -> Self {
+        let ((moves, _), interpreter) = (session.interpreter.glance(run::some_moves), &session.interpreter);
+        let world = &interpreter.state.world;
+        let built_in = BUILT_IN_PHRASES.iter().flat_map(|phrase| {
+            phrase.options.iter().map(|option| format!("{} {option}", phrase.pattern)).chain([phrase.pattern.into()])
+        });
+        let names = interpreter.scope.declared_names().chain(SIGNATURES.iter().map(|row| row.name)).chain(Dir::NAMES);
+        Self {
+            moves: moves.iter().map(|one| one.command(&world.legend)).collect(),
+            phrases: world.rules.iter().map(|rule| rule.phrase.to_string()).chain(built_in).collect(),
+            names: names.map(Into::into).collect(),
+            color,
+        }
+    }
+
+    /// The words that can follow `before`, the more exact kinds first.
+    fn candidates(&self, before: &str) -> [Vec<String>; 2] {
+        let owned = |words: &mut dyn Iterator<Item = &str>| words.map(String::from).collect::<Vec<_>>();
+        let statement = before.rsplit([';', '{', '\n']).next().unwrap_or("").trim_start();
+        let command = LEADS.iter().find_map(|lead| statement.rsplit_once(lead)).map_or(statement, |parts| parts.1);
+        let typed: Vec<&str> = command.split_whitespace().collect();
+        let next = |phrases: &[String], slots: bool| -> Vec<String> {
+            let is_slot = |word: &str| slots && word.len() > 2 && !word.contains(char::is_lowercase) && word.is_ascii();
+            let follow = |phrase: &String| {
+                let mut words = phrase.split(' ');
+                let fits = typed
+                    .iter()
+                    .all(|typed| words.next().is_some_and(|word| is_slot(word) || word.eq_ignore_ascii_case(typed)));
+                words.next().filter(|word| fits && !is_slot(word)).map(String::from)
+            };
+            phrases.iter().filter_map(follow).collect()
+        };
+        match statement.trim_end() {
+            ":" => [owned(&mut COMMANDS.iter().map(|command| command.0)), Vec::new()],
+            ":help" => [owned(&mut manual::topics()), self.names.clone()],
+            "use" => [owned(&mut GAMES.iter().map(|game| game.name)), Vec::new()],
+            "" => [
+                [next(&self.phrases, true), owned(&mut syntax::STATEMENT_WORDS.iter().copied())].concat(),
+                self.names.clone(),
+            ],
+            _ => [
+                Some(next(&self.moves, false))
+                    .filter(|words| !words.is_empty() && !typed.is_empty())
+                    .unwrap_or_else(|| next(&self.phrases, true)),
+                self.names.clone(),
+            ],
+        }
+    }
+}
+
+fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+impl Completer for Assistant {
+    type Candidate = Pair;
+
+    fn complete(&self, line: &str, at: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+        if [":load ", ":save ", ":save! ", "use \""].iter().any(|lead| line[..at].starts_with(lead)) {
+            return FilenameCompleter::new().complete_path(line, at);
+        }
+        let before = line[..at].trim_end_matches(is_word_char);
+        let partial = &line[before.len()..at];
+        let matching =
+            |words: Vec<String>| words.into_iter().filter(|word| word.starts_with(partial)).collect::<Vec<_>>();
+        let mut words =
+            self.candidates(before).map(matching).into_iter().find(|words| !words.is_empty()).unwrap_or_default();
+        words.sort();
+        words.dedup();
+        Ok((before.len(), words.into_iter().map(|word| Pair { display: word.clone(), replacement: word }).collect()))
+    }
+}
+
+impl Highlighter for Assistant {
+    fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
+        let (mut out, mut rest) = (String::new(), line);
+        while let Some(first) = rest.chars().next() {
+            let until = |end: &dyn Fn(char) -> bool| {
+                rest[first.len_utf8()..].find(end).map_or(rest.len(), |at| at + first.len_utf8())
+            };
+            let length = match first {
+                '#' => until(&|c| c == '\n'),
+                '"' => rest[1..]
+                    .match_indices('"')
+                    .map(|(at, _)| at + 2)
+                    .find(|&end| !rest[..end - 1].ends_with('\\'))
+                    .unwrap_or(rest.len()),
+                _ if is_word_char(first) => until(&|c| !is_word_char(c)),
+                _ => first.len_utf8(),
+            };
+            let token = &rest[..length];
+            let style = match first {
+                '#' => "2",
+                '"' => "32",
+                _ if !is_word_char(first) => "",
+                _ if syntax::starts_statement(token) => "35",
+                _ if first.is_ascii_digit() || Cell::parse(token).is_some() || Dir::named(token).is_some() => "36",
+                _ if self.phrases.iter().any(|phrase| phrase.split(' ').any(|word| word == token)) => "1",
+                _ => "",
+            };
+            out += &text::paint(self.color && !style.is_empty(), style, token);
+            rest = &rest[length..];
+        }
+        Cow::Owned(out)
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
+        self.color && kind != CmdKind::MoveCursor
+    }
+}
+
+impl Validator for Assistant {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        Ok(if super::is_unfinished(context.input()) {
+            ValidationResult::Incomplete
+        } else {
+            ValidationResult::Valid(None)
+        })
+    }
+}
+
+impl Hinter for Assistant {
+    type Hint = String;
+}
+
+impl rustyline::Helper for Assistant {}

@@ -1,0 +1,171 @@
+//! The REPL's own commands, which start with `:`.
+
+use std::path::Path;
+
+use super::session::{Entry, Session};
+use crate::cli::{manual, usage};
+use crate::diagnostic::Problem;
+use crate::{Error, text};
+
+/// Each name, what follows it, and what it does.
+pub(super) const COMMANDS: [(&str, &str, &str); 9] = [
+    ("help", "[NAME or CODE]", "explain a built-in, an operation, a statement or a diagnostic"),
+    ("rules", "", "show the rules and endings in force"),
+    ("redo", "", "take back the last `undo`"),
+    ("reset", "", "go back to the last `use` or `:load`"),
+    ("load", "FILE", "use a script"),
+    ("reload", "", "read the files again, and replay the entries"),
+    ("save", "FILE", "write the entries as a script that ends in `expect board`"),
+    ("save!", "FILE", "the same, over an existing file"),
+    ("quit", "", "leave, as Ctrl-D does"),
+];
+
+const INTRODUCTION: &str = "\
+An entry is a command (place B at d3), a short form (d3), an expression (count(B)) or any statement.
+Try `moves()`, `why COMMAND`, `undo`, `simulate 1000` and `use GAME`.
+On the board, [x] has just changed and (x) is where a legal move goes.
+";
+
+impl Session<'_> {
+    /// Says whether to go on.
+    pub fn meta(&mut self, command: &str) -> bool {
+        let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+        let argument = argument.trim();
+        let argument = argument.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(argument);
+        let done = match (name, argument) {
+            ("quit" | "q" | "exit", _) => return false,
+            ("help" | "h" | "?", _) => self.help(argument),
+            ("load" | "save" | "save!", "") => {
+                Err(usage(format!("`:{name}` needs a file")).help(format!("for example `:{name} game.grid`")))
+            }
+            ("save" | "save!", _) => self.save(Path::new(argument), name == "save!"),
+            ("load", _) => Ok(_ = self.enter(&format!("use {}", text::quoted(argument)))),
+            ("rules", "") => Ok(self.rules()),
+            ("redo", "") => self.redo(),
+            ("reset", "") => Ok(self.reset()),
+            ("reload", "") => Ok(self.reload()),
+            _ => Err(usage(format!("there is no command `:{command}`"))
+                .help("`:help` lists them; `undo` has no colon")
+                .suggest(name, COMMANDS.map(|known| known.0))),
+        };
+        done.unwrap_or_else(|problem| self.context.report_problem(problem));
+        true
+    }
+
+    fn help(&self, topic: &str) -> Result<(), Problem> {
+        let commands = COMMANDS.iter().filter(|command| topic.is_empty() || command.0 == topic.trim_start_matches(':'));
+        let commands: String =
+            commands.map(|(name, argument, doc)| format!("  {:22} {doc}\n", format!(":{name} {argument}"))).collect();
+        let own = self.interpreter.scope.declaration_of(topic).map(|span| {
+            let excerpt = self.interpreter.sources.excerpt(span);
+            format!("{}:{}: {}\n", excerpt.file, excerpt.line, excerpt.text.trim())
+        });
+        let page = if topic.is_empty() {
+            INTRODUCTION.into()
+        } else {
+            own.unwrap_or_default()
+                + &self.rules_where(|text| text.contains(&format!("rule {topic} ")))
+                + &manual::about(topic)
+        };
+        if page.is_empty() && commands.is_empty() {
+            return Err(usage(format!("there is no help on `{topic}`"))
+                .help("Tab after `:help ` lists the topics")
+                .suggest(topic, manual::topics()));
+        }
+        self.context.print(&(page + &commands));
+        Ok(())
+    }
+
+    fn rules(&self) {
+        let rules = self.rules_where(|_| true);
+        self.context.print(if rules.is_empty() { "there are no rules yet\n" } else { &rules });
+    }
+
+    /// The source of the rules, endings and score that are wanted.
+    fn rules_where(&self, wanted: impl Fn(&str) -> bool) -> String {
+        let (world, sources) = (&self.interpreter.state.world, &self.interpreter.sources);
+        let spans =
+            world.rules.iter().map(|rule| rule.span).chain(world.endings.iter().map(|ending| ending.condition.span));
+        let texts = spans.chain(world.score.iter().map(|score| score.span)).map(|span| sources.text(span).to_owned());
+        let stuck = (!world.players.is_empty()).then(|| {
+            format!("when stuck {}", world.stuck.map_or("pass".into(), |verdict| format!("{verdict:?}").to_lowercase()))
+        });
+        texts.chain(stuck).filter(|text| wanted(text)).map(|text| text::printable(&text) + "\n").collect()
+    }
+
+    fn redo(&mut self) -> Result<(), Problem> {
+        let (snapshot, entries) = self
+            .undone
+            .pop()
+            .ok_or_else(|| usage("there is nothing to redo").help("`:redo` works straight after `undo`"))?;
+        let before = self.interpreter.state.machine.position.snapshot();
+        self.interpreter.restore(snapshot);
+        self.entries.truncate(entries);
+        self.draw(Some(&before));
+        Ok(())
+    }
+
+    /// How many entries there are up to the last `use`.
+    fn base(&self) -> usize {
+        self.entries.iter().rposition(|entry| entry.code.starts_with("use ")).map_or(0, |last| last + 1)
+    }
+
+    fn reset(&mut self) {
+        let entries = self.entries[..self.base()].to_vec();
+        self.replay(&entries, entries.len());
+        self.unplayed.clear();
+    }
+
+    fn reload(&mut self) {
+        let (entries, base) = ([&self.entries[..], &self.unplayed].concat(), self.base());
+        match self.replay(&entries, base) {
+            Some(played) if played == entries.len() => {
+                self.say(&format!("reloaded, and replayed {}", entries_counted(played - base)))
+            }
+            Some(played) => {
+                let (code, later) = (
+                    text::printable(&text::clip(&entries[played].code, 60)),
+                    entries_counted(entries.len() - played - 1),
+                );
+                self.say(&format!(
+                    "entry {}, `{code}`, is now refused; it and {later} after it wait for the next :reload",
+                    played + 1 - base
+                ));
+                self.unplayed = entries[played..].to_vec();
+            }
+            None => {}
+        }
+    }
+
+    /// Starts again and makes the entries, up to one that fails; says how many were made. If one of the first `needed`
+    /// fails, everything stays as it was.
+    fn replay(&mut self, entries: &[Entry], needed: usize) -> Option<usize> {
+        let kept = (
+            self.interpreter.snapshot(),
+            std::mem::take(&mut self.entries),
+            std::mem::take(&mut self.unplayed),
+            std::mem::take(&mut self.undone),
+        );
+        self.interpreter.restore(self.start.clone());
+        self.interpreter.host_mut().muted = true;
+        let failure: Option<(usize, Error)> =
+            entries.iter().enumerate().find_map(|(n, entry)| Some((n, self.accept(&entry.code).err()?)));
+        self.interpreter.host_mut().muted = false;
+        let played = failure.map_or(entries.len(), |(n, error)| {
+            self.context.report_error(&error);
+            n
+        });
+        if played < needed {
+            self.interpreter.restore(kept.0);
+            (self.entries, self.unplayed, self.undone) = (kept.1, kept.2, kept.3);
+            self.say("nothing has changed");
+            return None;
+        }
+        self.draw(None);
+        Some(played)
+    }
+}
+
+fn entries_counted(count: usize) -> String {
+    if count == 1 { "1 entry".into() } else { format!("{count} entries") }
+}

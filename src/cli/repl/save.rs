@@ -1,0 +1,134 @@
+//! `:save`: the entries as a script that is also a test.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use super::session::{Entry, Session};
+use crate::check::Role;
+use crate::cli::console::Console;
+use crate::cli::{files, usage};
+use crate::diagnostic::{Problem, Source, SourceId, tidy};
+use crate::interpreter::Onlookers;
+use crate::notation::diagram;
+use crate::syntax::Statements;
+use crate::syntax::ast::{Declaration, Expr, ExprKind, Part, StatementKind};
+use crate::{Capture, Interpreter, library, text};
+
+impl Session<'_> {
+    pub(super) fn save(&mut self, path: &Path, overwrite: bool) -> Result<(), Problem> {
+        let (name, state) = (files::name_of(path), &self.interpreter.state);
+        let board = diagram::write(&state.world.legend, &state.machine.position);
+        let rows: String = board.split('\n').map(|row| format!("  {row}\n")).collect();
+        let expectation =
+            if board.contains("\"\"\"") { text::quoted(&board) } else { format!("\"\"\"\n{rows}  \"\"\"") };
+        let seed = self.context.global.seed.map_or(String::new(), |seed| format!("seed {}\n", seed as i64));
+        let script = format!("{seed}{}\nexpect board {expectation}\n", as_one_script(&self.flattened(), path)?);
+        if overwrite {
+            files::replace(path, script.as_bytes())?;
+        } else if !files::create(path, script.as_bytes())? {
+            return Err(usage(format!("{name} exists already")).help(format!("`:save! {name}` writes over it")));
+        }
+        self.say(&text::printable(&format!("saved {name}")));
+        self.verify(Source::new(name, Some(path.into()), script));
+        Ok(())
+    }
+
+    /// The entries that a script needs. A script cannot drop the default world, so if a `board` did, only the
+    /// definitions that outlived it are kept from before.
+    fn flattened(&self) -> Vec<String> {
+        let code = |entry: &Entry| entry.code.clone();
+        let Some(dropped) = self
+            .entries
+            .iter()
+            .position(|entry| !entry.leaves_default)
+            .filter(|&first| !self.entries[first].code.starts_with("use "))
+        else {
+            let needed = self.entries.first().is_none_or(|first| first.leaves_default);
+            return needed
+                .then(|| format!("use {}", library::DEFAULT))
+                .into_iter()
+                .chain(self.entries.iter().map(code))
+                .collect();
+        };
+        let mut kept = Vec::new();
+        for entry in self.entries[..dropped].iter().filter(|entry| !entry.declares_world) {
+            kept.push(code(entry));
+            let attempt = as_one_script(&kept, Path::new("saved.grid")).unwrap_or_default() + "board 1x1";
+            if Interpreter::new(Capture::default()).check("saved.grid", &attempt).is_err() {
+                kept.pop();
+            }
+        }
+        kept.into_iter().chain(self.entries[dropped..].iter().map(code)).collect()
+    }
+
+    /// Runs what was saved, since a script that does not replay is better found now than next year.
+    fn verify(&self, source: Source) {
+        let mut interpreter =
+            self.context.interpreter(Console::new(self.context, false), &self.context.options(), true);
+        (interpreter.host_mut().muted, interpreter.host_mut().quiet) = (true, true);
+        if let Err(error) = interpreter
+            .prepare(source, Role::Script)
+            .and_then(|program| interpreter.execute(&program, Onlookers::default()))
+        {
+            self.context.report_error(&error);
+            self.say("it does not replay as it stands, for the reason above");
+        }
+    }
+}
+
+/// Joins entries, marking each second definition with `redefine`, and making paths relative to the new script.
+fn as_one_script(entries: &[String], path: &Path) -> Result<String, Problem> {
+    let (joined, mut defined) = (entries.iter().map(|entry| format!("{entry}\n")).collect::<String>(), HashSet::new());
+    let (mut statements, mut script, mut copied) = (Statements::new(SourceId::INPUT, &joined), String::new(), 0);
+    while let Some(statement) = statements.next_where(|_| true) {
+        let (range, replacement) = match &statement.kind {
+            StatementKind::Declaration(Declaration::UseFile(Expr {
+                kind: ExprKind::Text { text: used, .. },
+                span,
+            })) => {
+                if Path::new(used).canonicalize().is_ok_and(|used| path.canonicalize().is_ok_and(|saved| saved == used))
+                {
+                    return Err(usage(format!("the saved script would use {used}, and so cannot replace it"))
+                        .help("save it under another name"));
+                }
+                (span.range(), text::quoted(&seen_from(path, Path::new(used)).to_string_lossy()))
+            }
+            StatementKind::Declaration(declaration)
+                if subject(declaration).is_some_and(|subject| !defined.insert(subject)) =>
+            {
+                (statement.span.range().start..statement.span.range().start, "redefine ".into())
+            }
+            _ => continue,
+        };
+        script += &joined[copied..range.start];
+        script += &replacement;
+        copied = range.end;
+    }
+    Ok(script + &joined[copied..])
+}
+
+/// What a declaration defines, if one file may do so only once.
+fn subject(declaration: &Declaration) -> Option<String> {
+    Some(match declaration {
+        Declaration::Function(function) => format!("fn {}", function.name.text),
+        Declaration::Rule(rule) => rule
+            .parts
+            .iter()
+            .map(|part| if let Part::Word(word) = part { format!(" {}", word.text) } else { " ()".into() })
+            .collect(),
+        Declaration::Stuck(_) => "stuck".into(),
+        Declaration::Score(_) => "score".into(),
+        _ => return None,
+    })
+}
+
+/// The path that leads from a script's folder to a file.
+fn seen_from(script: &Path, file: &Path) -> PathBuf {
+    let whole = |path: &Path| tidy(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
+    let (folder, target) = (whole(script).with_file_name(""), whole(file));
+    let shared = folder.components().zip(target.components()).take_while(|(a, b)| a == b).count();
+    if file.is_absolute() || shared == 0 {
+        return target;
+    }
+    folder.components().skip(shared).map(|_| Component::ParentDir).chain(target.components().skip(shared)).collect()
+}

@@ -1,0 +1,173 @@
+//! `lagno run` and `-e`, with `--trace` and the pictures.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use clap::CommandFactory;
+
+use super::args::{Cli, RunArgs};
+use super::console::{Console, Output};
+use super::context::{Context, to_stderr};
+use super::{Outcome, Status, files, usage};
+use crate::check::Role;
+use crate::diagnostic::{Problem, Source, SourceId, Span};
+use crate::grid::CellSet;
+use crate::interpreter::Onlookers;
+use crate::notation::drawing;
+use crate::picture::{self, Replay};
+use crate::run::{self, Event, Watcher};
+use crate::{Error, Host, Interpreter, library, text};
+
+pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
+    let source = source(context, args)?;
+    let console = Console::new(context, !args.file.as_deref().is_some_and(files::is_standard_input));
+    let output = console.output.clone();
+    output.borrow_mut().transcript = args.html.as_ref().map(|_| Default::default());
+    let mut interpreter = context.interpreter(console, &context.options(), true);
+    let script = interpreter.sources.next_id();
+    let mut audience = Audience {
+        trace: args.trace,
+        json: context.is_json(),
+        replay: args.html.as_ref().map(|_| Replay::new(script)),
+        output,
+    };
+
+    let ran = interpreter.prepare(source, Role::Script).and_then(|program| {
+        context.catch_interrupts();
+        interpreter.settings.keeps_history = program.undoes || args.svg.is_some();
+        let watched = audience.is_watching();
+        let ran = interpreter.execute(&program, Onlookers { watcher: watched.then_some(&mut audience), testing: None });
+        // Freeing a million statements one by one would only delay the exit.
+        std::mem::forget(program);
+        ran
+    });
+    let mut problems = Vec::new();
+    if ran.is_ok() && args.code.is_some() && !interpreter.state.session.printed {
+        let board = interpreter.glance(run::board_and_caption);
+        _ = interpreter.host_mut().print(&board);
+    }
+    let flushed = audience.output.borrow_mut().flush();
+    let closed = audience.output.borrow().closed;
+    let mut status = match &ran {
+        Err(error) if !(closed && error.first().code() == "unwritable") => context.report_error(error),
+        _ => Status::Success,
+    };
+    problems.extend(
+        flushed.err().filter(|_| !closed && ran.is_ok()).map(|error| Problem::unwritable("standard output", &error)),
+    );
+
+    let started = ran.as_ref().map_or_else(Error::started, |()| true);
+    if let Some(path) = args.svg.as_ref().filter(|_| started) {
+        problems.extend(draw(&mut interpreter, path).err());
+    }
+    if let Some((path, replay)) = args.html.as_ref().zip(audience.replay) {
+        let printed = audience.output.borrow_mut().take_transcript();
+        problems
+            .extend(files::replace(path, page(&mut interpreter, replay, script, &printed, ran.err()).as_bytes()).err());
+    }
+    for problem in problems {
+        context.report_problem(problem);
+        status = status.max(Status::Failure);
+    }
+    Ok(status)
+}
+
+fn source(context: &Context, args: &RunArgs) -> Result<Source, Problem> {
+    let path = match (&args.code, &args.file) {
+        (Some(code), _) => return Ok(Source::new("<code>", None, text::normalize(code.clone()))),
+        (None, Some(path)) => path,
+        (None, None) => return Err(usage("there is nothing to run").help("name a script, or give code with `-e`")),
+    };
+    let is_script = |picture: &PathBuf| {
+        picture.canonicalize().is_ok_and(|picture| path.canonicalize().is_ok_and(|script| script == picture))
+    };
+    if args.svg.iter().chain(&args.html).any(is_script) {
+        return Err(usage("the picture would be written over the script").help("give it another name"));
+    }
+    let name = files::name_of(path);
+    let (source, warning) = files::read_script(path, &name).map_err(|problem| match library::find(&name) {
+        Ok(_) => problem.help(format!("`lagno repl {name}` opens the library's game of that name")),
+        Err(_) => {
+            problem.help("check the path").suggest(&name, Cli::command().get_subcommands().map(clap::Command::get_name))
+        }
+    })?;
+    warning.into_iter().for_each(|warning| context.report_problem(warning));
+    Ok(source)
+}
+
+fn draw(interpreter: &mut Interpreter<Console>, path: &Path) -> Result<(), Problem> {
+    let (caption, state) = (interpreter.glance(run::caption), &interpreter.state);
+    let position = &state.machine.position;
+    let last = state
+        .session
+        .last_move
+        .map_or_else(|| CellSet::new(position.geometry()), |since| position.changed_cells(since));
+    files::replace(path, picture::svg(&state.world, position, &last, &caption)?.as_bytes())
+}
+
+fn page(
+    interpreter: &mut Interpreter<Console>,
+    replay: Replay,
+    script: SourceId,
+    printed: &str,
+    error: Option<Error>,
+) -> String {
+    let (caption, started) = (interpreter.glance(run::caption), error.as_ref().is_none_or(Error::started));
+    let (world, position, sources) =
+        (&interpreter.state.world, &interpreter.state.machine.position, &interpreter.sources);
+    let (span, title, cells) =
+        (Span::new(script, 0..0), "the end of the run".into(), CellSet::new(position.geometry()));
+    let end = Event { span, title, changes: Vec::new(), cells, refusal: None, caption, world, position, sources };
+    replay.finish(sources.get(script), started.then_some(&end), printed, error.as_ref().map_or(&[], Error::diagnostics))
+}
+
+/// Those who watch a run.
+struct Audience {
+    trace: bool,
+    json: bool,
+    replay: Option<Replay>,
+    output: Rc<RefCell<Output>>,
+}
+
+impl Watcher for Audience {
+    fn is_watching(&self) -> bool {
+        self.trace || self.replay.as_ref().is_some_and(Replay::has_room)
+    }
+
+    fn see(&mut self, event: &Event) {
+        if let Some(replay) = self.replay.as_mut().filter(|replay| replay.has_room()) {
+            replay.record(event, &self.output.borrow_mut().take_transcript());
+        }
+        if self.trace {
+            _ = self.output.borrow_mut().flush();
+            let entry = text::printable(&trace(event));
+            to_stderr(&if self.json { format!("{}\n", serde_json::json!({ "trace": entry })) } else { entry + "\n" });
+        }
+    }
+}
+
+fn trace(event: &Event) -> String {
+    let code = text::clip(event.sources.text(event.span), 100);
+    let mut entry = format!(
+        "{}: {}\n",
+        event.sources.line_of(event.span),
+        if event.title.starts_with("use ") { &event.title } else { &code }
+    );
+    let made = (!event.title.starts_with("use ") && !code.starts_with(event.title.trim_end_matches('…')))
+        .then(|| format!("makes {}", event.title));
+    let refusal = event
+        .refusal
+        .as_ref()
+        .map(|(reason, skipped)| format!("{}: {reason}", if *skipped { "skipped" } else { "refused" }));
+    let board = drawing::around(&event.world.legend, event.position, &event.cells);
+    let lines = made
+        .iter()
+        .chain(&event.changes)
+        .chain(&refusal)
+        .map(String::as_str)
+        .chain(board.lines())
+        .chain(event.caption.lines());
+    lines.for_each(|line| entry += &format!("  {line}\n"));
+    entry
+}

@@ -1,0 +1,92 @@
+//! Rewrites golden files and diagrams, keeping every other byte.
+
+use std::path::Path;
+
+use crate::cli::files;
+use crate::diagnostic::{Code, Problem};
+use crate::run::Blessing;
+use crate::text::{self, Encoding};
+
+/// Writes a golden file in the encoding and line ending that it had, and says so.
+pub(super) fn golden(path: &Path, content: &str) -> Result<String, Problem> {
+    let existed = path.exists();
+    let old = if existed { files::read(path)? } else { Vec::new() };
+    let encoding = Encoding::of(&old);
+    let content = content.replace('\n', newline_of(&encoding.decode(&old)));
+    files::replace(path, &encoding.encode(&content).unwrap_or_else(|| content.clone().into_bytes()))?;
+    Ok(format!("{} {}", if existed { "updated" } else { "created" }, files::name_of(path)))
+}
+
+/// Rewrites the stale diagrams of a script whose text, as it was run, is `script`. Says what it changed.
+pub(super) fn diagrams(path: &Path, script: &str, blessing: &Blessing) -> Result<Vec<String>, Problem> {
+    if blessing.rewrites().next().is_none() {
+        return Ok(Vec::new());
+    }
+    let (name, bytes) = (files::name_of(path), files::read(path)?);
+    let cannot = |why: &str| Problem::new(Code::Unwritable, format!("cannot rewrite the diagrams of {name}: {why}"));
+    let encoding = Encoding::of(&bytes);
+    let original = encoding.decode(&bytes);
+    if text::normalize(original.to_string()) != script {
+        return Err(cannot("it changed while its tests ran").help("bless again"));
+    }
+
+    let (mut rewritten, mut changes, mut cursor) = (String::new(), Vec::new(), Cursor { rest: &original, at: 0 });
+    for (span, board) in blessing.rewrites() {
+        let (start, line) = (span.range().start, script[..span.range().start].rsplit('\n').next().unwrap_or(""));
+        rewritten += cursor.take_to(start);
+        let old = cursor.take_to(span.range().end);
+        let indent = &line[..line.len() - line.trim_start().len()];
+        rewritten += &literal(old, board, indent, newline_of(if old.contains(['\r', '\n']) { old } else { &original }));
+        changes.push(format!("updated the diagram at {name}:{}", script[..start].matches('\n').count() + 1));
+    }
+    rewritten += cursor.rest;
+    let lossless = encoding.encode(&original).is_some_and(|same| same == bytes);
+    let bytes = encoding
+        .encode(&rewritten)
+        .filter(|_| lossless)
+        .ok_or_else(|| cannot("its encoding cannot hold them").help("save it as UTF-8"))?;
+    files::replace(path, &bytes)?;
+    Ok(changes)
+}
+
+/// A literal for the board, in the style of the `old` one.
+fn literal(old: &str, board: &str, statement_indent: &str, newline: &str) -> String {
+    let is_raw = old.starts_with("\"\"\"");
+    if board.contains("\"\"\"") || (!is_raw && (old.contains("\\n") || !board.contains('\n'))) {
+        return text::quoted(board);
+    }
+    let last_line = old.rsplit(['\r', '\n']).next().unwrap_or("");
+    let deeper = format!("{statement_indent}  ");
+    let (opening, indent) = match old.split(['\r', '\n']).next() {
+        Some(opening) if is_raw => (opening, &last_line[..last_line.len() - last_line.trim_start().len()]),
+        _ => ("\"\"\"", deeper.as_str()),
+    };
+    let rows: String = board.split('\n').map(|row| format!("{indent}{row}{newline}")).collect();
+    format!("{opening}{newline}{rows}{indent}\"\"\"")
+}
+
+fn newline_of(text: &str) -> &'static str {
+    match text.find(['\r', '\n']).map(|at| &text[at..]) {
+        Some(ending) if ending.starts_with("\r\n") => "\r\n",
+        Some(ending) if ending.starts_with('\r') => "\r",
+        _ => "\n",
+    }
+}
+
+/// Walks a file's own text by offsets into its normalised form.
+struct Cursor<'t> {
+    rest: &'t str,
+    at: usize,
+}
+
+impl<'t> Cursor<'t> {
+    fn take_to(&mut self, offset: usize) -> &'t str {
+        let from = self.rest;
+        while let Some(c) = self.rest.chars().next().filter(|_| self.at < offset) {
+            let unit;
+            (unit, self.rest) = self.rest.split_at(if self.rest.starts_with("\r\n") { 2 } else { c.len_utf8() });
+            self.at += if c.is_ascii() { 1 } else { text::normalize(unit.into()).len() };
+        }
+        &from[..from.len() - self.rest.len()]
+    }
+}

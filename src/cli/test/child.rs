@@ -1,0 +1,100 @@
+//! Runs someone's program on an input, and makes sure that it ends.
+
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// How long to wait for the last of a program's output once it has gone.
+const GRACE: Duration = Duration::from_millis(500);
+
+pub(super) enum End {
+    Exited(ExitStatus),
+    TimedOut,
+    Flooded,
+    Cancelled,
+}
+
+pub(super) struct Finished {
+    pub end: End,
+    pub output: Vec<u8>,
+    pub errors: Vec<u8>,
+}
+
+/// `most` is how many bytes it may write to either stream.
+pub(super) fn run(
+    words: &[String],
+    input: String,
+    time: Duration,
+    most: usize,
+    cancelled: impl Fn() -> bool,
+) -> io::Result<Finished> {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // A group of its own, so that what it starts can be ended with it.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let mut child = command.spawn()?;
+    if let Some(mut stdin) = child.stdin.take() {
+        // A program need not read all of its input.
+        thread::spawn(move || _ = stdin.write_all(input.as_bytes()));
+    }
+    let streams = [Stream::collect(child.stdout.take(), most), Stream::collect(child.stderr.take(), most)];
+
+    let (start, flooded) = (Instant::now(), || streams.iter().any(|stream| stream.length() > most));
+    let end = loop {
+        match child.try_wait() {
+            _ if flooded() => break Ok(End::Flooded),
+            Ok(None) if cancelled() => break Ok(End::Cancelled),
+            Ok(None) if start.elapsed() > time => break Ok(End::TimedOut),
+            Ok(None) => {
+                thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)))
+            }
+            Ok(Some(status)) => break Ok(End::Exited(status)),
+            Err(error) => break Err(error),
+        }
+    };
+    kill(&mut child);
+    let gone = Instant::now();
+    while streams.iter().any(|stream| !stream.reader.is_finished()) && gone.elapsed() < GRACE {
+        thread::sleep(Duration::from_micros(200));
+    }
+    let end = if flooded() { End::Flooded } else { end? };
+    let [output, errors] =
+        streams.map(|stream| stream.bytes.lock().map(|mut bytes| std::mem::take(&mut *bytes)).unwrap_or_default());
+    Ok(Finished { end, output, errors })
+}
+
+fn kill(child: &mut Child) {
+    #[cfg(unix)]
+    {
+        _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    }
+    _ = child.kill();
+    _ = child.wait();
+}
+
+struct Stream {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    reader: thread::JoinHandle<()>,
+}
+
+impl Stream {
+    /// Reads in the background until the end, or until there is more than `most`.
+    fn collect(pipe: Option<impl Read + Send + 'static>, most: usize) -> Self {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let (shared, mut pipe) = (bytes.clone(), pipe.map(|pipe| pipe.take(most as u64 + 1)));
+        let reader = thread::spawn(move || {
+            let mut chunk = [0; 1 << 14];
+            while let Some(Ok(length @ 1..)) = pipe.as_mut().map(|pipe| pipe.read(&mut chunk)) {
+                shared.lock().iter_mut().for_each(|bytes| bytes.extend_from_slice(&chunk[..length]));
+            }
+        });
+        Self { bytes, reader }
+    }
+
+    fn length(&self) -> usize {
+        self.bytes.lock().map_or(0, |bytes| bytes.len())
+    }
+}

@@ -1,0 +1,55 @@
+//! Whether two outputs agree, and how to show that they do not.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::cli::files;
+use crate::diagnostic::Problem;
+use crate::text;
+
+const MOST_LINES: usize = 60;
+
+/// The text of a file in the one form. `None` if there is no such file.
+pub(super) fn read_if_there(path: &Path) -> Result<Option<String>, Problem> {
+    path.exists().then(|| Ok(text::decode(files::read(path)?).0)).transpose()
+}
+
+/// A golden file may lack its final newline, and nothing else.
+pub(super) fn same_as_golden(golden: &str, actual: &str) -> bool {
+    golden == actual || actual.strip_suffix('\n') == Some(golden)
+}
+
+/// As judges compare: white space at the end of a line, and blank lines at the end, do not count.
+pub(super) fn same_to_a_judge(expected: &str, actual: &str) -> bool {
+    expected.trim_end().lines().map(str::trim_end).eq(actual.trim_end().lines().map(str::trim_end))
+}
+
+pub(super) fn diff(expected: (&str, &str), actual: (&str, &str)) -> String {
+    // A space at the end of a line may be the whole difference.
+    let visible = |text: &str| {
+        text.lines()
+            .map(|line| {
+                format!("{}{}\n", line.trim_end_matches(' '), "·".repeat(line.len() - line.trim_end_matches(' ').len()))
+            })
+            .collect::<String>()
+    };
+    let (old, new) = (visible(expected.1), visible(actual.1));
+    let diff = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&old, &new);
+    excerpt(&diff.unified_diff().header(expected.0, actual.0).to_string())
+}
+
+/// The start of a long text, safe to show.
+pub(super) fn excerpt(text: &str) -> String {
+    let shown: String =
+        text.lines().take(MOST_LINES).map(|line| text::printable(&text::clip(line, 200)) + "\n").collect();
+    match text.lines().count().saturating_sub(MOST_LINES) {
+        0 => shown,
+        more => format!("{shown}({})\n", text::counted(more, "more line")),
+    }
+}
+
+/// An excerpt under a heading.
+pub(super) fn section(heading: &str, text: &str) -> String {
+    let lines: String = excerpt(text).lines().map(|line| format!("  {line}\n")).collect();
+    if lines.is_empty() { format!("{heading}: nothing\n") } else { format!("{heading}:\n{lines}") }
+}

@@ -1,0 +1,152 @@
+//! What `lagno test` says: a line for each case, the failures, coverage, the tally and JUnit XML.
+
+use std::io;
+
+use super::{Case, Failure, Findings};
+use crate::cli::args::TestArgs;
+use crate::cli::context::Context;
+use crate::cli::{Status, files};
+use crate::run::Coverage;
+use crate::text::{self, escaped, paint};
+
+pub(super) struct Report<'r> {
+    context: &'r Context,
+    args: &'r TestArgs,
+    color: bool,
+    cases: Vec<Case>,
+    coverage: Coverage,
+    status: Status,
+}
+
+impl Case {
+    fn title(&self) -> String {
+        let title = if self.name.is_empty() { self.file.clone() } else { format!("{}: {}", self.file, self.name) };
+        text::printable(&title.replace('\n', " "))
+    }
+}
+
+impl Failure {
+    fn draw(&self, color: bool) -> String {
+        let line = |line: &str| match line.chars().next() {
+            Some('-') => paint(color, "31", line) + "\n",
+            Some('+') => paint(color, "32", line) + "\n",
+            _ => format!("{line}\n"),
+        };
+        self.diagnostics.iter().map(|diagnostic| diagnostic.draw(color)).chain(self.details.lines().map(line)).collect()
+    }
+}
+
+impl<'r> Report<'r> {
+    pub fn new(context: &'r Context, args: &'r TestArgs) -> Self {
+        Self {
+            context,
+            args,
+            color: context.colors(&io::stdout()),
+            cases: Vec::new(),
+            coverage: Coverage::default(),
+            status: Status::Success,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cases.is_empty()
+    }
+
+    fn print(&mut self, text: &str) {
+        if self.status == Status::Success {
+            self.status = self.context.print(text);
+        }
+    }
+
+    pub fn add(&mut self, findings: Findings) {
+        let line = |case: &Case| match case.failure {
+            _ if self.args.list => format!("{}\n", case.title()),
+            Some(_) => format!("{}  {}\n", paint(self.color, "1;31", "FAIL"), case.title()),
+            // Two hundred seeds that pass are not news.
+            None if self.args.generator.is_some() => String::new(),
+            None => format!("{}    {}\n", paint(self.color, "32", "ok"), case.title()),
+        };
+        let changes = findings
+            .changes
+            .iter()
+            .map(|change| format!("{} {}\n", paint(self.color, "33", "bless"), text::printable(change)));
+        let lines: String = changes.chain(findings.cases.iter().map(line)).collect();
+        self.print(&lines);
+        self.cases.extend(findings.cases);
+        self.coverage.merge(findings.coverage);
+    }
+
+    pub fn finish(mut self) -> Status {
+        if self.args.list {
+            return self.status;
+        }
+        let (mut out, mut failed) = (String::new(), 0);
+        for (case, failure) in self.cases.iter().filter_map(|case| Some((case, case.failure.as_ref()?))) {
+            failed += 1;
+            out += &format!("\n{}\n", paint(self.color, "1", &format!("---- {}", case.title())));
+            if self.context.is_json() {
+                failure.diagnostics.iter().for_each(|diagnostic| self.context.report(diagnostic));
+                out += &failure.details;
+            } else {
+                out += &failure.draw(self.color);
+            }
+        }
+        out.extend(self.args.coverage.then(|| self.coverage()));
+        out += if self.context.is_cancelled() { "\ninterrupted: the remaining cases were not run\n" } else { "" };
+        self.print(&format!("{out}\n{} passed, {failed} failed\n", self.cases.len() - failed));
+        if let Some(Err(problem)) = self.args.junit.as_ref().map(|path| files::replace(path, self.junit().as_bytes())) {
+            self.context.report_problem(problem);
+            return Status::Failure;
+        }
+        if failed > 0 { Status::Failure } else { self.status }
+    }
+
+    fn coverage(&self) -> String {
+        let missed: Vec<_> =
+            self.coverage.sites.iter().filter(|(_, reached)| !**reached).map(|(site, _)| site).collect();
+        let total = self.coverage.sites.len();
+        let mut out =
+            format!("\ncoverage: the tests reach {} of the {total} ways that the rules can go\n", total - missed.len());
+        for sites in missed.chunk_by(|a, b| (&a.file, a.line, &a.code) == (&b.file, b.line, &b.code)) {
+            out += &format!("{}:{}: {}\n", sites[0].file, sites[0].line, sites[0].code);
+            sites.iter().for_each(|site| out += &format!("    {}\n", site.unreached()));
+        }
+        text::printable(&out)
+    }
+
+    fn junit(&self) -> String {
+        let counts = |cases: &[Case]| {
+            let seconds: f64 = cases.iter().map(|case| case.time.as_secs_f64()).sum();
+            format!(
+                r#"tests="{}" failures="{}" time="{seconds:.3}""#,
+                cases.len(),
+                cases.iter().filter(|case| case.failure.is_some()).count()
+            )
+        };
+        let mut xml = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n", counts(&self.cases));
+        for suite in self.cases.chunk_by(|a, b| a.file == b.file) {
+            let file = escaped(&suite[0].file);
+            xml += &format!("  <testsuite name=\"{file}\" {}>\n", counts(suite));
+            for case in suite {
+                let name = if case.name.is_empty() { file.clone() } else { escaped(&case.name) };
+                xml += &format!(
+                    "    <testcase classname=\"{file}\" name=\"{name}\" time=\"{:.3}\"",
+                    case.time.as_secs_f64()
+                );
+                xml += &case.failure.as_ref().map_or("/>\n".into(), |failure| {
+                    let message = failure
+                        .diagnostics
+                        .last()
+                        .map_or(failure.details.lines().next().unwrap_or(""), |last| last.message());
+                    format!(
+                        ">\n      <failure message=\"{}\">{}</failure>\n    </testcase>\n",
+                        escaped(message),
+                        escaped(&failure.draw(false))
+                    )
+                });
+            }
+            xml += "  </testsuite>\n";
+        }
+        xml + "</testsuites>\n"
+    }
+}

@@ -1,0 +1,134 @@
+//! One script: its `test` blocks, and its top level against its golden files.
+
+use std::path::Path;
+
+use super::trial::{Run, Trial};
+use super::{Case, Failure, Findings, bless, compare};
+use crate::cli::args::TestArgs;
+use crate::cli::context::Context;
+use crate::cli::files;
+use crate::diagnostic::Problem;
+use crate::run::{Coverage, Testing};
+
+pub(super) fn run(context: &Context, args: &TestArgs, path: &Path) -> Findings {
+    let file = files::name_of(path);
+    let filter = args.filter.as_deref().filter(|filter| !file.contains(filter)).unwrap_or("");
+    let mut script = Script { context, args, path, file: &file, filter, findings: Findings::default() };
+    if let Err(problem) = script.run() {
+        script.findings.cases.push(Case { file: file.clone(), failure: Some(problem.into()), ..Case::default() });
+    }
+    script.findings
+}
+
+struct Script<'s> {
+    context: &'s Context,
+    args: &'s TestArgs,
+    path: &'s Path,
+    file: &'s str,
+    /// Empty if every case of the file is wanted.
+    filter: &'s str,
+    findings: Findings,
+}
+
+impl Script<'_> {
+    fn run(&mut self) -> Result<(), Problem> {
+        let has_goldens = ["in", "out", "err"].iter().any(|extension| self.path.with_extension(extension).exists());
+        // What goes into a golden file must not depend on where the tests are run from.
+        let name = if has_goldens || self.args.bless {
+            self.path.file_name().unwrap_or_default().to_string_lossy()
+        } else {
+            self.file.into()
+        };
+        let mut trial = Trial::new(self.context, self.path, &name, None)?;
+        let wanted: Vec<String> =
+            trial.tests().map(|test| test.name.clone()).filter(|name| name.contains(self.filter)).collect();
+        if wanted.is_empty() && !self.filter.is_empty() && (trial.can_start() || !trial.text().contains(self.filter)) {
+            return Ok(());
+        }
+        let top_counts = self.filter.is_empty() && (has_goldens || wanted.is_empty());
+        if self.args.list {
+            let names = wanted.into_iter().chain(top_counts.then(String::new));
+            self.findings.cases.extend(names.map(|name| Case { file: self.file.into(), name, ..Case::default() }));
+            return Ok(());
+        }
+
+        let input = Some(self.path.with_extension("in"))
+            .filter(|input| input.exists())
+            .map(|input| files::read(&input))
+            .transpose()?
+            .unwrap_or_default();
+        let expected_errors = compare::read_if_there(&self.path.with_extension("err"))?;
+        // A script whose golden is a failed diagram is meant to have one.
+        let keeps_diagrams = expected_errors
+            .as_ref()
+            .is_some_and(|errors| errors.contains("[expect_failed]") || errors.contains("[bad_diagram]"));
+        if self.args.bless && !keeps_diagrams && trial.text().contains("board") {
+            let mut testing =
+                Testing { filter: Some(self.filter.into()), blessing: Some(trial.blessing()), ..Testing::default() };
+            trial.run(input.clone(), &mut testing);
+            if let Some(blessing) = testing.blessing.filter(|_| !self.context.is_cancelled()) {
+                self.findings.changes.extend(bless::diagrams(self.path, trial.text(), &blessing)?);
+            }
+            trial = Trial::new(self.context, self.path, &name, None)?;
+        }
+
+        let mut testing = Testing {
+            filter: Some(self.filter.into()),
+            coverage: self.args.coverage.then(Coverage::default),
+            ..Testing::default()
+        };
+        let run = trial.run(input, &mut testing);
+        let reached = testing.cases.len();
+        for test in testing.cases {
+            let details =
+                if test.output.is_empty() { String::new() } else { compare::section("it printed", &test.output) };
+            let failure = (!test.passed).then_some(Failure { diagnostics: test.diagnostics, details });
+            self.findings.cases.push(Case { file: self.file.into(), name: test.name, failure, time: test.time });
+        }
+        for name in wanted.into_iter().skip(reached) {
+            let failure = Some(Failure::saying("not run: the script stopped before this test\n".into()));
+            self.findings.cases.push(Case { file: self.file.into(), name, failure, ..Case::default() });
+        }
+        self.findings.coverage = testing.coverage.unwrap_or_default();
+
+        let time = run.time;
+        let failure = self.judge_top_level(run, expected_errors)?;
+        if top_counts || failure.is_some() || (self.filter.is_empty() && self.path.with_extension("out").exists()) {
+            self.findings.cases.push(Case { file: self.file.into(), name: String::new(), failure, time });
+        }
+        Ok(())
+    }
+
+    fn judge_top_level(&mut self, run: Run, expected_errors: Option<String>) -> Result<Option<Failure>, Problem> {
+        if run.failed && (expected_errors.is_none() || self.context.is_cancelled()) {
+            let details = if self.args.bless {
+                "--bless never accepts a new failure; if it is meant, create an empty .err file and bless again\n"
+            } else {
+                ""
+            };
+            return Ok(Some(Failure { diagnostics: run.diagnostics, details: details.into() }));
+        }
+        if !self.filter.is_empty() {
+            return Ok(None);
+        }
+        let errors: String = run.diagnostics.iter().map(|diagnostic| diagnostic.compact() + "\n").collect();
+        let expected_output = compare::read_if_there(&self.path.with_extension("out"))?;
+        let mut details = String::new();
+        for (extension, expected, actual) in [("out", expected_output, &run.output), ("err", expected_errors, &errors)]
+        {
+            let golden = self.path.with_extension(extension);
+            let is_due = expected.as_ref().map_or(extension == "out" && !actual.is_empty(), |expected| {
+                !compare::same_as_golden(expected, actual)
+            });
+            match expected {
+                _ if is_due && self.args.bless => self.findings.changes.push(bless::golden(&golden, actual)?),
+                Some(expected) if is_due => {
+                    details += &compare::diff((&files::name_of(&golden), &expected), ("actual", actual))
+                }
+                _ => {}
+            }
+        }
+        Ok((!details.is_empty())
+            .then(|| Failure::saying(details + "if the new result is right, `lagno test --bless` writes it\n")))
+    }
+}

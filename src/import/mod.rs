@@ -1,0 +1,190 @@
+//! Othello and Sokoban files to scripts. Knows formats, not rules: the script that it writes does the judging.
+
+mod ggf;
+mod obf;
+mod othello;
+mod pgn;
+mod sokoban;
+mod transcript;
+mod wthor;
+
+use std::ops::Range;
+
+use crate::diagnostic::{Code, Problem, Source, SourceId, Span};
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// Othello games, one a line
+    #[value(alias = "txt")]
+    Transcript,
+    /// Othello games with tags
+    Pgn,
+    /// Othello games of the Generic Game Server
+    Ggf,
+    /// The binary WTHOR base of Othello games
+    #[value(alias = "wthor")]
+    Wtb,
+    /// Othello positions, one a line
+    Obf,
+    /// Sokoban levels, XSB or SOK
+    #[value(alias = "xsb", alias = "sok")]
+    Sokoban,
+}
+
+/// A game, position or level, as statements.
+#[derive(Default)]
+struct Record {
+    title: String,
+    /// What sets it up.
+    setup: Vec<String>,
+    /// What a test then checks.
+    checks: Vec<String>,
+}
+
+/// What is wrong with a record, and where in the text, if the file is text.
+struct Damage(String, Option<Range<usize>>);
+
+type Entry = Result<Record, Damage>;
+
+fn damaged<T>(message: impl Into<String>, place: Range<usize>) -> Result<T, Damage> {
+    Err(Damage(message.into(), Some(place)))
+}
+
+/// A file that has been read.
+pub(crate) struct Collection {
+    format: Format,
+    entries: Vec<Entry>,
+    /// The text that damage points into.
+    pub source: Source,
+    pub guessed_encoding: Option<&'static str>,
+}
+
+impl Collection {
+    pub fn read(name: &str, bytes: Vec<u8>, format: Option<Format>) -> Result<Self, Problem> {
+        if format.map_or_else(|| wthor::is_likely(&bytes), |format| format == Format::Wtb) {
+            let source = Source::new(name, None, String::new());
+            return Self { format: Format::Wtb, entries: wthor::read(&bytes), source, guessed_encoding: None }
+                .unless_empty();
+        }
+        let (text, encoding) = text::decode(bytes);
+        let text = text.trim_end_matches('\x1a');
+        let unknown = || {
+            let problem = Problem::new(
+                Code::BadRecord,
+                format!("{name} holds no Othello game or position, nor any Sokoban level"),
+            );
+            problem.help("`--format` names the format, and then the error says what does not fit it")
+        };
+        let format = format.or_else(|| detect(text)).ok_or_else(unknown)?;
+        let entries = match format {
+            Format::Pgn => pgn::read(text),
+            Format::Ggf => ggf::read(text),
+            Format::Obf => obf::read(text),
+            Format::Sokoban => sokoban::read(text),
+            Format::Transcript | Format::Wtb => transcript::read(text),
+        };
+        Self { format, entries, source: Source::new(name, None, text.into()), guessed_encoding: encoding.guess() }
+            .unless_empty()
+    }
+
+    fn unless_empty(self) -> Result<Self, Problem> {
+        if !self.entries.is_empty() {
+            return Ok(self);
+        }
+        Err(Problem::new(Code::BadRecord, format!("{} holds no {}", self.source.name, self.noun()))
+            .help("check the file, and `--format`"))
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn noun(&self) -> &'static str {
+        match self.format {
+            Format::Obf => "position",
+            Format::Sokoban => "level",
+            _ => "game",
+        }
+    }
+
+    /// A script with a test for each record; or one that sets up the record `pick`, from 1, at its top level.
+    pub fn script(&self, pick: Option<usize>) -> String {
+        let (file, game) =
+            (one_line(&self.source.name), if self.format == Format::Sokoban { "sokoban" } else { "lagno" });
+        let mut script = format!("# Imported from {file}.\nuse {game}\n");
+        for (number, entry) in self.picked(pick) {
+            let record = match entry {
+                Ok(record) => record,
+                Err(Damage(why, _)) => {
+                    script += &format!("\n# {} {number} is damaged: {}\n", self.noun(), one_line(why));
+                    continue;
+                }
+            };
+            let title = one_line(&record.title);
+            let title = format!("{} {number}{}{title}", self.noun(), if title.is_empty() { "" } else { ": " });
+            script += &match pick {
+                Some(_) => format!("\n# {title}\n{}\n", record.setup.join("\n")),
+                None => format!(
+                    "\ntest {} {{\n{}}}\n",
+                    text::quoted(&title),
+                    indented(&[&record.setup[..], &record.checks].concat().join("\n"))
+                ),
+            };
+        }
+        script
+    }
+
+    /// The damaged records. `source` is the id that [`Self::source`] has been given.
+    pub fn damage(&self, pick: Option<usize>, source: SourceId) -> impl Iterator<Item = Problem> {
+        self.picked(pick).filter_map(move |(number, entry)| {
+            let Damage(why, place) = entry.as_ref().err()?;
+            let problem = Problem::new(
+                Code::BadRecord,
+                format!("{} {number} of {} is damaged: {why}", self.noun(), self.source.name),
+            );
+            Some(place.clone().map_or(problem.clone(), |place| problem.at(Span::new(source, place))))
+        })
+    }
+
+    fn picked(&self, pick: Option<usize>) -> impl Iterator<Item = (usize, &Entry)> {
+        (1..).zip(&self.entries).filter(move |(number, _)| pick.is_none_or(|pick| pick == *number))
+    }
+}
+
+fn detect(text: &str) -> Option<Format> {
+    let some_line = |test: fn(&str) -> bool| lines(text).any(|(_, line)| test(line));
+    match () {
+        _ if text.contains("(;") && text.contains("BO[") => Some(Format::Ggf),
+        _ if some_line(obf::is_likely) => Some(Format::Obf),
+        _ if some_line(pgn::is_tag) && !sokoban::is_likely(text) => Some(Format::Pgn),
+        _ if sokoban::is_likely(text) => Some(Format::Sokoban),
+        _ if pgn::is_numbered_by_lines(text) => Some(Format::Pgn),
+        _ => some_line(transcript::is_likely).then_some(Format::Transcript),
+    }
+}
+
+/// Each line, with the offset at which it starts.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
+}
+
+/// Whether a line of a format with one record a line is not a record.
+fn is_remark(line: &str) -> bool {
+    let line = line.trim_start();
+    line.is_empty() || line.starts_with(['#', ';', '%']) || line.starts_with("//")
+}
+
+/// Safe in a comment or a title.
+fn one_line(text: &str) -> String {
+    text::printable(&text::clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), 200))
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("  {line}\n")).collect()
+}
+
+/// A statement that ends in a raw block. The rows must hold no quotes.
+fn with_block(statement: &str, rows: &[String]) -> String {
+    format!("{statement} \"\"\"\n{}  \"\"\"", indented(&rows.join("\n")))
+}

@@ -1,0 +1,102 @@
+//! What the Othello formats share: moves, results and positions, as statements.
+
+use super::{Damage, Record, damaged, with_block};
+
+const PASS: &str = "pass";
+
+/// How a finished game came out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Result {
+    /// Black's discs and white's. If they fill the board, the empty cells have gone to the winner.
+    Discs(u32, u32),
+    /// Black's score less white's.
+    Margin(i64),
+    /// `B`, `W` or `none`.
+    Winner(&'static str),
+}
+
+impl Result {
+    /// `33-31`, `1-0`, `1/2-1/2` or `+2`.
+    pub fn parse(text: &str) -> Option<Self> {
+        match text {
+            "1-0" => Some(Self::Winner("B")),
+            "0-1" => Some(Self::Winner("W")),
+            "1/2-1/2" | "½-½" => Some(Self::Winner("none")),
+            _ if text.starts_with(['+', '-']) => text.parse().ok().map(Self::Margin),
+            _ => {
+                let (black, white) = text.split_once(['-', ':', '–'])?;
+                Some(Self::Discs(black.trim().parse::<u16>().ok()?.into(), white.trim().parse::<u16>().ok()?.into()))
+            }
+        }
+    }
+}
+
+/// A game from `start`, which is empty for the usual position.
+pub(super) fn game(title: String, mut start: Vec<String>, mut moves: Vec<String>, result: Option<Result>) -> Record {
+    // Servers record passes after the last move, when the game is already over.
+    while moves.pop_if(|last| last == PASS).is_some() {}
+    let rows: Vec<String> = moves.chunks(20).map(|row| row.join(" ")).collect();
+    start.push(if rows.len() > 1 { with_block("play", &rows) } else { format!("play \"{}\"", rows.concat()) });
+    let expected = result.map(|result| match result {
+        Result::Discs(black, white) if black + white == 64 => format!("[score(B), score(W)] == [{black}, {white}]"),
+        Result::Discs(black, white) => format!("[count(B), count(W)] == [{black}, {white}]"),
+        Result::Margin(margin) => format!("score(B) - score(W) == {}", margin.max(-i64::MAX)),
+        Result::Winner(winner) => format!("winner == {winner}"),
+    });
+    Record {
+        title,
+        setup: start,
+        checks: expected.map(|condition| format!("if over {{ expect {condition} }}")).into_iter().collect(),
+    }
+}
+
+/// The statements for a square position, given as its cells from a1 row by row, and the side to move.
+pub(super) fn position(cells: &[char], side: usize, mover: char) -> Vec<String> {
+    let rows: Vec<String> = cells.chunks(side).map(|row| row.iter().collect()).collect();
+    let board = (side != 8).then(|| format!("board {side}x{side}"));
+    board.into_iter().chain([with_block("setup", &rows)]).chain((mover == 'W').then(|| "turn W".into())).collect()
+}
+
+/// `B`, `W` or `.`, for the many ways that files write them.
+pub(super) fn disc(symbol: char) -> Option<char> {
+    match symbol.to_ascii_uppercase() {
+        'X' | '*' | 'B' => Some('B'),
+        'O' | 'W' => Some('W'),
+        '-' | '.' => Some('.'),
+        _ => None,
+    }
+}
+
+/// The move at the start of the text, on a board with this many cells a side, and its length.
+pub(super) fn one_move(text: &str, side: usize) -> Option<(String, usize)> {
+    let starts = |word: &&str| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    if let Some(word) = [PASS, "pa", "ps", "--"].into_iter().find(starts) {
+        return Some((PASS.into(), word.len()));
+    }
+    let column = usize::from(text.bytes().next()?.to_ascii_lowercase().checked_sub(b'a')?);
+    let length = 1 + text.get(1..)?.bytes().take(if side < 10 { 1 } else { 2 }).take_while(u8::is_ascii_digit).count();
+    let row: usize = text[1..length].parse().ok()?;
+    (column < side.min(26) && (1..=side).contains(&row))
+        .then(|| (format!("{}{row}", (b'a' + column as u8) as char), length))
+}
+
+/// Adds the moves of one word of a transcript, such as `12.F5d6`, which starts at `offset`.
+pub(super) fn add_moves(word: &str, offset: usize, moves: &mut Vec<String>) -> std::result::Result<(), Damage> {
+    let mut rest = word;
+    while !rest.is_empty() {
+        let unnumbered = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        rest = match one_move(rest, 8) {
+            Some((one, length)) => {
+                moves.push(one);
+                &rest[length..]
+            }
+            None if unnumbered.starts_with('.') => unnumbered.trim_start_matches('.'),
+            None if rest.len() < word.len() && rest.starts_with([',', '-', '!', '?']) => &rest[1..],
+            None => {
+                let (start, shown) = (offset + word.len() - rest.len(), rest.chars().take(2).collect::<String>());
+                return damaged(format!("`{shown}` is not a move"), start..start + shown.len());
+            }
+        };
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! Othello games in PGN: tags in square brackets, then moves.
+
+use std::ops::Range;
+
+use super::othello::{self, Result};
+use super::{Damage, Entry, damaged, lines};
+
+pub(super) fn is_tag(line: &str) -> bool {
+    line.trim_start().strip_prefix('[').is_some_and(|rest| rest.starts_with(char::is_alphabetic) && rest.contains('"'))
+}
+
+/// Whether one game's numbered moves run over several lines, as a transcript's never do.
+pub(super) fn is_numbered_by_lines(text: &str) -> bool {
+    let mut starts = lines(text).map(|(_, line)| line.trim_start()).filter(|line| !line.is_empty());
+    let number = |line: &str| line.split_once('.').and_then(|(number, _)| number.parse::<u32>().ok());
+    let first = starts.next().unwrap_or("");
+    number(first) == Some(1)
+        && starts.next().and_then(number).is_some_and(|second| second > 1)
+        && first.split_whitespace().all(|word| word.len() < 6)
+}
+
+#[derive(Default)]
+struct Game {
+    start: usize,
+    tags: Vec<(String, String, Range<usize>)>,
+    moves: Vec<String>,
+    /// A result after the moves, which ends the game. `*` gives none.
+    ending: Option<Option<Result>>,
+    damage: Option<Damage>,
+    has_text: bool,
+}
+
+pub(super) fn read(text: &str) -> Vec<Entry> {
+    let (mut games, mut at) = (Vec::<Game>::new(), 0);
+    while let Some(skipped) = text[at..].find(|c: char| !c.is_whitespace()) {
+        at += skipped;
+        let rest = &text[at..];
+        let line = rest.split('\n').next().unwrap_or("");
+        if rest.starts_with([';', '%', '#']) {
+            at += line.len();
+            continue;
+        }
+        let tag = rest.starts_with('[').then(|| tag(line));
+        let is_over = |game: &Game| match &tag {
+            Some(tag) => {
+                game.has_text || tag.as_ref().is_some_and(|(key, ..)| game.tags.iter().any(|known| known.0 == *key))
+            }
+            None => {
+                !rest.starts_with('{')
+                    && (game.ending.is_some()
+                        || (!game.moves.is_empty() && rest.starts_with("1.") && !rest.starts_with("1..")))
+            }
+        };
+        if games.last().map_or(!rest.starts_with('{'), is_over) {
+            games.push(Game { start: at, ..Game::default() });
+        }
+        at += games.last_mut().map_or_else(|| aside(rest).unwrap_or(1), |game| game.take(rest, at, tag));
+    }
+    games.into_iter().map(Game::finish).collect()
+}
+
+/// The key, the value and the length of `[Key "Value"]`.
+fn tag(line: &str) -> Option<(String, String, usize)> {
+    let (key, rest) = line[1..].split_once('"')?;
+    let end = rest
+        .match_indices('"')
+        .map(|(at, _)| at)
+        .find(|&at| rest[at + 1..].trim_start().starts_with(']') && !rest[..at].ends_with('\\'))?;
+    let length = line.len() - rest.len() + end + rest[end..].find(']')? + 1;
+    Some((key.trim().to_lowercase(), rest[..end].replace("\\\"", "\"").replace("\\\\", "\\"), length))
+}
+
+/// The length of the comment or variation that the text starts with. Neither runs on into another game's tags.
+fn aside(text: &str) -> Option<usize> {
+    let (mut depth, mut in_comment) = (0_usize, false);
+    for (at, c) in text.char_indices() {
+        match c {
+            '{' | '}' => in_comment = c == '{',
+            '(' if !in_comment => depth += 1,
+            ')' if !in_comment => depth = depth.saturating_sub(1),
+            '\n' if text[at + 1..].starts_with("[Event") => return None,
+            _ => {}
+        }
+        if depth == 0 && !in_comment {
+            return Some(at + 1);
+        }
+    }
+    None
+}
+
+impl Game {
+    /// Takes one tag, comment or word, and says how long it was.
+    fn take(&mut self, rest: &str, at: usize, tag: Option<Option<(String, String, usize)>>) -> usize {
+        let (length, taken) = match tag {
+            Some(Some((key, value, length))) => {
+                self.tags.push((key, value, at..at + length));
+                (length, Ok(()))
+            }
+            Some(None) => {
+                (rest.find('\n').unwrap_or(rest.len()), damaged("this tag is not `[Name \"value\"]`", at..at + 1))
+            }
+            None if rest.starts_with(['{', '(']) => match aside(rest) {
+                Some(length) => (length, Ok(())),
+                None => {
+                    self.has_text = true;
+                    (rest.find("\n[Event").unwrap_or(rest.len()), damaged("this is never closed", at..at + 1))
+                }
+            },
+            None => {
+                let word = rest.split(|c: char| c.is_whitespace() || "{(;".contains(c)).next().unwrap_or(rest);
+                (word.len(), self.word(word, at))
+            }
+        };
+        self.damage = self.damage.take().or(taken.err());
+        length
+    }
+
+    fn word(&mut self, word: &str, at: usize) -> std::result::Result<(), Damage> {
+        self.has_text = true;
+        match Result::parse(word) {
+            result if result.is_some() || word == "*" => self.ending = Some(result),
+            _ if word.starts_with('$') => {}
+            _ => othello::add_moves(word, at, &mut self.moves)?,
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Entry {
+        if let Some(damage) = self.damage {
+            return Err(damage);
+        }
+        let tag =
+            |key: &str| self.tags.iter().find(|tag| tag.0 == key).filter(|tag| !matches!(tag.1.trim(), "" | "?" | "*"));
+        let result = match tag("result") {
+            Some((_, value, place)) => {
+                Some(Result::parse(value.trim()).map_or_else(|| damaged("this is not a result", place.clone()), Ok)?)
+            }
+            None => self.ending.flatten(),
+        };
+        let start = tag("fen").map_or(Ok(Vec::new()), |(_, value, place)| {
+            start(value).map_or_else(|| damaged("this is not 64 cells and a side to move", place.clone()), Ok)
+        })?;
+        if self.moves.is_empty() {
+            return damaged("it has no moves", self.start..self.start + 1);
+        }
+        let value = |key| tag(key).map(|tag| tag.1.clone());
+        let players = value("black").zip(value("white")).map(|(black, white)| format!("{black} - {white}"));
+        let title = [players, value("event").or(value("date"))].into_iter().flatten().collect::<Vec<_>>().join(", ");
+        Ok(othello::game(title, start, self.moves, result))
+    }
+}
+
+fn start(fen: &str) -> Option<Vec<String>> {
+    let discs: Vec<char> =
+        fen.chars().filter(|&c| !c.is_whitespace() && c != '/').map(othello::disc).collect::<Option<_>>()?;
+    let (&mover, cells) = discs.split_last()?;
+    (cells.len() == 64 && mover != '.').then(|| othello::position(cells, 8, mover))
+}

@@ -1,0 +1,153 @@
+//! What each line of a Sokoban file is.
+
+use crate::limits;
+
+const CELLS: &str = "#@+$*. -_pPbB";
+const STEPS: &str = "lurdLURD";
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Kind {
+    Blank,
+    /// The rows that it stands for, in the usual symbols.
+    Rows(Vec<String>),
+    /// A row with something wrong in it, at this offset in the line.
+    BadRow(usize, String),
+    Moves,
+    Text,
+}
+
+#[derive(Clone)]
+pub(super) struct Line<'t> {
+    pub offset: usize,
+    pub text: &'t str,
+    pub kind: Kind,
+}
+
+impl Line<'_> {
+    pub fn is_board(&self) -> bool {
+        matches!(self.kind, Kind::Rows(_) | Kind::BadRow(..))
+    }
+
+    /// The value, if the line is `Key: value` with this key.
+    pub fn value_of(&self, key: &str) -> Option<&str> {
+        let (name, value) = self.text.trim_start_matches([';', ' ', '\t']).split_once(':')?;
+        name.trim().eq_ignore_ascii_case(key).then_some(value.trim())
+    }
+
+    pub fn is_property(&self) -> bool {
+        let key = self.text.trim_start_matches([';', ' ', '\t']).split_once(':').map(|(key, _)| key);
+        key.is_some_and(|key| key.chars().all(|c| c.is_alphabetic() || c == '-' || c == ' '))
+    }
+}
+
+pub(super) fn classify(text: &str) -> Vec<Line<'_>> {
+    let mut lines: Vec<Line> = crate::import::lines(text)
+        .map(|(offset, text)| Line { offset, text: text.trim_end(), kind: kind(text.trim_end()) })
+        .collect();
+    let mut comment = None;
+    for n in 0..lines.len() {
+        if lines[n].value_of("comment") == Some("") {
+            comment = Some(n);
+        } else if let Some(start) =
+            comment.take_if(|_| lines[n].value_of("comment-end").or(lines[n].value_of("comment_end")).is_some())
+        {
+            lines[start..=n].iter_mut().for_each(|line| (line.text, line.kind) = ("Comment:", Kind::Text));
+        }
+    }
+    // What a line without walls is, or one with a strange character, depends on its neighbours.
+    for n in (0..lines.len()).chain((0..lines.len()).rev()) {
+        let beside = |n: usize| lines.get(n).is_some_and(Line::is_board);
+        let (above, below, text) = (beside(n.wrapping_sub(1)), beside(n + 1), lines[n].text);
+        if lines[n].kind == Kind::Text && (above || below) {
+            lines[n].kind = doubtful_row(text, above && below).unwrap_or(Kind::Text);
+        }
+    }
+    // A line of walls alone is a rule drawn across the page.
+    for block in lines.chunk_by_mut(|a, b| a.is_board() == b.is_board()) {
+        if let [Line { kind: kind @ Kind::Rows(_), text, .. }] = block
+            && !text.contains(['@', '+', 'p', 'P'])
+        {
+            *kind = Kind::Text;
+        }
+    }
+    lines
+}
+
+fn kind(line: &str) -> Kind {
+    if line.is_empty() {
+        return Kind::Blank;
+    }
+    if line.contains('#') && line.chars().all(is_board_char) {
+        return rows(line).unwrap_or(Kind::Text);
+    }
+    if is_moves(line) { Kind::Moves } else { Kind::Text }
+}
+
+pub(super) fn is_moves(text: &str) -> bool {
+    text.contains(|c| STEPS.contains(c))
+        && text.chars().all(|c| STEPS.contains(c) || c.is_ascii_digit() || "()[]{}* \t".contains(c))
+}
+
+/// The offset of the first thing that is not a move, in a word that is nearly all moves.
+pub(super) fn flaw_in_moves(text: &str) -> Option<usize> {
+    let steps = text.chars().filter(|&c| STEPS.contains(c)).count();
+    let flaw = text.find(|c: char| !is_moves(&format!("l{c}")));
+    flaw.filter(|_| !text.trim().contains(' ') && steps * 4 >= text.trim().chars().count() * 3)
+}
+
+fn is_board_char(c: char) -> bool {
+    CELLS.contains(c) || c.is_ascii_digit() || "|()\t".contains(c)
+}
+
+fn doubtful_row(line: &str, between_rows: bool) -> Option<Kind> {
+    let inner = line.trim_matches([' ', '\t', '-', '_']);
+    if line.chars().all(|c| CELLS.contains(c)) {
+        return (between_rows || (inner.starts_with('*') && inner.ends_with('*'))).then(|| rows(line))?;
+    }
+    let strange = |&(_, c): &(usize, char)| !CELLS.contains(c) && c != '\t';
+    let (at, c) = line.char_indices().find(strange)?;
+    let mostly_board = line.char_indices().filter(strange).count() * 3 <= inner.chars().filter(|&c| c != ' ').count();
+    (inner.starts_with('#') && (inner.ends_with('#') || inner.matches('#').count() > 1) && mostly_board)
+        .then(|| Kind::BadRow(at, format!("`{c}` is not a cell")))
+}
+
+/// Expands run lengths, groups and `|`. `None` if the line is not written that way after all, as `#12` is not.
+fn rows(line: &str) -> Option<Kind> {
+    const MOST: usize = limits::BOARD_SIDE.most;
+    let too_large = |at| Some(Kind::BadRow(at, format!("a level is at most {MOST} cells along a side")));
+    let (mut groups, mut count) = (vec![(String::new(), 1)], None::<usize>);
+    for (at, c) in line.char_indices() {
+        let (more, times) = match c {
+            '0'..='9' => {
+                count = Some((count.unwrap_or(0) * 10 + c.to_digit(10)? as usize).min(MOST + 1));
+                continue;
+            }
+            '(' => {
+                groups.push((String::new(), count.take().unwrap_or(1)));
+                continue;
+            }
+            ')' => groups.pop().filter(|_| count.is_none())?,
+            '\t' => (" ".into(), 8 - groups.last()?.0.len() % 8),
+            _ => (
+                String::from(match c {
+                    '-' | '_' => ' ',
+                    'p' => '@',
+                    'P' => '+',
+                    'b' => '$',
+                    'B' => '*',
+                    other => other,
+                }),
+                count.take().unwrap_or(1),
+            ),
+        };
+        // Far more than any level, and little enough that a file of such lines cannot exhaust memory.
+        let expanded = &mut groups.last_mut()?.0;
+        if expanded.len() + more.len() * times > MOST + 64 * line.len() || groups.len() > limits::NESTING.most {
+            return too_large(at);
+        }
+        groups.last_mut()?.0.push_str(&more.repeat(times));
+    }
+    let ([(expanded, _)], None) = (&groups[..], count) else { return None };
+    let rows: Vec<String> = expanded.trim_end_matches('|').split('|').map(|row| row.trim_end().into()).collect();
+    if rows.iter().any(|row| row.len() > MOST) { too_large(0) } else { Some(Kind::Rows(rows)) }
+}

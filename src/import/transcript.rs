@@ -1,0 +1,32 @@
+//! Othello games, one a line: the moves, then perhaps a result and a remark.
+
+use super::othello::{self, Result};
+use super::{Entry, damaged, is_remark, lines};
+
+pub(super) fn is_likely(line: &str) -> bool {
+    let moves = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c.is_whitespace());
+    !is_remark(line) && othello::one_move(moves, 8).is_some_and(|(one, _)| one.len() == 2)
+}
+
+pub(super) fn read(text: &str) -> Vec<Entry> {
+    lines(text).filter(|(_, line)| !is_remark(line)).map(|(offset, line)| game(offset, line)).collect()
+}
+
+fn game(offset: usize, line: &str) -> Entry {
+    let (body, remark) = line.split_once(['#', ';']).unwrap_or((line, ""));
+    let (mut moves, mut result, mut at) = (Vec::new(), None, offset);
+    for piece in body.split_inclusive(char::is_whitespace) {
+        let word = piece.trim_end();
+        match Result::parse(word.trim_matches(['(', ')'])) {
+            _ if word.is_empty() => {}
+            _ if result.is_some() => return damaged("something follows the result", at..at + word.len()),
+            Some(found) => result = Some(found),
+            None => othello::add_moves(word, at, &mut moves)?,
+        }
+        at += piece.len();
+    }
+    if moves.is_empty() {
+        return damaged("it has no moves", offset..offset + line.len());
+    }
+    Ok(othello::game(remark.into(), Vec::new(), moves, result))
+}

@@ -1,0 +1,5 @@
+//! The `lagno` program.
+
+fn main() -> std::process::ExitCode {
+    lagno::main()
+}

@@ -1,0 +1,88 @@
+//! A position as an SVG.
+
+use std::fmt::Write;
+
+use super::CELL;
+use super::glyph::{disc_paint, glyph};
+use crate::diagnostic::Problem;
+use crate::grid::{CellSet, Geometry, Index, Position, column_name};
+use crate::ir::World;
+use crate::limits;
+use crate::notation::Content;
+use crate::text::escaped;
+
+const MARGIN: u32 = 32;
+const CAPTION: u32 = 26;
+
+/// `last` is the cells that the last move changed.
+pub(crate) fn svg(world: &World, position: &Position, last: &CellSet, caption: &str) -> Result<String, Problem> {
+    let geometry = position.geometry();
+    limits::PICTURE_CELLS.check(geometry.size())?;
+    let corner = |index: Index| (geometry.coordinates(index).0 * CELL, geometry.coordinates(index).1 * CELL);
+    let (mut contents, mut cells) = (Vec::new(), String::new());
+    for (x, y) in last.iter().map(corner) {
+        _ = writeln!(
+            cells,
+            r##"<rect class="last" x="{x}" y="{y}" width="{CELL}" height="{CELL}" fill="#ffd43b" opacity=".6"/>"##
+        );
+    }
+    for index in 0..geometry.size() as Index {
+        let (content, (x, y)) = (Content::at(position, index), corner(index));
+        if content != Content::EMPTY {
+            let number = contents.iter().position(|&known| known == content).unwrap_or(contents.len());
+            contents.extend((number == contents.len()).then_some(content));
+            _ = writeln!(cells, r##"<use xlink:href="#g{number}" x="{x}" y="{y}"/>"##);
+        }
+    }
+    let glyphs: String = contents
+        .iter()
+        .enumerate()
+        .map(|(n, &content)| format!("<g id=\"g{n}\">{}</g>\n", glyph(world, content)))
+        .collect();
+    Ok(frame(world, geometry, caption, &format!("<defs>\n{glyphs}</defs>\n{cells}")))
+}
+
+/// The empty board with its coordinates and caption, round `cells`, whose origin is the board's top left corner.
+pub(super) fn frame(world: &World, geometry: Geometry, caption: &str, cells: &str) -> String {
+    let (across, down) = (u32::from(geometry.width) * CELL, u32::from(geometry.height) * CELL);
+    // A caption is wider than a very narrow board.
+    let width = (across + 2 * MARGIN).max(caption.chars().count().min(200) as u32 * 9 + MARGIN);
+    let (left, height) = ((width - across) / 2, down + 2 * MARGIN + if caption.is_empty() { 0 } else { CAPTION - 8 });
+    let has_discs = world.legend.each_piece().any(|piece| disc_paint(world, piece).is_some());
+    let (ground, lines) = if has_discs { ("#35905f", "#236843") } else { ("#efe6d2", "#d3c6a8") };
+
+    let mut out = format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="system-ui, sans-serif" role="img">
+<title>A board of {} by {} cells. {}</title>
+<rect width="{width}" height="{height}" rx="10" fill="#fbfaf7"/>
+<g transform="translate({left} {MARGIN})">
+<rect width="{across}" height="{down}" fill="{ground}"/>
+"##,
+        geometry.width,
+        geometry.height,
+        escaped(caption),
+    );
+    let verticals = (1..geometry.width.into()).map(|n: u32| format!("M{} 0v{down}", n * CELL));
+    let grid: String =
+        verticals.chain((1..geometry.height.into()).map(|n: u32| format!("M0 {}h{across}", n * CELL))).collect();
+    _ = writeln!(out, r#"<path d="M0 0{grid}" stroke="{lines}"/>"#);
+    out += cells;
+    _ = writeln!(out, r##"<rect width="{across}" height="{down}" fill="none" stroke="#3b4048" stroke-width="2"/>"##);
+    out += "<g font-size=\"14\" fill=\"#5c6470\" text-anchor=\"middle\">\n";
+    for column in 0..geometry.width.into() {
+        _ = writeln!(out, r#"<text x="{}" y="-10">{}</text>"#, column * CELL + CELL / 2, column_name(column + 1));
+    }
+    for line in 0..geometry.height.into() {
+        _ = writeln!(out, r#"<text x="-16" y="{}">{}</text>"#, line * CELL + CELL / 2 + 5, geometry.row_of(line));
+    }
+    if !caption.is_empty() {
+        _ = writeln!(
+            out,
+            r##"<text x="{}" y="{}" font-size="16" fill="#1d2025">{}</text>"##,
+            across / 2,
+            down + CAPTION + 4,
+            escaped(caption)
+        );
+    }
+    out + "</g>\n</g>\n</svg>\n"
+}
