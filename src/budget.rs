@@ -107,6 +107,11 @@ impl Budget {
     /// Checks every ceiling now.
     #[cold]
     pub fn settle(&mut self) -> Result<(), Problem> {
+        // With no allowance left, a failure that its caller passes over is met again at the very next step.
+        self.account().inspect_err(|_| (self.granted, self.left) = (0, 0))
+    }
+
+    fn account(&mut self) -> Result<(), Problem> {
         let used = (self.granted - self.left) as u64;
         self.settled += used;
         let total = self.shared.steps.fetch_add(used, Relaxed) + used;

@@ -59,4 +59,8 @@ mod text;
 pub use cli::main;
 pub use diagnostic::{Diagnostic, Severity};
 pub use host::{Capture, Host};
+/// The importers, for the fuzzer. Not part of the API.
+#[cfg(all(fuzzing, feature = "cli"))]
+#[doc(hidden)]
+pub use import::fuzz as fuzz_import;
 pub use interpreter::{Error, Interpreter, Options, Value};

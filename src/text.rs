@@ -59,17 +59,19 @@ impl Encoding {
     }
 }
 
-/// An accented Latin letter before an ASCII one is valid CP949 too, but spells a rare syllable. Real Korean text is
-/// mostly pairs of high bytes. Two no-break spaces are not Korean either.
+/// Accented Latin letters are often valid CP949 too, but spell a rare syllable, a Chinese character, or one syllable in
+/// the middle of a Latin word. Real Korean text is mostly common syllables among other syllables.
 fn looks_korean(bytes: &[u8]) -> bool {
-    let (mut common, mut rare, mut rest) = (0, 0, bytes.iter());
-    while let Some(&lead) = rest.next() {
-        if lead >= 0x80 {
-            match rest.next() {
-                Some(&trail) if lead > 0xa0 && trail > 0xa0 => common += 1,
-                _ => rare += 1,
-            }
+    let (mut common, mut rare, mut at) = (0, 0, 0);
+    while let Some(&lead) = bytes.get(at) {
+        let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphabetic);
+        let inside_word = is_letter(at.wrapping_sub(1)) && is_letter(at + 2);
+        match (lead, bytes.get(at + 1)) {
+            (..0x80, _) => {}
+            (0xa1..=0xc8, Some(0xa1..)) if !inside_word => common += 1,
+            _ => rare += 1,
         }
+        at += if lead < 0x80 { 1 } else { 2 };
     }
     common > rare && EUC_KR.decode_without_bom_handling_and_without_replacement(bytes).is_some()
 }
@@ -156,6 +158,12 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `a B`, `an X`, `an arrow`.
+pub(crate) fn with_article(name: &str) -> String {
+    let vowel_sounds = if name.len() == 1 { "aefhilmnorsx" } else { "aeiou" };
+    format!("{} {name}", if name.to_lowercase().starts_with(|c| vowel_sounds.contains(c)) { "an" } else { "a" })
+}
+
 /// `a, b, c`, cut short after `most` items.
 pub(crate) fn listed<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
@@ -199,6 +207,8 @@ mod tests {
             (utf16(u16::to_le_bytes, "print 1"), "print 1", None),
             (b"# \xc5\xb7 \xb5\xb9".to_vec(), "# 킹 돌", Some("CP949")),
             (b"d\xe9part \xe9lan".to_vec(), "départ élan", Some("Windows-1252")),
+            (b"Gr\xf6\xdfe".to_vec(), "Größe", Some("Windows-1252")),
+            (b"A\xc7\xc3O".to_vec(), "AÇÃO", Some("Windows-1252")),
             (b"a\xa0\xa0b".to_vec(), "a  b", Some("Windows-1252")),
         ];
         for (bytes, text, guess) in cases {

@@ -240,7 +240,7 @@ impl Checker<'_> {
         let statements = STATEMENT_WORDS.iter().copied();
         let slip = row.iter().zip(&words).enumerate().find_map(|(n, (item, &word))| {
             let meant = text::nearest(word, known.clone().chain(statements.clone().filter(|_| n == 0)))?;
-            (meant != word && self.lookup(word).is_none()).then_some((item.span, word, meant))
+            (!words.contains(&meant) && self.lookup(word).is_none()).then_some((item.span, word, meant))
         });
         let message = match slip {
             Some((_, word, _)) => format!("no command has the word `{word}`"),
@@ -256,6 +256,17 @@ impl Checker<'_> {
         let loose = words.iter().any(|word| ["and", "or", "in", "not"].contains(word));
         self.report(match slip {
             Some((_, _, meant)) => problem.help(format!("did you mean `{meant}`?")),
+            None if words
+                .iter()
+                .rev()
+                .take(2)
+                .any(|word| word.starts_with('x') && word.len() <= 2 && Cell::parse(word).is_none()) =>
+            {
+                problem.help("a count is written out, as in `x5`; for any other, write `repeat n { … }`")
+            }
+            None if matches!(row[0].kind, ast::ExprKind::Call(..)) => {
+                problem.help("a command is needed here, and this is a call; a `rule` can call it")
+            }
             None if loose => problem.help("in a command, a value with `and`, `or`, `not` or `in` needs parentheses"),
             None if self.scope.function_names.contains_key(words[0]) => problem
                 .help(format!("`{0}` is a function: call it as `{0}(…)`, with no space before the bracket", words[0])),

@@ -81,7 +81,13 @@ impl Checker<'_> {
         let problem =
             Problem::new(Code::TypeMismatch, format!("expected {}, found {}", want.described(), ty.described()));
         let code = crate::text::clip(self.sources.text(expr.span), 40);
+        let is_dir_too = |piece| Dir::named(self.scope.legend.piece_name(piece)).is_some();
         let help = match (want, ty) {
+            (Type::BOOL, Type::PIECE) => format!("`{code} != none` asks whether there is one, and `any({code})` whether it is on the board"),
+            (Type::INT, _) if expr.args_of(Builtin::Range).is_some() => "a range is a list; `[xs[i] for i in a..b]` takes a part of one".into(),
+            (Type::DIR, Type::PIECE) if self.scope.legend.each_piece().any(is_dir_too) => {
+                "a name that is both a piece and a direction is the piece unless only a direction fits: write `down`, `up`, `left` or `right`".into()
+            }
             (Type::BOOL, _) if ty.lists > 0 || self.covers_cells(ty) => {
                 format!("`any({code})` asks whether it is not empty")
             }

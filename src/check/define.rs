@@ -6,7 +6,7 @@ use super::command::OPERATION_WORDS;
 use super::scope::{FunctionInfo, Origin};
 use super::{Checker, Frame, Setting};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::ir::{Declaration, Effects, Ending, Formula, Function, Part, Phrase, Rule, Slot, Type, Var, Verdict};
+use crate::ir::{Declaration, Effects, Ending, Formula, Function, Part, Phrase, Rule, Slot, Type, Value, Var, Verdict};
 use crate::limits;
 use crate::syntax::{self, ast};
 
@@ -121,12 +121,15 @@ impl Checker<'_> {
         (checked, self.frame.take().map_or(0, |frame| frame.size))
     }
 
-    fn once_only(&mut self, earlier: Option<Origin>, replaces: bool, what: &str, span: Span) {
-        if let Some(earlier) = earlier.filter(|earlier| earlier.unit == self.unit && !replaces) {
+    /// Says whether the declaration may stand.
+    fn once_only(&mut self, earlier: Option<Origin>, replaces: bool, what: &str, span: Span) -> bool {
+        let clash = earlier.filter(|earlier| earlier.unit == self.unit && !replaces);
+        if let Some(earlier) = clash {
             let problem = Problem::new(Code::Duplicate, format!("{what} is declared twice")).at(span);
             let help = "remove one of them, or put `redefine` before the second to replace the first from there on";
             self.report(problem.note_at("first declared at", earlier.span).help(help));
         }
+        clash.is_none()
     }
 
     pub(super) fn rule(&mut self, rule: &ast::Rule, replaces: bool, span: Span) {
@@ -146,7 +149,14 @@ impl Checker<'_> {
             Some((phrase, _)) if phrase.parts == parts => phrase.clone(),
             _ => Arc::new(Phrase { rule: index, parts }),
         };
-        self.once_only(earlier.map(|known| known.1), replaces, &format!("the rule `{phrase}`"), rule.header);
+        let retyped = earlier
+            .as_ref()
+            .filter(|known| known.0 != phrase)
+            .map(|known| format!(", which differs from `{}` only in its types,", known.0));
+        let what = format!("the rule `{phrase}`{}", retyped.unwrap_or_default());
+        if !self.once_only(earlier.map(|known| known.1), replaces, &what, rule.header) {
+            return;
+        }
         let known = (phrase.clone(), Origin { unit: self.unit, span: rule.header });
         match self.scope.rules.get_mut(index) {
             Some(slot) => *slot = known,
@@ -209,7 +219,9 @@ impl Checker<'_> {
                         (only, ty)
                     });
                     self.bind_once(name, vars[slots.len()], ty);
-                    slots.push(Slot { domain, single, ty, span });
+                    let constants = domain.as_const().filter(|_| ty == Type::DIR).map_or(&[][..], Value::items);
+                    let unit_dirs = constants.iter().fold(0, |all, dir| all | dir.as_dir().unit_bit());
+                    slots.push(Slot { domain, single, unit_dirs, ty, span });
                     Part::Slot { ty, single }
                 }
             });

@@ -114,6 +114,10 @@ impl Checker<'_> {
         let problem = Problem::new(Code::UnknownName, format!("unknown name `{name}`"));
         let problem = if self.is_function(name) {
             problem.help(format!("`{name}` is a function: call it as `{name}(…)`, with no space before the bracket"))
+        } else if STATEMENT_WORDS.contains(&name) {
+            problem.help(format!("`{name}` starts a statement, and is not a value"))
+        } else if name.strip_suffix('0').is_some_and(|column| Cell::parse(&format!("{column}1")).is_some()) {
+            problem.help("rows count from 1")
         } else {
             let locals = self.locals.iter().map(|local| local.0.as_str());
             let built_in = SIGNATURES.iter().map(|row| row.name).chain(Dir::NAMES).chain(["true", "false"]);

@@ -203,7 +203,9 @@ impl Checker<'_> {
         let either = |ty| left.ty == ty || right.ty == ty;
         let help = match op {
             Operator::Add if left.ty.item() == Some(right.ty) => "`xs + [x]` adds one item to a list",
-            Operator::Add if self.covers_cells(left.ty) && self.covers_cells(right.ty) => "`|` joins two sets of cells",
+            Operator::Add if self.covers_cells(left.ty) && self.covers_cells(right.ty) => {
+                "`|` joins two sets of cells; for a step, a direction that is also a piece's name is written `down` and so on"
+            }
             Operator::Add if either(Type::TEXT) => "put the value in the text: `\"… {x}\"`",
             Operator::Add if left.ty == Type::DIR && self.covers_cells(right.ty) => "the cell comes first: `c + d`",
             Operator::Add | Operator::Subtract if left.ty == Type::CELL => {

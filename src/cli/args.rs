@@ -173,6 +173,7 @@ pub(super) enum Engine {
     Evaluator,
     Portable,
     Avx2,
+    Avx512,
     Auto,
 }
 

@@ -54,6 +54,9 @@ pub(crate) struct Compiled {
     pub sides: Vec<Side>,
     /// Position in; each player's score, then whether it is unsure, out.
     pub scores: Option<Program>,
+    /// Which planes and states have a register.
+    #[cfg(test)]
+    varies: Vec<bool>,
 }
 
 /// The code for one player's turn.

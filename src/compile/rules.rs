@@ -67,6 +67,21 @@ fn fields(world: &World, machine: &Machine) -> Lowered<Vec<Field>> {
     pieces.chain(marks).chain(states).collect()
 }
 
+fn registers_of(fields: &[Field], varies: &[bool]) -> Vec<Word> {
+    let word = |field: &Field| match field {
+        Field::Pieces(word) | Field::Marks(word) | Field::State(_, _, word) => *word,
+    };
+    fields.iter().zip(varies).filter(|(_, varies)| **varies).map(|(field, _)| word(field)).collect()
+}
+
+#[cfg(test)]
+impl Compiled {
+    /// The registers that stand for the machine's position.
+    pub fn position_of(&self, world: &World, machine: &Machine) -> Option<Vec<Word>> {
+        Some(registers_of(&fields(world, machine).ok()?, &self.varies))
+    }
+}
+
 /// The directions that a state can hold, by their codes.
 fn state_dirs() -> impl Iterator<Item = Dir> {
     [Dir::ZERO].into_iter().chain(Dir::AROUND)
@@ -88,12 +103,15 @@ impl Compiler<'_> {
         let sides = (0..self.world.turns()).map(|turn| self.side(turn)).collect::<Lowered<_>>()?;
         let scores =
             (self.world.score.is_some() && !self.world.players.is_empty()).then(|| self.scores()).transpose()?;
-        let word = |field: &Field| match field {
-            Field::Pieces(word) | Field::Marks(word) | Field::State(_, _, word) => *word,
-        };
-        let start =
-            self.fields.iter().zip(&self.varies).filter(|(_, varies)| **varies).map(|(field, _)| word(field)).collect();
-        Ok(Compiled { geometry: self.machine.position.geometry(), start, sides, scores })
+        let (geometry, start) = (self.machine.position.geometry(), registers_of(&self.fields, &self.varies));
+        Ok(Compiled {
+            geometry,
+            start,
+            sides,
+            scores,
+            #[cfg(test)]
+            varies: self.varies.clone(),
+        })
     }
 
     fn registers(&self) -> usize {

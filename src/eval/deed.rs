@@ -3,8 +3,8 @@
 use super::sets::{Dirs, dirs_of};
 use super::{Cause, Eval, Evaluator, Stop, fail};
 use crate::diagnostic::{Code, Span};
-use crate::grid::{Area, CellSet, Dir, Index, Kinds, Mark, Piece};
-use crate::ir::{Args, Command, Op, Type, Value, Verb};
+use crate::grid::{Area, Cell, CellSet, Dir, Index, Kinds, Mark, Piece};
+use crate::ir::{Args, Command, Expr, ExprKind, Op, Type, Value, Verb};
 use crate::ops::{self, Refusal, Target};
 
 /// A piece that stands for cells is kept as the piece, so that each step of `xN` finds it afresh.
@@ -14,8 +14,21 @@ pub(crate) enum Deed {
     Mark(Mark, Place, bool),
     Shift(Value, Value),
     Flip(Value, Dirs, Option<Area>),
-    Push(Value, Dir, Area, i64),
+    Push(Spot, Dir, Area, i64),
     Assign(usize, i64),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Spot {
+    Cell(Cell),
+    Piece(Piece),
+}
+
+impl Spot {
+    #[inline(always)]
+    fn of(value: &Value) -> Self {
+        if let Value::Piece(piece) = *value { Self::Piece(piece) } else { Self::Cell(value.as_cell()) }
+    }
 }
 
 /// Cells to work on. Those that are named one by one must all be on the board.
@@ -26,7 +39,27 @@ pub(crate) enum Place {
 
 impl Evaluator<'_> {
     /// An operation inside a rule.
+    #[inline(never)]
     pub(super) fn operate(&mut self, command: &Command, span: Span) -> Eval<()> {
+        // Pushing one kind of piece along a slot's direction is the inner loop of judge scripts, and needs no `Deed`.
+        if let Command { verb: Verb::Op(Op::Push), args: Args::Computed(args), times: 1, tried: false } = command
+            && let [from, dir, moving, most] = &args[..]
+            && let (Some(from), Some(&Value::Dir(dir))) = (self.peek(from), self.peek(dir))
+            && let (Some(&Value::Piece(moving)), Some(&Value::Int(most))) = (moving.as_const(), most.as_const())
+        {
+            return self.push(Spot::of(from), dir, &Area::Holding(Kinds::of(moving)), most, span);
+        }
+        self.operate_by_deed(command, span)
+    }
+
+    /// The value of a constant or a variable.
+    #[inline(always)]
+    fn peek<'v>(&'v self, expr: &'v Expr) -> Option<&'v Value> {
+        if let ExprKind::Var(var) = expr.kind { Some(self.machine.var(var)) } else { expr.as_const() }
+    }
+
+    #[inline(never)]
+    fn operate_by_deed(&mut self, command: &Command, span: Span) -> Eval<()> {
         let Verb::Op(op) = command.verb else { return Err(super::misplaced().into()) };
         let deed = self.prepare(op, &command.args, span)?;
         for _ in 0..command.times {
@@ -62,7 +95,7 @@ impl Evaluator<'_> {
                 let (from, dir) = (self.arg(args, 0)?, self.arg(args, 1)?.as_dir());
                 let moving = self.optional_area(args, 2)?.unwrap_or(Area::Holding(Kinds::ALL));
                 let most = self.arg(args, 3)?.as_int();
-                Deed::Push(from, dir, moving.current(&self.machine.position), most)
+                Deed::Push(Spot::of(&from), dir, moving.current(&self.machine.position), most)
             }
             Op::Assign(slot) => Deed::Assign(slot.into(), self.arg(args, 0)?.to_state()),
         })
@@ -103,26 +136,24 @@ impl Evaluator<'_> {
     }
 
     #[inline(always)]
-    pub fn perform(&mut self, deed: &Deed, span: Span) -> Eval<()> {
-        let done = match deed {
-            Deed::Push(from, dir, moving, most) => {
-                let from = match *from {
-                    Value::Piece(piece) => match self.machine.position.locate(piece) {
-                        Ok(index) => Ok(index),
-                        Err(0) => Err(Refusal::NotOnBoard(piece)),
-                        Err(count) => return Err(self.not_one(piece, count, span).into()),
-                    },
-                    _ => ops::on_board(&self.machine.position, from.as_cell()),
-                };
-                from.and_then(|from| ops::push(&mut self.machine.position, from, *dir, moving, *most))
-            }
-            _ => self.perform_other(deed, span)?,
+    fn push(&mut self, from: Spot, dir: Dir, moving: &Area, most: i64, span: Span) -> Eval<()> {
+        let position = &mut self.machine.position;
+        let from = match from {
+            Spot::Cell(cell) => ops::on_board(position, cell),
+            Spot::Piece(piece) => match position.locate(piece) {
+                Ok(index) => Ok(index),
+                Err(0) => Err(Refusal::NotOnBoard(piece)),
+                Err(count) => return Err(self.not_one(piece, count, span).into()),
+            },
         };
-        done.map_err(|refusal| self.machine.refuse(Cause::Operation(refusal), span))
+        let pushed = from.and_then(|from| ops::push(position, from, dir, moving, most));
+        pushed.map_err(|refusal| self.machine.refuse(Cause::Operation(refusal), span))
     }
 
-    fn perform_other(&mut self, deed: &Deed, span: Span) -> Eval<Result<(), Refusal>> {
-        Ok(match deed {
+    #[inline(always)]
+    pub fn perform(&mut self, deed: &Deed, span: Span) -> Eval<()> {
+        let done = match deed {
+            Deed::Push(from, dir, moving, most) => return self.push(*from, *dir, moving, *most, span),
             Deed::Put(piece, place) => {
                 self.target(place)?.and_then(|target| ops::put(&mut self.machine.position, *piece, &target))
             }
@@ -139,14 +170,15 @@ impl Evaluator<'_> {
             }
             Deed::Flip(from, dirs, turning) => {
                 let from = self.locate(from, span)?;
+                self.machine.budget.spend(dirs.len() / 16)?;
                 ops::on_board(&self.machine.position, from).and_then(|from| self.flip(from, dirs, turning.as_ref()))
             }
             Deed::Assign(slot, value) => {
                 self.machine.position.set_state(*slot, *value);
                 Ok(())
             }
-            Deed::Push(..) => return Err(super::misplaced().into()),
-        })
+        };
+        done.map_err(|refusal| self.machine.refuse(Cause::Operation(refusal), span))
     }
 
     fn flip(&mut self, from: Index, dirs: &[Dir], turning: Option<&Area>) -> Result<(), Refusal> {

@@ -14,19 +14,19 @@ impl Evaluator<'_> {
         match &expr.kind {
             ExprKind::Const(value) => Ok(value.clone()),
             ExprKind::Var(var) => Ok(self.machine.var(*var).clone()),
+            ExprKind::Builtin(builtin, args) => self.builtin(*builtin, args, expr),
             _ => self.compound(expr),
         }
     }
 
     fn compound(&mut self, expr: &Expr) -> Eval<Value> {
         Ok(match &expr.kind {
-            ExprKind::Const(_) | ExprKind::Var(_) => self.value(expr)?,
+            ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::Builtin(..) => return self.value(expr),
             ExprKind::State(slot) => Value::from_state(expr.ty, self.machine.position.states()[*slot]),
             ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Compare(..) => {
                 Value::Bool(self.test(expr)?)
             }
-            ExprKind::Arithmetic(op, operands) => Value::Int(self.arithmetic(*op, operands, expr.span)?),
-            ExprKind::Builtin(builtin, args) => return self.builtin(*builtin, args, expr),
+            ExprKind::Arithmetic(op, operands) => Value::Int(self.arithmetic(*op, operands, &expr.span)?),
             ExprKind::Call(function, args) => return self.call(*function as usize, args, expr.span),
             ExprKind::List(items) => Value::List(Arc::new(self.values(items)?)),
             ExprKind::Template(parts) => Value::text(self.template(parts)?),
@@ -49,29 +49,38 @@ impl Evaluator<'_> {
 
     #[inline(always)]
     pub fn int(&mut self, expr: &Expr) -> Eval<i64> {
+        if let ExprKind::Const(Value::Int(n)) = expr.kind {
+            return Ok(n);
+        }
         match &expr.kind {
-            ExprKind::Const(value) => Ok(value.as_int()),
             ExprKind::Var(var) => Ok(self.machine.var(*var).as_int()),
-            ExprKind::Arithmetic(op, operands) => self.arithmetic(*op, operands, expr.span),
+            ExprKind::Arithmetic(op, operands) => self.arithmetic(*op, operands, &expr.span),
             _ => self.compound_int(expr),
         }
     }
 
     #[inline(never)]
     fn compound_int(&mut self, expr: &Expr) -> Eval<i64> {
-        Ok(self.compound(expr)?.as_int())
+        Ok(self.value(expr)?.as_int())
     }
 
-    fn arithmetic(&mut self, op: Arithmetic, [left, right]: &[Expr; 2], span: Span) -> Eval<i64> {
+    fn arithmetic(&mut self, op: Arithmetic, [left, right]: &[Expr; 2], span: &Span) -> Eval<i64> {
         let (a, b) = (self.int(left)?, self.int(right)?);
-        op.apply(a, b).map_or_else(|| no_result(a, b, span), Ok)
+        op.apply(a, b).map_or_else(|| no_result(a, b, *span), Ok)
     }
 
+    #[inline(always)]
     pub fn test(&mut self, expr: &Expr) -> Eval<bool> {
-        Ok(match &expr.kind {
+        match &expr.kind {
             ExprKind::Compare(comparison, operands) => {
-                comparison.holds(self.int(&operands[0])?, self.int(&operands[1])?)
+                Ok(comparison.holds(self.int(&operands[0])?, self.int(&operands[1])?))
             }
+            _ => self.compound_test(expr),
+        }
+    }
+
+    fn compound_test(&mut self, expr: &Expr) -> Eval<bool> {
+        Ok(match &expr.kind {
             ExprKind::Not(operand) => !self.test(operand)?,
             ExprKind::And(operands) => self.test(&operands[0])? && self.test(&operands[1])?,
             ExprKind::Or(operands) => self.test(&operands[0])? || self.test(&operands[1])?,
@@ -95,7 +104,7 @@ impl Evaluator<'_> {
     }
 
     /// The block that an `if` takes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn choose<'e>(&mut self, choice: &'e If) -> Eval<&'e Block> {
         for (condition, then) in &choice.arms {
             let holds = self.test(condition)?;
@@ -146,6 +155,9 @@ impl Evaluator<'_> {
 
     /// Appends a value as it prints, within the budget.
     pub fn write(&mut self, value: &Value, out: &mut String) -> Eval<()> {
+        if matches!(value, Value::Cells(set) if set.geometry() != self.machine.position.geometry()) {
+            return self.write(&self.as_cells(value), out);
+        }
         let start = out.len();
         self.machine.budget.reserve(value.as_str().len())?;
         let mut room = 1 << 16;
@@ -168,7 +180,7 @@ impl Evaluator<'_> {
             return Ok(());
         };
         self.each_item(&clause.items, |this, value| {
-            *this.machine.var_mut(clause.var) = value;
+            this.machine.set_var(clause.var, value);
             if clause.condition.as_ref().map_or(Ok(true), |condition| this.test(condition))? {
                 this.comprehend(inner, item, items)?;
             }

@@ -118,7 +118,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn score(&mut self, player: u8, span: Span) -> Eval<i64> {
         let Some(score) = &self.world.score else {
-            return Err(Problem::new(Code::NoPlayers, "this game has no `score`")
+            return Err(Problem::new(Code::BadValue, "this game has no `score`")
                 .at(span)
                 .help("declare one, as in `score count(me)`")
                 .into());

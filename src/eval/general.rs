@@ -215,10 +215,6 @@ impl Evaluator<'_> {
     #[inline]
     pub(super) fn is_among(&mut self, value: &Value, list: &Value) -> Eval<bool> {
         self.machine.budget.spend(list.items().len() / 16)?;
-        if let Value::Dir(dir) = *value {
-            // Without a branch for each item, as a slot's domain meets directions in no predictable order.
-            return Ok(list.items().iter().fold(false, |found, item| found | (item.as_dir() == dir)));
-        }
         for item in list.items() {
             if self.same(value, item)? {
                 return Ok(true);

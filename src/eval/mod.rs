@@ -84,6 +84,20 @@ impl Machine {
     }
 
     #[inline(always)]
+    fn set_var(&mut self, var: Var, value: Value) {
+        std::mem::replace(self.var_mut(var), value).discard();
+    }
+
+    /// In place: building a value and copying it in stalls the processor, which an integer loop would feel.
+    #[inline(always)]
+    fn set_int(&mut self, var: Var, n: i64) {
+        match self.var_mut(var) {
+            Value::Int(slot) => *slot = n,
+            slot => *slot = Value::Int(n),
+        }
+    }
+
+    #[inline(always)]
     fn cover(&mut self, span: Span, branch: Branch) {
         if self.coverage.is_some() {
             self.record(span, branch);
@@ -250,7 +264,9 @@ impl<'a> Evaluator<'a> {
         let outer = std::mem::replace(&mut self.machine.base, start);
         let result = work(self);
         self.machine.base = outer;
-        self.machine.stack.truncate(start);
+        while self.machine.stack.len() > start {
+            self.machine.stack.pop().into_iter().for_each(Value::discard);
+        }
         result
     }
 }

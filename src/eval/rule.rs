@@ -57,8 +57,17 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn admits(&mut self, slot: &Slot, value: &Value) -> Eval<bool> {
+        if let Value::Dir(dir) = value
+            && dir.unit_bit() & slot.unit_dirs != 0
+        {
+            return Ok(true);
+        }
+        self.is_in_domain(slot, value)
+    }
+
+    fn is_in_domain(&mut self, slot: &Slot, value: &Value) -> Eval<bool> {
         match (&slot.domain, value) {
             (domain, _) if slot.single => {
                 let only = self.value(domain)?;
@@ -94,7 +103,7 @@ impl<'a> Evaluator<'a> {
         self.machine.budget.enter_rule();
         let Some(slot) = rule.slots.get(n) else { return visit(self) };
         self.each_value(slot, |this, value| {
-            *this.machine.var_mut(Var::Local(n as u32)) = value;
+            this.machine.set_var(Var::Local(n as u32), value);
             this.each_candidate(rule, n + 1, visit)
         })
     }

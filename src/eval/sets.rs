@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Eval, Evaluator};
-use crate::grid::{Area, Cell, CellSet, Dir, Index, Kinds, Piece, reach};
+use crate::grid::{Area, Cell, CellSet, Dir, Index, Kinds, Piece, Position, reach};
 use crate::ir::{Builtin, Effects, Expr, ExprKind, Value};
 use crate::ops;
 
@@ -110,25 +110,27 @@ impl Evaluator<'_> {
                 reach::rectangle(self.machine.position.geometry(), a, b)
             }
             (Builtin::Spread, [from, dirs]) => {
-                let (from, dirs) = (self.set(from)?, dirs_of(&self.value(dirs)?));
-                self.machine.budget.spend(dirs.len().saturating_mul(from.weight() + 1) / 8)?;
-                Area::Set(from.spread(&dirs)).current(&self.machine.position).into_set(&self.machine.position)
+                let (from, dirs) = (Area::Set(self.set(from)?), dirs_of(&self.value(dirs)?));
+                let from = from.current(&self.machine.position).into_set(&self.machine.position);
+                self.by_dirs(&dirs, from.weight(), |_, dirs| from.spread(dirs))?
             }
             (Builtin::Ray, [from, dirs, through]) => {
                 let (from, dirs, through) = (self.cell(from)?, dirs_of(&self.value(dirs)?), self.area(through)?);
-                let (position, geometry) = (&self.machine.position, self.machine.position.geometry());
-                let ray = |from| reach::ray(geometry, from, &dirs, |index| through.contains(position, index));
-                geometry.index(from).map_or_else(|| CellSet::new(geometry), ray)
+                let geometry = self.machine.position.geometry();
+                let Some(from) = geometry.index(from) else { return Ok(Some(CellSet::new(geometry))) };
+                let ray = |position: &Position, dirs: &[Dir]| {
+                    reach::ray(geometry, from, dirs, |index| through.contains(position, index))
+                };
+                self.by_dirs(&dirs, usize::from(geometry.width.max(geometry.height)) / 64, ray)?
             }
             (Builtin::Flood, [from, dirs, through]) => {
                 let (from, dirs, through) =
                     (Area::Set(self.set(from)?), dirs_of(&self.value(dirs)?), self.area(through)?);
-                let position = &self.machine.position;
-                let reached = reach::flood(from.current(position).into_set(position), &dirs, |index| {
-                    through.contains(position, index)
-                });
-                self.machine.budget.spend(reached.count() / 4)?;
-                reached
+                let (position, budget) = (&self.machine.position, &mut self.machine.budget);
+                let open = |index| through.contains(position, index);
+                reach::flood(from.current(position).into_set(position), &dirs, open, || {
+                    budget.spend(1 + dirs.len() / 16)
+                })?
             }
             (Builtin::Flips, [piece, at]) => {
                 let (piece, at) = (self.piece(piece)?, self.cell(at)?);
@@ -141,6 +143,18 @@ impl Evaluator<'_> {
             _ => return Ok(None),
         };
         Ok(Some(set))
+    }
+
+    /// The union of what `along` gives for a few directions at a time, each of which costs `weight` steps.
+    /// A list of directions can be long, and the budget must be heard meanwhile.
+    fn by_dirs(&mut self, dirs: &[Dir], weight: usize, along: impl Fn(&Position, &[Dir]) -> CellSet) -> Eval<CellSet> {
+        let (position, budget) = (&self.machine.position, &mut self.machine.budget);
+        let (first, rest) = dirs.split_at(dirs.len().min(16));
+        budget.spend(weight * first.len())?;
+        rest.chunks(16).try_fold(along(position, first), |all, dirs| {
+            budget.spend((weight + 1) * dirs.len() + all.weight())?;
+            Ok(all.union(&along(position, dirs)))
+        })
     }
 
     /// Whether a cell is in a set. Every operand is still evaluated, so that errors do not depend on the cell.

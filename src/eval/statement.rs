@@ -1,33 +1,35 @@
 //! Statements.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::general::place;
 use super::{Branch, Cause, Eval, Evaluator, Stop};
 use crate::diagnostic::Span;
 use crate::grid::CellSet;
-use crate::ir::{Block, Expr, SetItem, Stmt, StmtKind, Type, Value, Var};
+use crate::ir::{Block, Builtin, Expr, SetItem, Stmt, StmtKind, Type, Value, Var};
 
 impl Evaluator<'_> {
-    #[inline]
+    #[inline(never)]
     pub fn run(&mut self, statements: &[Stmt]) -> Eval<()> {
-        statements.iter().try_for_each(|statement| self.execute(statement).map_err(|stop| stop.at(statement.span)))
+        for statement in statements {
+            self.execute(statement).map_err(|stop| stop.at(statement.span))?;
+        }
+        Ok(())
     }
 
     /// The commonest statements, kept apart so that they pay for no large frame.
+    #[inline(always)]
     fn execute(&mut self, statement: &Stmt) -> Eval<()> {
         match &statement.kind {
             StmtKind::Set(var, value) if value.ty == Type::INT => {
                 let n = self.int(value)?;
-                match self.machine.var_mut(*var) {
-                    Value::Int(slot) => *slot = n,
-                    slot => *slot = Value::Int(n),
-                }
+                self.machine.set_int(*var, n);
                 Ok(())
             }
             StmtKind::If(choice) => {
                 let block = self.choose(choice)?;
-                self.run(&block.statements)
+                if block.statements.is_empty() { Ok(()) } else { self.run(&block.statements) }
             }
             StmtKind::Command(command) if self.machine.in_rule => self.operate(command, statement.span),
             StmtKind::Command(command) => self.outer.command(self.world, self.machine, command, statement.span),
@@ -38,15 +40,19 @@ impl Evaluator<'_> {
     #[inline(never)]
     fn execute_other(&mut self, statement: &Stmt) -> Eval<()> {
         match &statement.kind {
-            StmtKind::If(_) | StmtKind::Command(_) => self.execute(statement)?,
+            StmtKind::If(_) | StmtKind::Command(_) => self.run(std::slice::from_ref(statement))?,
             StmtKind::Set(var, value) => *self.machine.var_mut(*var) = self.value(value)?,
             StmtKind::Extend(var, more) => self.extend_variable(*var, more)?,
             StmtKind::SetItem(assignment) => self.set_item(assignment)?,
             StmtKind::Discard(expr) => _ = self.value(expr)?,
+            StmtKind::For(parts) if let Some([low, high]) = parts.1.args_of(Builtin::Range) => {
+                let range = self.int(low)?..=self.int(high)?;
+                self.count_through(parts.0, range, &parts.2)?;
+            }
             StmtKind::For(parts) => {
                 let (var, items, body) = &**parts;
                 self.each_item(items, |this, value| {
-                    *this.machine.var_mut(*var) = value;
+                    this.machine.set_var(*var, value);
                     this.round(body)
                 })?;
             }
@@ -71,6 +77,18 @@ impl Evaluator<'_> {
             StmtKind::Require(parts) => self.require(&parts.0, parts.1.as_ref(), statement.span)?,
             StmtKind::Again => self.machine.again = true,
             StmtKind::Action(action) => self.outer.action(self.world, self.machine, action, statement.span)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn count_through(&mut self, var: Var, range: RangeInclusive<i64>, body: &Block) -> Eval<()> {
+        for n in range {
+            self.machine.budget.spend(1)?;
+            self.machine.set_int(var, n);
+            if !self.round(body)? {
+                break;
+            }
         }
         Ok(())
     }

@@ -35,29 +35,36 @@ impl Dir {
     /// The direction that data means by this word: either case, and `u` and `d` too.
     #[inline]
     pub fn parse(word: &[u8]) -> Option<Self> {
-        // A table, not a `match`: judge inputs are millions of random directions, on which branches are mispredicted.
-        const LETTERS: [[i8; 2]; 256] = {
-            let mut table = [[0; 2]; 256];
-            let letters =
-                [(b'r', [1, 0]), (b'l', [-1, 0]), (b't', [0, 1]), (b'u', [0, 1]), (b'b', [0, -1]), (b'd', [0, -1])];
-            let mut n = 0;
+        // Tables, not a `match`: judge inputs are millions of random directions, on which branches are mispredicted.
+        // A letter's code is its direction's place in a 3x3 square; any other letter's is the centre's.
+        const CENTRE: u8 = 4;
+        const fn codes(letters: &[(u8, u8)], others: u8) -> [u8; 256] {
+            let (mut table, mut n) = ([others; 256], 0);
             while n < letters.len() {
                 table[letters[n].0 as usize] = letters[n].1;
                 table[letters[n].0.to_ascii_uppercase() as usize] = letters[n].1;
                 n += 1;
             }
             table
-        };
-        if word.len() > 2 {
+        }
+        const ALONE: [u8; 256] = codes(&[(b'b', 1), (b'd', 1), (b'l', 3), (b'r', 5), (b't', 7), (b'u', 7)], CENTRE);
+        // The two letters of `RT`, `RB`, `LT` and `LB` add up to its code. `ru` is two moves in Sokoban's notation.
+        const FIRST: [[u8; 256]; 2] = [ALONE, codes(&[(b'l', 0), (b'r', 2)], 9)];
+        const LAST: [[u8; 256]; 2] = [[0; 256], codes(&[(b'b', 0), (b't', 6)], 9)];
+        if word.len() > 2 || word.last().is_some_and(|last| last | 0x20 == b'p') {
             let at = Self::NAMES[8..].iter().position(|name| name.as_bytes().eq_ignore_ascii_case(word))?;
             return Some(Self::ORTHOGONAL[at]);
         }
-        // A pair is one of `RT`, `RB`, `LT` and `LB`; `ru` is two moves in Sokoban's notation.
-        let (first, last) = (LETTERS[*word.first()? as usize], *word.last()?);
-        let pair = i8::from(word.len() == 2);
-        let vertical = i8::from(last | 0x20 == b't') - i8::from(last | 0x20 == b'b');
-        let valid = ((pair == 0) & (first != [0, 0])) | ((first[0] != 0) & (vertical != 0));
-        valid.then_some(dir(first[0].into(), (first[1] + pair * vertical).into()))
+        let code =
+            FIRST[word.len() / 2][usize::from(*word.first()?)] + LAST[word.len() / 2][usize::from(*word.last()?)];
+        (code < 9 && code != CENTRE).then(|| dir(i32::from(code % 3) - 1, i32::from(code / 3) - 1))
+    }
+
+    /// A bit of its own for each direction of at most one cell, and none for the others.
+    #[inline]
+    pub fn unit_bit(self) -> u16 {
+        let (x, y) = (self.right.wrapping_add(1) as u32, self.up.wrapping_add(1) as u32);
+        if x < 3 && y < 3 { 1 << (3 * y + x) } else { 0 }
     }
 
     /// `None` if a part does not fit. `i32::MIN` is left out, so that every direction has an opposite.
@@ -107,6 +114,9 @@ impl fmt::Display for Dir {
         };
         if self.right == 0 || self.up == 0 || self.right.abs() == self.up.abs() {
             f.write_str(&multiple(*self))
+        } else if self.up == -1 {
+            // With a piece called B, `B + 2 * R` would read back as the cells beside it.
+            write!(f, "{} + B", multiple(dir(self.right, 0)))
         } else {
             write!(f, "{} + {}", multiple(dir(0, self.up)), multiple(dir(self.right, 0)))
         }

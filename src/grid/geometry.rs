@@ -73,7 +73,7 @@ impl Geometry {
         Cell { col: column + 1, row: self.row_of(line) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn step(self, index: Index, dir: Dir) -> Option<Index> {
         let (column, line) = self.coordinates(index);
         let (width, height) = (i64::from(self.width), i64::from(self.height));

@@ -268,6 +268,24 @@ impl Position {
         self.old_boards.clear();
     }
 
+    /// Keeps only the net changes since a checkpoint, which is then the latest that may be used.
+    pub fn compact(&mut self, since: Checkpoint) {
+        let Some(net) = self.differences(since) else { return };
+        let states =
+            self.journal.drain(since.changes as usize..).filter(|change| matches!(change, Change::State(_))).count();
+        self.old_states.truncate(self.old_states.len() - states);
+        for difference in net {
+            self.journal.push(match difference {
+                Difference::Piece { index, was } => Change::Piece(index, was),
+                Difference::Mark { index, mark } => Change::Mark(index, mark),
+                Difference::State { slot, was } => {
+                    self.old_states.push(was);
+                    Change::State(slot as u16)
+                }
+            });
+        }
+    }
+
     /// The same position with an empty journal.
     pub fn snapshot(&self) -> Self {
         Self {

@@ -38,10 +38,17 @@ pub(crate) fn slide(geometry: Geometry, start: Index, dir: Dir, through: impl Fn
     geometry.walk(start, dir).take_while(|&index| through(index)).last().unwrap_or(start)
 }
 
-pub(crate) fn flood(mut reached: CellSet, dirs: &[Dir], through: impl Fn(Index) -> bool) -> CellSet {
+/// `go_on` is asked before each cell is spread from, and can stop it.
+pub(crate) fn flood<E>(
+    mut reached: CellSet,
+    dirs: &[Dir],
+    through: impl Fn(Index) -> bool,
+    mut go_on: impl FnMut() -> Result<(), E>,
+) -> Result<CellSet, E> {
     let geometry = reached.geometry();
     let mut pending: Vec<Index> = reached.iter().collect();
     while let Some(index) = pending.pop() {
+        go_on()?;
         for next in dirs.iter().filter_map(|&dir| geometry.step(index, dir)) {
             if !reached.contains(next) && through(next) {
                 reached.insert(next);
@@ -49,7 +56,7 @@ pub(crate) fn flood(mut reached: CellSet, dirs: &[Dir], through: impl Fn(Index) 
             }
         }
     }
-    reached
+    Ok(reached)
 }
 
 /// How many steps along `dir` lead back to the start of a wrapped board.

@@ -69,8 +69,11 @@ fn game(properties: &[Property], start: usize) -> Entry {
         othello::position(&discs[..side * side], side, discs[side * side])
     };
 
-    let mut moves = Vec::new();
-    for (_, value, place) in properties.iter().filter(|property| matches!(property.0, "B" | "W")) {
+    let (mut moves, mut black_is_next) = (Vec::new(), discs[side * side] == 'B');
+    for (player, value, place) in properties.iter().filter(|property| matches!(property.0, "B" | "W")) {
+        // A move out of turn means a pass that was not written, and the script will say whether one was due.
+        moves.extend(((*player == "B") != black_is_next).then(|| othello::PASS.into()));
+        black_is_next = *player == "W";
         let written = value.split('/').next().unwrap_or("").trim();
         match othello::one_move(written, side) {
             Some((one, length)) if length == written.len() => moves.push(one),

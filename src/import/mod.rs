@@ -152,6 +152,18 @@ impl Collection {
     }
 }
 
+/// The script for some bytes in a format, once every message has been drawn and the format guessed as well.
+#[cfg(fuzzing)]
+#[allow(missing_docs)]
+pub fn fuzz(format: &str, bytes: &[u8]) -> Option<String> {
+    _ = Collection::read("guessed", bytes.into(), None);
+    let collection = Collection::read("file", bytes.into(), clap::ValueEnum::from_str(format, true).ok()).ok()?;
+    let mut sources = crate::diagnostic::Sources::default();
+    let (source, _) = sources.add(collection.source.clone());
+    collection.damage(None, source).take(3).for_each(|problem| _ = problem.resolve(&sources).to_string());
+    Some(collection.script(None))
+}
+
 fn detect(text: &str) -> Option<Format> {
     let some_line = |test: fn(&str) -> bool| lines(text).any(|(_, line)| test(line));
     match () {

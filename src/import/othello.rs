@@ -2,7 +2,7 @@
 
 use super::{Damage, Record, damaged, with_block};
 
-const PASS: &str = "pass";
+pub(super) const PASS: &str = "pass";
 
 /// How a finished game came out.
 #[derive(Clone, Copy, PartialEq)]

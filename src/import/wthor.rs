@@ -6,9 +6,9 @@ use super::{Damage, Entry};
 const HEADER: usize = 16;
 const GAME: usize = 68;
 
-/// The header starts with the date of the file, and then a count of games, which is far below 2^24.
+/// The header starts with the date of the file, which is no text. Where that is missing, its year must do.
 pub(super) fn is_likely(bytes: &[u8]) -> bool {
-    matches!(bytes, [19..=21, 0..=99, 0..=12, 0..=31, _, _, _, 0, ..])
+    matches!(bytes, [19..=21, 0..=99, 0..=12, 0..=31, ..])
         || matches!(bytes, [_, _, _, _, _, _, _, 0, 0, 0, _, 7 | 8, 0 | 8, ..] if bytes.len() % GAME == HEADER)
 }
 

@@ -9,7 +9,9 @@ use crate::notation::Legend;
 use crate::text;
 
 /// Sixteen bytes. The larger kinds are shared, and copied only when changed.
-#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
+/// A tag of a whole word keeps a value in two registers; a smaller one made loops half as fast.
+#[derive(PartialEq, Eq, Hash, Debug, Default)]
+#[repr(u64)]
 pub(crate) enum Value {
     #[default]
     Nothing,
@@ -23,6 +25,26 @@ pub(crate) enum Value {
     Cells(Arc<CellSet>),
     List(Arc<Vec<Value>>),
     Move(Arc<Move>),
+}
+
+/// By hand only so that it is always inlined.
+impl Clone for Value {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        match self {
+            Self::Nothing => Self::Nothing,
+            Self::Int(n) => Self::Int(*n),
+            Self::Bool(holds) => Self::Bool(*holds),
+            Self::Cell(cell) => Self::Cell(*cell),
+            Self::Dir(dir) => Self::Dir(*dir),
+            Self::Piece(piece) => Self::Piece(*piece),
+            Self::Mark(mark) => Self::Mark(*mark),
+            Self::Text(text) => Self::Text(text.clone()),
+            Self::Cells(set) => Self::Cells(set.clone()),
+            Self::List(items) => Self::List(items.clone()),
+            Self::Move(one) => Self::Move(one.clone()),
+        }
+    }
 }
 
 /// Text that remembers where it was read, so that a mistake in a diagram or a move list can be shown in place.
@@ -55,6 +77,18 @@ pub(crate) enum Move {
 
 // The checker has settled every type, so the accessors' fallbacks are never met.
 impl Value {
+    /// Drops it, with no call unless it holds something to free.
+    #[inline(always)]
+    pub fn discard(self) {
+        match self {
+            Self::Text(text) => drop(text),
+            Self::Cells(set) => drop(set),
+            Self::List(items) => drop(items),
+            Self::Move(one) => drop(one),
+            small => std::mem::forget(small),
+        }
+    }
+
     pub fn text(string: impl Into<String>) -> Self {
         Self::Text(Arc::new(Text { string: string.into(), origin: None }))
     }

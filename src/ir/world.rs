@@ -79,6 +79,8 @@ pub(crate) struct Slot {
     /// Cells, a list, or for a `single` slot its one value.
     pub domain: Expr,
     pub single: bool,
+    /// The [`Dir::unit_bit`] of each direction in a constant domain, so that the usual test needs no search.
+    pub unit_dirs: u16,
     pub ty: Type,
     pub span: Span,
 }

@@ -5,7 +5,7 @@ use crate::grid::{Area, Dir, Index, Piece, Position};
 
 /// Steps the piece on `from`, pushing at most `most` pieces, all of them in `moving`.
 /// On a wrapped board the cell that it leaves is free, so a full ring turns.
-#[inline]
+#[inline(always)]
 pub(crate) fn push(position: &mut Position, from: Index, dir: Dir, moving: &Area, most: i64) -> Result<(), Refusal> {
     let geometry = position.geometry();
     let mover = piece_on(position, from)?;

@@ -209,6 +209,17 @@ impl<'r> Run<'r, '_> {
 
     #[inline(always)]
     fn attempt_with_values(&mut self, command: &Command, rule: &Rule, trial: Trial) -> Tried {
+        // Judge scripts make millions of moves by one direction, which needs no list.
+        if let [Slot { ty: Type::DIR, .. }] = rule.slots[..] {
+            let dir = [self.eval().arg(&command.args, 0)?];
+            let tried = self.repeat(
+                command.times,
+                #[inline(always)]
+                |this| this.try_step(Step::Move(rule, &dir), trial),
+            );
+            dir.into_iter().for_each(Value::discard);
+            return tried;
+        }
         let values = self.values(&command.args, rule)?;
         let locates = rule
             .slots
@@ -244,8 +255,14 @@ impl<'r> Run<'r, '_> {
 
     #[inline(always)]
     fn repeat(&mut self, times: u32, mut step: impl FnMut(&mut Self) -> Tried) -> Tried {
+        let start = self.machine.position.checkpoint();
         for n in 0..times {
             self.machine.budget.spend(1)?;
+            // However many steps it has, a command is undone as one, so the journal need not grow with them.
+            if n > 0 && n.is_multiple_of(1 << 14) {
+                self.machine.position.compact(start);
+                self.shell.session.last_move = None;
+            }
             if let Some(mut rejection) = step(self)? {
                 if times > 1 {
                     rejection.problem = rejection

@@ -45,6 +45,7 @@ impl Run<'_, '_> {
             Err(Stop::Failed(problem)) if problem.code() == Code::BadDiagram => Some(problem),
             Err(stop) => return Err(stop),
         };
+        let is_blessing = self.shell.around.testing.as_ref().is_some_and(|testing| testing.blessing.is_some());
         let blessing = self
             .shell
             .around
@@ -54,6 +55,9 @@ impl Run<'_, '_> {
             .filter(|_| expr.as_const().is_some());
         let actual = || diagram::write(&self.world.legend, &self.machine.position);
         match (blessing.is_some_and(|blessing| blessing.accept(expr.span, actual(), mismatch.is_some())), mismatch) {
+            (false, Some(problem)) if is_blessing => {
+                Err(problem.help("--bless rewrites only a diagram that is written out here, in the script under test, and meets one board").into())
+            }
             (false, Some(problem)) => Err(problem.into()),
             _ => Ok(()),
         }

@@ -5,6 +5,7 @@ use super::command::{Rejection, Step, Trial, Tried};
 use super::short::{self, Reading, Token, Tokens};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::eval::{Eval, Stop};
+use crate::grid::Cell;
 use crate::ir::{Move, Value};
 use crate::text;
 
@@ -55,9 +56,11 @@ impl<'r> Run<'r, '_> {
             };
             number += 1;
             let mover = self.machine.position.checkpoint();
-            let (reading, at) = match self.choose(text, at, span)? {
-                None if let Some(joint) = tokens.joint() => (self.choose(text, joint, span)?, joint),
-                reading => (reading, at),
+            let reading = match self.choose(text, at, span)? {
+                None if let Some(joint) = tokens.joint() => {
+                    self.choose(text, joint, span)?.filter(|reading| reading.end > at)
+                }
+                reading => reading,
             };
             let Some(reading) = reading else { return Err(self.not_a_move(text, at, number, span).into()) };
             let step = reading.rule.map_or(Step::Pass, |rule| Step::Move(rule, &reading.values));
@@ -123,12 +126,16 @@ impl<'r> Run<'r, '_> {
 
     fn not_a_move(&mut self, text: &Value, at: usize, number: usize, span: Span) -> Problem {
         let word = short::word_at(text.as_str(), at);
-        let mut problem = Problem::new(Code::BadMove, format!("`{}` is not a move of this game", text::clip(word, 20)))
-            .label(format!("move {number}"));
+        let off_board = Cell::parse(word).filter(|&cell| self.machine.position.geometry().index(cell).is_none());
+        let message = off_board.map_or_else(
+            || format!("`{}` is not a move of this game", text::clip(word, 20)),
+            |cell| self.word_off_board(cell),
+        );
+        let mut problem = Problem::new(Code::BadMove, message).label(format!("move {number}"));
         let (moves, _) = super::some_moves(&mut self.eval());
         if !moves.is_empty() {
             let forms = moves.iter().map(|one| short::write(one, &self.world.legend));
-            problem = problem.help(format!("the legal moves here are {}", text::listed(forms, 12)));
+            problem = problem.help(format!("legal moves here: {}", text::listed(forms, 12)));
         }
         self.point_into(problem, text, at..at + word.len(), span)
     }

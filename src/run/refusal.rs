@@ -80,7 +80,7 @@ impl Run<'_, '_> {
                 problem
             };
         }
-        let these = if complete { "the legal" } else { "some legal" };
+        let these = if complete { "legal" } else { "some legal" };
         if let Some((rule, values)) = refused {
             // Most useful are the moves that differ only in the last value; then those that share the most.
             let shared = |one: &Move| match one {
@@ -100,15 +100,13 @@ impl Run<'_, '_> {
                     Type::DIR => "directions",
                     _ => "values",
                 };
-                return problem.help(format!(
-                    "{these} {noun} here are {}",
-                    text::listed(last.map(|value| value.brief(legend)), 24)
-                ));
+                return problem
+                    .help(format!("{these} {noun} here: {}", text::listed(last.map(|value| value.brief(legend)), 24)));
             }
             moves.sort_by_key(|one| std::cmp::Reverse(shared(one)));
         }
         problem.help(format!(
-            "{these} moves are {}",
+            "{these} moves: {}",
             text::listed(moves.iter().map(|one| format!("`{}`", one.command(legend))), 6)
         ))
     }
@@ -148,7 +146,7 @@ impl Run<'_, '_> {
         }
     }
 
-    fn word_off_board(&self, cell: Cell) -> String {
+    pub(super) fn word_off_board(&self, cell: Cell) -> String {
         let geometry = self.machine.position.geometry();
         let what = if cell == Cell::OUTSIDE { "this cell".into() } else { cell.to_string() };
         format!("{what} is off the {}x{} board", geometry.width, geometry.height)
@@ -179,8 +177,12 @@ impl Run<'_, '_> {
                 None => format!("the {}", self.exit(members[members.len() - 1], run.dir)),
             };
             let named = text::listed(members.iter().map(|&index| geometry.cell(index)), 6);
-            reasons.push(format!("the run {named} meets {obstacle} instead of a {own}"));
-            cells.extend(members.into_iter().chain(run.end).map(|index| geometry.cell(index)));
+            // On a narrow wrapped board, several directions go through the same cells.
+            let reason = format!("the run {named} meets {obstacle} instead of {}", text::with_article(own));
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
+                cells.extend(members.into_iter().chain(run.end).map(|index| geometry.cell(index)));
+            }
         }
         let why = if runs.is_empty() { "no opposing piece is next to it".into() } else { reasons.join("; ") };
         (format!("{own} on {} flips nothing: {why}", geometry.cell(from)), cells)
@@ -211,7 +213,7 @@ impl Run<'_, '_> {
             }
             _ => {
                 let (code, allowed) = (self.code(part.span), allowed.brief(legend));
-                if code == allowed {
+                if part.as_const().is_some() && code.starts_with('[') {
                     format!("{given} is not in {allowed}")
                 } else {
                     format!("{given} is not in `{code}`, which is {allowed}")

@@ -126,7 +126,8 @@ impl<'t> Tokens<'t> {
 
     /// In `a1xc3xe5`, the cell that ends one hop and starts the next.
     pub fn joint(&self) -> Option<usize> {
-        self.last.filter(|last| last.again && last.end + 1 == self.at)?.cell
+        let joined = |last: &Last| last.end + 1 == self.at && self.text[last.end..].starts_with(['-', 'x', 'X']);
+        self.last.filter(|last| last.again && joined(last))?.cell
     }
 
     pub fn moved(&mut self, reading: &Reading, again: bool) {

@@ -6,6 +6,7 @@
 use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::Relaxed;
 
+use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
 use super::Job;
@@ -14,12 +15,14 @@ use crate::diagnostic::{Code, Problem};
 use crate::grid::Outcome;
 use crate::{budget, limits};
 
+const REPEAT_PROBE: usize = 2000;
 const HISTORY: usize = 1 << 12;
 const PATH_FILTER: usize = 1 << 12;
 
 /// The value for the mover, and a move that gets it unless the game is over.
 pub(super) fn perfect_play(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched<(i64, Option<Pick>)> {
     let root = game.root();
+    look_for_repeats(game, &root)?;
     let most_entries = (game.budget().memory_left() / 4 / size_of::<Entry>() as u64).min(1 << 25) as usize;
     let table = Table { entries: vec![Entry::VACANT; 1 << 8], stored: 0, most_entries };
     let (history, on_path) = (vec![0; HISTORY], vec![0; PATH_FILTER]);
@@ -39,6 +42,34 @@ pub(super) fn perfect_play(game: &mut dyn Game, job: &mut Job, scored: bool) -> 
     let value = search.search(&root, -bound, bound);
     search.job.done.store(search.nodes, Relaxed);
     Ok((value?, search.best.map(|tag| search.game.pick(&root, tag)).transpose()?))
+}
+
+/// Alpha-beta meets a repeat only if its order of moves happens to lead there. A short depth-first look comes first, so
+/// that a small game is an error whatever the order, and a large one that can repeat nearly always is.
+fn look_for_repeats(game: &mut dyn Game, root: &[u64]) -> Searched<()> {
+    // Each position met, and whether it is on the line being followed. A state is stacked again to mark its end.
+    let (mut met, mut children) = (HashMap::<Vec<u64>, bool>::default(), Children::default());
+    let mut pending = vec![(root.to_vec(), false)];
+    while let Some((state, ended)) =
+        pending.pop().filter(|_| met.len() < REPEAT_PROBE && pending.len() < 64 * REPEAT_PROBE)
+    {
+        match met.get_mut(&state) {
+            Some(on_line) if ended => *on_line = false,
+            Some(true) => return Err(repeats().into()),
+            Some(false) => {}
+            None => {
+                game.expand(&state, false, &mut children)?;
+                met.insert(state.clone(), true);
+                pending.push((state, true));
+                pending.extend(children.list.iter().map(|&child| (children.state(child).to_vec(), false)));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn repeats() -> Problem {
+    Problem::new(Code::RepeatingGame, "this game can repeat a position, so it has no value")
 }
 
 /// 128 bits of hash stand for a position, which makes a false match far less likely than a hardware fault.
@@ -162,12 +193,7 @@ impl AlphaBeta<'_, '_> {
     fn enter(&mut self, key: Key) -> Result<(), Problem> {
         let count = &mut self.on_path[key[1] as usize % PATH_FILTER];
         if *count > 0 && self.path.contains(&key) {
-            let moves =
-                crate::text::counted(self.path.iter().rev().take_while(|&&earlier| earlier != key).count() + 1, "move");
-            return Err(Problem::new(
-                Code::RepeatingGame,
-                format!("this game can repeat a position, after {moves}, so it has no value"),
-            ));
+            return Err(repeats());
         }
         *count += 1;
         self.path.push(key);

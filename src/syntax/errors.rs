@@ -148,6 +148,10 @@ fn hint(before: &str, rest: &str, first: &str, expected: &[String]) -> Option<St
         "(" if expected.iter().any(|word| word == "an operator") => "no space stands before the bracket of a call",
         "[" if expected.iter().any(|word| word == "an operator") => "no space stands before the bracket of an index",
         "}" | ")" | "]" if before.is_empty() => "nothing is open here: remove it",
+        "}" if before.ends_with('{') => "`{…}` in a text holds an expression; write `\\{` for the character itself",
+        _ if before.contains("after(") && expected.iter().any(|word| word == "`,`") => {
+            "`after` takes moves or their short forms, as in `after(\"d3\", count(B))`"
+        }
         "elif" => "write `else if`",
         "else" if before.is_empty() => "`else` follows the block of an `if`",
         _ => return None,

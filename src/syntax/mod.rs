@@ -47,6 +47,11 @@ pub(crate) fn is_unfinished(text: &str) -> bool {
     Splitter::new(SourceId::INPUT, text, 0..text.len()).any(|chunk| chunk.unfinished)
 }
 
+/// The text of each statement, without the comments and separators between them.
+pub(crate) fn statement_texts(text: &str) -> Vec<&str> {
+    Splitter::new(SourceId::INPUT, text, 0..text.len()).map(|chunk| &text[chunk.range]).collect()
+}
+
 /// Whether the word can never be a name.
 pub(crate) fn is_reserved(word: &str) -> bool {
     Grammar::parse(Rule::reserved, word).is_ok()

@@ -32,6 +32,11 @@ impl Session<'_> {
         let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
         let argument = argument.trim();
         let argument = argument.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(argument);
+        let home = argument
+            .strip_prefix("~/")
+            .zip(std::env::home_dir())
+            .map(|(rest, home)| home.join(rest).display().to_string());
+        let argument = home.as_deref().unwrap_or(argument);
         let done = match (name, argument) {
             ("quit" | "q" | "exit", _) => return false,
             ("help" | "h" | "?", _) => self.help(argument),

@@ -75,6 +75,8 @@ impl<'c> Session<'c> {
     /// A bare short form is played where it is legal. Otherwise it is an ordinary entry, unless it makes more sense as
     /// a move that is refused.
     fn play_or_accept(&mut self, entry: &str) -> Result<bool, Error> {
+        let code = entry;
+        let entry = &syntax::statement_texts(code).join(" ");
         let first_word = entry.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
         let is_code = syntax::starts_statement(first_word)
             || self.interpreter.scope.starts_phrase(first_word)
@@ -82,7 +84,7 @@ impl<'c> Session<'c> {
         let could_be_moves = entry.chars().all(|c| c.is_alphanumeric() || " -,.()".contains(c))
             && (entry.contains(char::is_alphanumeric) || entry == "--");
         if is_code || !could_be_moves || entry.ends_with('.') {
-            return self.accept(entry);
+            return self.accept(code);
         }
         let Err(refusal) = self.accept(&format!("play \"{entry}\"")) else { return Ok(false) };
         if Cell::parse(entry).is_some() {
@@ -91,7 +93,7 @@ impl<'c> Session<'c> {
         let began_well =
             refusal.first().code() != Code::BadMove.name() || refusal.first().column() > Some("play \"".len() + 1);
         let is_word = entry.chars().all(char::is_alphabetic) && refusal.first().code() == Code::BadMove.name();
-        self.accept(entry).map_err(|error| if began_well && !is_word && !error.started() { refusal } else { error })
+        self.accept(code).map_err(|error| if began_well && !is_word && !error.started() { refusal } else { error })
     }
 
     /// Runs an entry and keeps it, or else changes nothing. Says whether it declared a part of the world.
@@ -113,6 +115,11 @@ impl<'c> Session<'c> {
         for case in testing.cases.iter().filter(|_| !self.interpreter.host().muted) {
             case.diagnostics.iter().for_each(|diagnostic| self.context.report(diagnostic));
             self.say(&text::printable(&format!("{}  {}", if case.passed { "ok  " } else { "FAIL" }, case.name)));
+        }
+
+        if testing.cases.iter().any(|case| !case.passed) && !self.interpreter.host().muted {
+            self.interpreter.restore(before);
+            return Ok(false);
         }
 
         let looks = |item: &Item| matches!(item, Item::Do(Stmt { kind: StmtKind::Action(_), .. }) | Item::Test(_));

@@ -13,7 +13,9 @@ pub(super) fn golden(path: &Path, content: &str) -> Result<String, Problem> {
     let old = if existed { files::read(path)? } else { Vec::new() };
     let encoding = Encoding::of(&old);
     let content = content.replace('\n', newline_of(&encoding.decode(&old)));
-    files::replace(path, &encoding.encode(&content).unwrap_or_else(|| content.clone().into_bytes()))?;
+    // An encoding that has to be guessed may be guessed otherwise from the new bytes. UTF-8 never is.
+    let bytes = encoding.encode(&content).filter(|bytes| Encoding::of(bytes).decode(bytes) == content);
+    files::replace(path, bytes.as_deref().unwrap_or(content.as_bytes()))?;
     Ok(format!("{} {}", if existed { "updated" } else { "created" }, files::name_of(path)))
 }
 
@@ -43,7 +45,7 @@ pub(super) fn diagrams(path: &Path, script: &str, blessing: &Blessing) -> Result
     let lossless = encoding.encode(&original).is_some_and(|same| same == bytes);
     let bytes = encoding
         .encode(&rewritten)
-        .filter(|_| lossless)
+        .filter(|bytes| lossless && Encoding::of(bytes).decode(bytes) == rewritten)
         .ok_or_else(|| cannot("its encoding cannot hold them").help("save it as UTF-8"))?;
     files::replace(path, &bytes)?;
     Ok(changes)

@@ -16,7 +16,7 @@ pub(super) fn read_if_there(path: &Path) -> Result<Option<String>, Problem> {
 
 /// A golden file may lack its final newline, and nothing else.
 pub(super) fn same_as_golden(golden: &str, actual: &str) -> bool {
-    golden == actual || actual.strip_suffix('\n') == Some(golden)
+    golden == actual || (!golden.ends_with('\n') && !golden.is_empty() && actual.strip_suffix('\n') == Some(golden))
 }
 
 /// As judges compare: white space at the end of a line, and blank lines at the end, do not count.

@@ -12,8 +12,10 @@ pub(super) fn run(context: &Context, args: &TestArgs, script: &Path, input: &Pat
     let mut findings = Findings::default();
     let mut case = Case { file: files::name_of(input), ..Case::default() };
     let mut judge = || -> Result<(), Failure> {
-        let answer =
-            ["out", "ans"].map(|extension| input.with_extension(extension)).into_iter().find(|answer| answer.exists());
+        let answer = ["out", "ans", "OUT", "ANS"]
+            .map(|extension| input.with_extension(extension))
+            .into_iter()
+            .find(|answer| answer.exists());
         let answer = answer.ok_or_else(|| Failure::saying("there is no .out or .ans file beside it\n".into()))?;
         let expected = compare::read_if_there(&answer)?.unwrap_or_default();
         let mut trial = Trial::new(context, script, &files::name_of(script), None)?;

@@ -64,6 +64,12 @@ struct Findings {
 }
 
 pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
+    if let Some(junit) =
+        args.junit.as_ref().filter(|junit| junit.extension().is_some_and(|extension| extension == "grid"))
+    {
+        return Err(usage(format!("--junit would write over {}", junit.display()))
+            .help("it takes the report's name, as in `--junit report.xml`"));
+    }
     context.catch_interrupts();
     let mut report = Report::new(context, args);
     match (&args.cases, args.generator.as_ref().zip(args.against.as_ref())) {
@@ -131,7 +137,7 @@ fn find(root: &Path, extension: &str) -> Result<Vec<PathBuf>, Problem> {
             .help("check the path")
         })?;
         if !entry.path().is_dir()
-            && (entry.depth() == 0 || entry.path().extension().is_some_and(|own| own == extension))
+            && (entry.depth() == 0 || entry.path().extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)))
         {
             found.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
         }

@@ -100,9 +100,12 @@ impl Script<'_> {
     }
 
     fn judge_top_level(&mut self, run: Run, expected_errors: Option<String>) -> Result<Option<Failure>, Problem> {
-        if run.failed && (expected_errors.is_none() || self.context.is_cancelled()) {
+        // Warnings in the file are no sign that anyone meant the script to fail.
+        let only_warnings =
+            |errors: &String| !errors.is_empty() && errors.lines().all(|line| line.starts_with("warning["));
+        if run.failed && (expected_errors.as_ref().is_none_or(only_warnings) || self.context.is_cancelled()) {
             let details = if self.args.bless {
-                "--bless never accepts a new failure; if it is meant, create an empty .err file and bless again\n"
+                "--bless never accepts a new failure; if it is meant, bless again with an empty .err file\n"
             } else {
                 ""
             };

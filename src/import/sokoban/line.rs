@@ -77,8 +77,17 @@ fn kind(line: &str) -> Kind {
     if line.is_empty() {
         return Kind::Blank;
     }
-    if line.contains('#') && line.chars().all(is_board_char) {
-        return rows(line).unwrap_or(Kind::Text);
+    if let Some(rows) = (line.contains('#') && line.chars().all(is_board_char)).then(|| rows(line)).flatten() {
+        return rows;
+    }
+    // A whole level on one line has no neighbours to show that it is one.
+    let strange = line.char_indices().filter(|&(_, c)| !is_board_char(c));
+    if line.matches("#|").count() > 1 && strange.clone().count() * 4 < line.len() && !line.starts_with(';') {
+        let (at, why) = strange
+            .map(|(at, c)| (at, format!("`{c}` is not a cell")))
+            .next()
+            .unwrap_or((0, "its counts or brackets are incomplete".into()));
+        return Kind::BadRow(at, why);
     }
     if is_moves(line) { Kind::Moves } else { Kind::Text }
 }
@@ -88,11 +97,11 @@ pub(super) fn is_moves(text: &str) -> bool {
         && text.chars().all(|c| STEPS.contains(c) || c.is_ascii_digit() || "()[]{}* \t".contains(c))
 }
 
-/// The offset of the first thing that is not a move, in a word that is nearly all moves.
+/// The offset of the first thing that is not a move, in a word that is mostly moves.
 pub(super) fn flaw_in_moves(text: &str) -> Option<usize> {
     let steps = text.chars().filter(|&c| STEPS.contains(c)).count();
     let flaw = text.find(|c: char| !is_moves(&format!("l{c}")));
-    flaw.filter(|_| !text.trim().contains(' ') && steps * 4 >= text.trim().chars().count() * 3)
+    flaw.filter(|_| !text.trim().contains(' ') && steps * 2 >= text.trim().chars().count())
 }
 
 fn is_board_char(c: char) -> bool {

@@ -33,7 +33,7 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
             (heading(notes(n.wrapping_sub(1)), n > 1 || blocks[0][0].is_board() && n > 0), notes(n + 1));
         let own =
             &after[..after.len() - if n + 2 < blocks.len() && !titles_follow { heading(after, true).len() } else { 0 }];
-        let stated = before.iter().chain(own).find_map(|line| line.value_of("title"));
+        let stated = own.iter().chain(before).find_map(|line| line.value_of("title"));
         let plain = if titles_follow { &after[..1] } else { before };
         let plain = plain
             .iter()

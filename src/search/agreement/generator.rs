@@ -1,0 +1,119 @@
+//! Writes random games, on odd boards, from most of what a rule can say.
+
+use rand_pcg::Pcg32;
+
+use crate::search::{below, stream};
+
+/// Marks a game whose rules may raise an error.
+pub(super) const RISKY: &str = "# may raise errors";
+
+/// In a template each of these stands for a random expression or statement of its kind.
+#[rustfmt::skip]
+const KINDS: [(char, &[&str]); 8] = [
+    ('Ⓓ', &["R", "L", "up", "down", "RT", "LB", "2 * R", "(2 * up + left)", "forward", "heading", "(if Ⓑ { L } else { RB })"]),
+    ('Ⓛ', &["orthogonal", "around", "diagonal", "[Ⓓ, Ⓓ]", "[R, L]", "[d for d in orthogonal if Ⓒ + d in Ⓢ]"]),
+    ('Ⓟ', &["me", "foe", "A", "Z", "N", "(if Ⓑ { me } else { N })"]),
+    ('Ⓒ', &["§", "§", "§", "(Ⓒ + Ⓓ)", "(§ + Ⓓ)", "a1", "spot", "slide(Ⓒ, Ⓓ, Ⓢ)", "¡first(Ⓢ)", "¡last(Ⓢ)", "¡where(N)"]),
+    ('Ⓢ', &[
+        "empty", "empty", "mine", "theirs", "all", "cells(Ⓟ)", "cells(M)", "(Ⓢ | Ⓢ)", "(Ⓢ & Ⓢ)", "(Ⓢ - Ⓢ)", "(Ⓢ + Ⓓ)", "(Ⓒ + Ⓛ)",
+        "(Ⓢ | Ⓒ)", "edge(Ⓓ)", "row(Ⓘ)", "column(1)", "ray(Ⓒ, Ⓛ, Ⓢ)", "flood(Ⓒ, orthogonal, Ⓢ)", "flips(Ⓟ, Ⓒ)", "near(Ⓒ)",
+        "(if Ⓑ { Ⓢ } else { Ⓢ })",
+    ]),
+    ('Ⓘ', &["1", "2", "tally", "count(Ⓢ)", "(Ⓘ + Ⓘ)", "(Ⓘ % 3)", "max(Ⓘ, 1)", "abs(Ⓘ - 2)", "¡col_of(Ⓒ)", "¡row_of(Ⓒ)", "¡(6 / Ⓘ)"]),
+    ('Ⓑ', &[
+        "flag", "(Ⓒ in Ⓢ)", "(Ⓒ in Ⓢ)", "(Ⓒ not in Ⓢ)", "any(Ⓢ)", "(Ⓑ and Ⓑ)", "(Ⓑ or Ⓑ)", "(not Ⓑ)", "(Ⓘ < Ⓘ)", "(Ⓘ == Ⓘ)", "(Ⓒ == Ⓒ)",
+        "(piece_at(Ⓒ) == Ⓟ)", "line(Ⓢ, 2)", "line(Ⓟ, 3)", "(Ⓢ in Ⓢ)", "([Ⓒ, Ⓒ] in Ⓢ)", "(Ⓢ == Ⓢ)", "is_open(Ⓒ)",
+    ]),
+    ('Ⓧ', &[
+        "change Ⓒ to Ⓟ", "put Ⓟ at Ⓒ", "try put Ⓟ at Ⓢ", "put M at Ⓒ", "clear M from Ⓢ", "clear Ⓒ", "clear (Ⓢ & Ⓢ)", "change (Ⓢ & Ⓢ) to Ⓟ",
+        "shift Ⓒ to Ⓒ", "try shift Ⓒ to Ⓒ", "change § to me; flip from §", "try flip from Ⓒ along Ⓛ", "flip from Ⓒ turning Ⓢ",
+        "push Ⓒ Ⓓ", "push Ⓒ Ⓓ moving Ⓢ up to 2", "try push Ⓒ Ⓓ up to 9", "¡push N Ⓓ", "put Ⓟ at [Ⓒ, Ⓒ]", "require Ⓑ", "require Ⓑ",
+        "tally = Ⓘ % 4", "flag = Ⓑ", "spot = Ⓒ", "heading = rotate(heading, 1)", "if Ⓑ { Ⓧ }", "if Ⓑ { Ⓧ } else { Ⓧ }", "if Ⓑ { return }",
+        "if Ⓑ and tally < 3 { tally += 1; again }", "for d in Ⓛ { if Ⓒ + d in Ⓢ { Ⓧ; break } }", "var s = Ⓢ; if Ⓑ { s = s | Ⓒ }; put M at s",
+    ]),
+];
+
+const HEADERS: [(&str, &[&str]); 8] = [
+    ("(a in Ⓢ)", &["a"]),
+    ("(p = me) at (a in empty)", &["a"]),
+    ("(a in mine) to (b in a + Ⓛ)", &["a", "b"]),
+    ("(a in Ⓢ) to (b in Ⓢ & a + [R, L, 3 * R])", &["a", "b"]),
+    ("(a in mine) to (b in ray(a, orthogonal, empty))", &["a", "b"]),
+    ("(a in mine) (d in Ⓛ)", &["a", "(a + d)"]),
+    ("(d in orthogonal)", &["(spot + d)", "(b1 + d)"]),
+    ("(n in 1..3) (a in column(n) & Ⓢ)", &["a"]),
+];
+
+struct Writer {
+    random: Pcg32,
+    risky: bool,
+    /// What `§` can stand for.
+    cells: &'static [&'static str],
+}
+
+pub(super) fn game(seed: u64) -> String {
+    let mut writer = Writer { random: stream(seed, 0), risky: seed.is_multiple_of(3), cells: &["a1"] };
+    let board = *writer.one_of(&[
+        "1x5", "6x1", "3x3", "4x3", "9x7", "2x3 wrap", "1x4 wrap", "4x2 wrap", "5x5 wrap", "11x6", "70x2", "8x8",
+    ]);
+    let mut script = format!(
+        "{}\nseed {}\nboard {board} rows {}\npiece A, Z, N, crown \"C\" of A\nmark M\nplayers A up, Z left\n",
+        if writer.risky { RISKY } else { "" },
+        seed >> 1,
+        writer.one_of(&["up", "down"]),
+    );
+    script += "for c in all { if random(1..9) < 6 { put random([A, A, Z, Z, Z, N, crown]) at c }; if random(1..4) == 1 { put M at c } }\n\
+        state tally = 0; state flag = false; state spot = a1; state heading = R\n\
+        fn near(c: cell) -> cells { c + orthogonal }\n\
+        fn is_open(c: cell) -> bool { if c in M { return true }; c in empty }\n";
+    for name in &["one", "two"][..1 + below(&mut writer.random, 2) as usize] {
+        let (header, cells) = *writer.one_of(&HEADERS);
+        writer.cells = &["a1", "spot"];
+        let header = writer.fill(header, 1);
+        writer.cells = if board.starts_with("1x") && cells.contains(&"(b1 + d)") { &cells[..1] } else { cells };
+        let (forced, body) = (*writer.one_of(&["", "", "", "forced "]), *writer.one_of(&["Ⓧ", "Ⓧ; Ⓧ", "Ⓧ; Ⓧ; Ⓧ"]));
+        script += &format!("{forced}rule {name} {header} {{ {} }}\n", writer.fill(body, 0));
+    }
+    writer.cells = &["a1", "spot"];
+    let ending = *writer.one_of(&[
+        "",
+        "",
+        "win when line(me, 4)",
+        "lose when not any(me)",
+        "end when tally == 3",
+        "draw when Ⓑ and flag",
+    ]);
+    let (stuck, score) = (
+        *writer.one_of(&["pass", "pass", "lose", "draw", "end"]),
+        *writer.one_of(&["", "score count(mine)", "score Ⓘ"]),
+    );
+    script + &writer.fill(&format!("{ending}\nwhen stuck {stuck}\n{score}\n"), 1)
+}
+
+impl Writer {
+    fn one_of<'t, T>(&mut self, options: &'t [T]) -> &'t T {
+        &options[below(&mut self.random, options.len() as u32) as usize]
+    }
+
+    /// A `¡` marks what may raise an error. The deeper it is, the likelier a template with no more holes.
+    fn fill(&mut self, template: &str, depth: u32) -> String {
+        let mut out = String::new();
+        for c in template.chars() {
+            match KINDS.iter().find(|kind| kind.0 == c) {
+                Some((_, options)) => {
+                    let simple = below(&mut self.random, 4) < depth;
+                    let fits = |option: &&&str| {
+                        (self.risky || !option.starts_with('¡'))
+                            && !(simple && KINDS.iter().any(|kind| option.contains(kind.0)))
+                    };
+                    let options: Vec<&&str> = options.iter().filter(fits).collect();
+                    let chosen = **self.one_of(&options);
+                    out += &self.fill(chosen.trim_start_matches('¡'), depth + 1);
+                }
+                None if c == '§' => out += *self.one_of(self.cells),
+                None => out.push(c),
+            }
+        }
+        out
+    }
+}

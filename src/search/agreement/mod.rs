@@ -1,0 +1,186 @@
+//! Compiled code, on every instruction set that this processor has, agrees with the evaluator.
+
+mod generator;
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::evaluated::Evaluated;
+use super::game::{Children, Game, Halt, Header, Searched};
+use super::lockstep::{self, Width};
+use super::{Tally, below, make, stream};
+use crate::budget::Budget;
+use crate::compile::{self, Isa, outcome_code};
+use crate::eval::{Evaluator, Sealed};
+use crate::library::GAMES;
+use crate::{Capture, Interpreter, Options};
+
+/// A position as one engine sees it: how the game has ended, or each move with the header of its result.
+type View = Result<BTreeSet<(String, u64, bool)>, u64>;
+
+/// The view, and the states of the children by their moves.
+fn look(game: &mut dyn Game, state: &[u64], replies: bool) -> Searched<(View, Vec<(String, Vec<u64>, u32)>)> {
+    let mut children = Children::default();
+    if let Some(outcome) = game.expand(state, replies, &mut children)? {
+        return Ok((Err(outcome_code(Some(outcome))), Vec::new()));
+    }
+    let (mut view, mut states) = (BTreeSet::new(), Vec::new());
+    // Naming a move is slow on the evaluator, so where there are very many only their results are compared.
+    for (n, &child) in children.list.iter().enumerate() {
+        let name =
+            if children.list.len() > 150 { n.to_string() } else { format!("{:?}", game.pick(state, child.tag)?) };
+        assert!(view.insert((name.clone(), children.state(child)[0], child.again)), "{name} is listed twice");
+        states.push((name, children.state(child).to_vec(), child.tag));
+    }
+    Ok((Ok(view), states))
+}
+
+fn interpreter(script: &str) -> Interpreter<Capture> {
+    let mut interpreter =
+        Interpreter::with_options(Capture::default(), &Options { threads: Some(1), ..Options::default() });
+    interpreter.run("game.grid", script).unwrap_or_else(|error| panic!("{script}\n{error}"));
+    interpreter
+}
+
+/// Walks a random line with compiled code, and follows it on the evaluator. At each step the two must list the same
+/// moves, and the compiled position must be the one that compiling afresh from the evaluator's would start from.
+/// Says whether the game was compiled.
+fn walk(script: &str, isa: Isa, seed: u64, length: usize) -> bool {
+    let mut interpreter = interpreter(script);
+    let (world, machine, sealed) = (&interpreter.state.world, &mut interpreter.state.machine, &mut Sealed);
+    let mut evaluator = Evaluator::new(world, machine, sealed);
+    let Ok(compiled) = evaluator
+        .ending_status()
+        .map_err(drop)
+        .and_then(|_| compile::compile(world, evaluator.machine, None).map_err(drop))
+    else {
+        return false;
+    };
+    let (root, mut random) = (Header::of(&evaluator.machine.position), stream(seed, 0));
+    lockstep::with_game(world, &compiled, isa, Width::Narrow, root, &mut Budget::unlimited(), &mut |fast| {
+        let mut state = fast.root();
+        for step in 0..length {
+            let reference = {
+                let mut slow = Evaluated::new(&mut evaluator, None);
+                let root = slow.root();
+                look(&mut slow, &root, false)
+            };
+            let (view, children) = match (look(fast, &state, step % 2 == 0), reference) {
+                // Compiled code may be unsure without cause, but must never pass over an error.
+                (Err(Halt::Unsure), _) => return,
+                (Ok((view, children)), Ok((expected, _))) if view == expected => (view, children),
+                (Ok((view, _)), Ok((expected, _))) => {
+                    panic!("{script}\nstep {step}, {}: {view:?}\nis not\n{expected:?}", isa.name())
+                }
+                // Whether the others can move is asked only as far as the first move found, in either order.
+                (Ok((_, children)), Err(_)) if children.iter().all(|child| child.0 == "None") => return,
+                (_, Err(Halt::Failed(problem))) => panic!("{script}\nstep {step}: compiled code missed {problem:?}"),
+                _ => panic!("{script}\nstep {step}: compiled code failed"),
+            };
+            if view.is_err() {
+                return;
+            }
+            let (_, next, tag) = &children[below(&mut random, children.len() as u32) as usize];
+            let Ok(pick) = fast.pick(&state, *tag) else { unreachable!() };
+            assert!(make(&mut evaluator, &pick).is_ok(), "{script}\nstep {step}: {pick:?} is refused");
+            let expected = compiled.position_of(world, evaluator.machine).expect("a position with a compiled form");
+            let words = (fast.identity(next).len() - 1).checked_div(expected.len()).unwrap_or(0);
+            let expected = [Header::of(&evaluator.machine.position).word()]
+                .into_iter()
+                .chain(expected.iter().flat_map(|word| word[..words].to_vec()));
+            assert_eq!(fast.identity(next), expected.collect::<Vec<_>>(), "{script}\nstep {step}, after {pick:?}");
+            state.clone_from(next);
+        }
+    });
+    true
+}
+
+/// What a question gives on each engine: a value, an error's code, or `None` if it is too long a job.
+fn answers(script: &str, question: &str) -> Vec<Option<String>> {
+    let answer = |isa| {
+        let options = Options { threads: Some(1), max_steps: Some(40_000), ..Options::default() };
+        let mut interpreter = Interpreter::with_options(Capture::default(), &options);
+        interpreter.settings.search.isa = isa;
+        match interpreter.run("game.grid", script).and_then(|()| interpreter.eval(question)) {
+            Ok(value) => Some(value.to_string()),
+            Err(error) => {
+                Some(error.first().code().into()).filter(|code| code != "out_of_budget" && code != "repeating_game")
+            }
+        }
+    };
+    [None].into_iter().chain(Isa::available().into_iter().map(Some)).map(answer).collect()
+}
+
+fn assert_same_answers(script: &str, question: &str) {
+    let answers: Vec<String> = answers(script, question).into_iter().flatten().collect();
+    assert!(answers.windows(2).all(|pair| pair[0] == pair[1]), "{script}\n{question}: {answers:?}");
+}
+
+fn tally(script: &str, isa: Option<Isa>, games: u64) -> Option<Tally> {
+    let mut interpreter = interpreter(script);
+    let (settings, sealed) = (super::Settings { threads: Some(1), isa, monitor: None }, &mut Sealed);
+    let mut evaluator = Evaluator::new(&interpreter.state.world, &mut interpreter.state.machine, sealed);
+    super::Search { evaluator: &mut evaluator, settings: &settings, stats: None }.simulate(games, 1).ok()
+}
+
+#[test]
+fn every_library_game_is_compiled_and_agrees_along_random_play() {
+    for game in GAMES {
+        let script =
+            format!("use {}\n{}", game.name, if game.name == "king" { "put king at b2; put stone at c3" } else { "" });
+        for (seed, isa) in (0..).zip(Isa::available()) {
+            assert!(
+                walk(&script, isa, seed, if game.name == "amazons" { 8 } else { 120 }),
+                "{} is declined",
+                game.name
+            );
+        }
+        assert_same_answers(&script, if game.name == "amazons" { "perft(1)" } else { "perft(2)" });
+    }
+}
+
+#[test]
+fn random_games_are_the_same_on_every_instruction_set_and_like_the_evaluators() {
+    // The third tries its candidates, since a mask cannot say how large a group would be.
+    let inexact = "use tic_tac_toe\nrule place (p = me) at (c in empty) { put p at c; require count(flood(c, orthogonal, p)) != 2 }\nwhen stuck pass";
+    for script in ["use lagno\nboard 4x4; put W at [b2, c3]; put B at [b3, c2]", "use connect_four; board 4x4", inexact]
+    {
+        const GAMES: u64 = 4000;
+        let tallies: Vec<Tally> =
+            Isa::available().into_iter().map(|isa| tally(script, Some(isa), GAMES).unwrap()).collect();
+        assert!(tallies.windows(2).all(|pair| pair[0] == pair[1]), "{script}");
+        let (fast, slow) = (&tallies[0], tally(script, None, GAMES).unwrap());
+        // Two samples of 4000 differ by about 45, so this is four standard deviations.
+        assert!(
+            fast.wins[0].abs_diff(slow.wins[0]) < 180 && fast.draws.abs_diff(slow.draws) < 180,
+            "{script}: {fast:?}, {slow:?}"
+        );
+        assert!(fast.moves.abs_diff(slow.moves) * 50 < slow.moves, "{script}: {fast:?}, {slow:?}");
+    }
+}
+
+#[test]
+fn most_generated_games_are_compiled() {
+    let compiled = (0..100).filter(|&seed| walk(&generator::game(seed), Isa::available()[0], seed, 0)).count();
+    assert!(compiled > 60, "only {compiled} of 100, so the property below would test little");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() })]
+
+    #[test]
+    fn generated_games_agree_on_moves_results_and_errors(seed in any::<u64>()) {
+        let script = generator::game(seed);
+        for (n, isa) in (0..).zip(Isa::available()) {
+            walk(&script, isa, seed.wrapping_add(n), 12);
+        }
+        // Where no error can arise, the order in which moves are tried cannot show.
+        if !script.contains(generator::RISKY) {
+            for question in ["perft(1)", "perft(3)", "count(solve(over or count(A) == 3, 3))", "value()"] {
+                assert_same_answers(&script, question);
+            }
+        }
+    }
+}
