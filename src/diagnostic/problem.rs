@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{Code, Diagnostic, Severity, Sources, Span};
-use crate::{limits, text};
+use crate::text;
 
 /// Boxed, so that a `Result` that may hold one stays small.
 #[derive(Clone, Debug)]
@@ -44,9 +44,6 @@ impl Problem {
     }
 
     pub fn unreadable(file: &str, error: &io::Error) -> Self {
-        if error.kind() == io::ErrorKind::FileTooLarge {
-            return limits::SOURCE_SIZE.exceeded().reword(|limit| format!("{file} is {limit}"));
-        }
         Self::new(Code::Unreadable, format!("cannot read {file}: {}", reason(error)))
     }
 

@@ -119,7 +119,7 @@ impl<'s> Splitter<'s> {
         }
         self.drop_open_text(scan);
         scan.chunk.unfinished |= !scan.open.is_empty() || self.ends_in_operator(scan);
-        if let Some(&(_, at)) = scan.open.iter().rev().find(|open| open.0 == Opener::Block).or(scan.open.last()) {
+        if let Some(&(_, at)) = scan.open.iter().rev().find(|open| open.0 == Opener::Block).or(scan.open.first()) {
             scan.chunk.problem.get_or_insert(self.unclosed(at));
             self.resume_after(scan);
         }

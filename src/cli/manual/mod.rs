@@ -64,7 +64,12 @@ pub(super) fn about(name: &str) -> String {
     let mut page = String::new();
     let rows: Vec<_> = SIGNATURES.iter().filter(|row| row.name == name).collect();
     if let Some(first) = rows.first() {
-        page += &format!("{}  {}\n", rows.iter().map(|row| format!("{row}\n")).collect::<String>(), first.doc);
+        page += &format!(
+            "{}  {}: {}\n",
+            rows.iter().map(|row| format!("{row}\n")).collect::<String>(),
+            first.group,
+            first.doc
+        );
     }
     for phrase in BUILT_IN_PHRASES.iter().filter(|phrase| phrase.pattern.split(' ').next() == Some(name)) {
         page += &format!("{}\n  {}\n", phrase.usage(), phrase.doc);

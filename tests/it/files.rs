@@ -1,0 +1,69 @@
+//! Scripts and input as people save them, and files that cannot be written.
+
+use crate::folder::{Folder, project};
+
+/// The same text in every form that must read alike.
+pub fn forms(text: &str) -> Vec<Vec<u8>> {
+    let utf16 = |order: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(order).collect();
+    let crlf = text.replace('\n', "\r\n");
+    let mut forms = vec![
+        utf16(u16::to_le_bytes, &format!("\u{feff}{crlf}")),
+        utf16(u16::to_be_bytes, &format!("\u{feff}{text}")),
+        utf16(u16::to_le_bytes, text),
+    ];
+    let plain = [
+        format!("\u{feff}{text}"),
+        crlf,
+        text.replace('\n', "\r"),
+        text.replace('\n', " \t\n"),
+        text.replace(' ', "\u{a0}"),
+        text.trim_end().into(),
+    ];
+    forms.extend(plain.map(String::into_bytes));
+    forms
+}
+
+#[test]
+fn a_script_reads_the_same_in_every_form() {
+    let script =
+        "# 돌\nuse tic_tac_toe\nsetup \"\"\"\n  X . .\n  . O .\n  . . X\n  \"\"\"\nprint \"a b\", count(X) +\n  1\n";
+    for form in forms(script).into_iter().chain([script.replace(' ', "\t").replace("a\tb", "a b").into_bytes()]) {
+        assert_eq!(Folder::new().with("a.grid", form).run(&["a.grid"]).prints("a b 3\n").err, "");
+    }
+}
+
+#[test]
+fn input_reads_the_same_in_every_form() {
+    let board =
+        format!("{}. . . W B . . .\n. . . B W . . .\n{}", ". . . . . . . .\n".repeat(3), ". . . . . . . .\n".repeat(3));
+    for (judge, input, answer) in [("king", "C3 D4 3\nRT\nb\nR\n", "E3\nE5\n"), ("lagno", &board, "1\n")] {
+        for form in forms(input) {
+            Folder::new().feed(&[&project(&format!("scripts/judge/{judge}.grid"))], form).prints(answer);
+        }
+    }
+}
+
+#[test]
+fn a_guessed_encoding_is_named() {
+    Folder::new().with("a.grid", b"print \"\xb5\xb9\"").run(&["a.grid"]).prints("돌\n").says("read as CP949");
+    Folder::new().feed(&["-e", "print read_word()"], b"d\xe9part\n").prints("départ\n").says("read as Windows-1252");
+}
+
+#[test]
+fn a_read_only_file_is_left_whole() {
+    let folder = Folder::new().with("a.svg", "old");
+    let mut permissions = folder.path("a.svg").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("a.svg"), permissions).unwrap();
+    folder.run(&["-e", "place B at d3", "--svg", "a.svg"]).exits(1).says("unwritable");
+    assert_eq!(folder.read("a.svg"), "old");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_write_that_runs_out_of_room_is_an_error_and_leaves_the_old_file() {
+    let folder = Folder::new().with("a.html", "old");
+    folder.shell("trap '' XFSZ; ulimit -f 1; lagno -e 'print 1' --html a.html").exits(1).says("unwritable");
+    assert_eq!(folder.read("a.html"), "old");
+    folder.shell("lagno -e 'print 1' > /dev/full").exits(1).says("cannot write standard output");
+}

@@ -1,0 +1,70 @@
+//! Past a limit, the answer is a short error that names it.
+
+use crate::folder::Folder;
+
+#[test]
+fn each_limit_is_named() {
+    let nested = |open: &str, close: &str, depth: usize| format!("{}1{}", open.repeat(depth), close.repeat(depth));
+    let cases: Vec<(String, &[&str], &str)> = vec![
+        (format!("print {}", nested("(", ")", 100_000)), &[], "nesting"),
+        (nested("if true { ", "}", 1000), &[], "nesting"),
+        (format!("let a = 1\n{}", "let a = [a]\n".repeat(300)), &[], "nesting"),
+        (format!("print 1{}", "+1".repeat(20_000)), &[], "expression depth"),
+        (format!("print {}1", "-".repeat(20_000)), &[], "expression depth"),
+        (format!("{}print nowhere", " ".repeat(100_000)), &[], "a.grid:1:100007"),
+        ("print (\n".repeat(50), &[], "diagnostics shown"),
+        ("print 1\0".into(), &[], "not a text file"),
+        ("fn f(n: int) -> int { f(n + 1) }\nprint f(0)".into(), &[], "call depth"),
+        ("use lagno\nscore score(me)\nprint score(B)".into(), &[], "call depth"),
+        ("board 2049x1".into(), &[], "board size"),
+        ("board 1x1\nrule spin { while true { } }\nprint perft(2)".into(), &[], "steps inside one rule"),
+        ("board 1x1\nrule spin { again }\nprint perft(1)".into(), &[], "search depth"),
+        ("while true { }".into(), &["--max-steps", "1000"], "--max-steps"),
+        ("use lagno\nprint perft(20)".into(), &["--timeout", "0.1"], "has no answer"),
+        ("use lagno\nprint value()".into(), &["--max-steps", "50000"], "has no answer"),
+        ("use lagno\nsimulate 1000000000000".into(), &["--timeout", "0.1"], "--timeout"),
+        (
+            "board 2048x2048\nprint count(flood(a1, [T] + [n * R for n in 1..2000], all))".into(),
+            &["--timeout", "0.1"],
+            "--timeout",
+        ),
+        ("use sokoban\nplay \"99999999999(rl)\"".into(), &["--max-steps", "9999"], "--max-steps"),
+        ("var t = \"x\"\nwhile true { t += t }".into(), &["--max-memory", "20M"], "--max-memory"),
+        (
+            format!("let a = [1]\n{}print a", "let a = [a, a, a, a]\n".repeat(30)),
+            &["--max-memory", "5M"],
+            "--max-memory",
+        ),
+        ("use breakthrough\nprint solvable(count(W) == 1)".into(), &["--max-memory", "3M"], "--max-memory"),
+    ];
+    for (script, flags, named) in cases {
+        let ran = Folder::new().with("a.grid", &script).run(&[&["a.grid"], flags].concat()).prints("").says(named);
+        assert!(matches!(ran.status, Some(1 | 2)) && ran.err.len() < 10_000, "{named}: {ran:?}");
+    }
+}
+
+#[test]
+fn real_use_is_far_inside_them() {
+    let script = "fn depth(n: int) -> int { if n == 0 { 0 } else { 1 + depth(n - 1) } }\n\
+        use king\nboard 2048x2048\nput king at a1\nput stone at b2\nking move RT x2000\nprint depth(50000), row_of(stone)";
+    Folder::new().run(&["-e", script]).prints("50000 2002\n");
+}
+
+#[test]
+fn text_that_is_no_move_ends_play_at_once() {
+    for moves in ["a1 zz", "a1 - b1", "a1xzz", "a1-"] {
+        Folder::new()
+            .run(&["-e", &format!("use lights_out; play \"{moves}\""), "--max-steps", "9999"])
+            .exits(1)
+            .says("bad_move");
+    }
+}
+
+#[test]
+fn a_game_that_can_repeat_has_no_value_on_any_engine() {
+    let script = "board 3x3; piece A, Z; players A, Z; put A at a1; put Z at c2\n\
+        rule go (a in me) (b in a + orthogonal) { shift a to b }\nwin when not any(foe)\nprint value()";
+    for engine in ["auto", "evaluator"] {
+        Folder::new().run(&["-e", script, "--engine", engine]).exits(1).says("repeating_game");
+    }
+}

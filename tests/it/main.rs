@@ -1,0 +1,15 @@
+//! The program and the library, from outside.
+
+mod browser;
+mod docs;
+mod files;
+mod folder;
+mod import;
+mod layers;
+mod limits;
+mod properties;
+mod repl;
+mod run;
+mod runner;
+#[cfg(unix)]
+mod terminal;

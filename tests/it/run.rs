@@ -1,0 +1,106 @@
+//! `lagno run` and its flags.
+
+use lagno::{Capture, Interpreter};
+
+use crate::folder::Folder;
+
+#[test]
+fn the_status_tells_failing_from_not_starting() {
+    let folder = Folder::new();
+    folder.run(&["-e", "king move RT x5"]).exits(0).says("warning[push_off_board]").says("8 . . . . . S . .");
+    folder.run(&["-e", "king move RT x5", "--strict"]).exits(1).prints("");
+    folder.run(&["-e", "print 1; print 1 / 0"]).exits(1).prints("1\n");
+    folder.run(&["-e", "print 1; print 1 + true"]).exits(2).prints("");
+    folder.run(&["tset"]).exits(2).says("did you mean `test`?");
+    folder.feed(&["run", "-"], "print 5").exits(0).prints("5\n");
+}
+
+#[test]
+fn json_is_one_object_a_line() {
+    let ran = Folder::new().run(&["-e", "use lagno\n  place B at c3", "--message-format", "json", "--trace"]).exits(1);
+    let lines: Vec<serde_json::Value> = ran.err.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let last = lines.last().unwrap();
+    assert_eq!(
+        (last["code"].as_str(), last["line"].as_u64(), last["column"].as_u64()),
+        (Some("no_flips"), Some(2), Some(3))
+    );
+    assert_eq!(last["cells"], serde_json::json!(["c3", "d4", "e5", "f6"]));
+}
+
+#[test]
+fn a_trace_shows_each_command_and_what_it_changed() {
+    let ran = Folder::new().with("a.grid", "use lagno\nplace B at d3\ntry place B at a1").run(&["a.grid", "--trace"]);
+    ran.prints("")
+        .says("a.grid:2: place B at d3\n  d3: empty -> B\n  d4: W -> B")
+        .says("skipped: it is W's turn")
+        .omits("<library>");
+}
+
+#[test]
+fn the_seed_flag_overrides_the_script_and_threads_change_nothing() {
+    let run = |seed: &str, flags: &[&str]| {
+        let code = format!("use connect_four; seed {seed}; print random(1..1000000), perft(6); simulate 500");
+        Folder::new().run(&[&["-e", &code], flags].concat()).exits(0).out
+    };
+    assert_eq!(run("1", &["--threads", "1"]), run("2", &["--seed", "1", "--threads", "3"]));
+    assert_ne!(run("1", &[]), run("2", &[]));
+}
+
+#[test]
+fn stats_say_which_path_ran_and_why() {
+    let stats = |code| Folder::new().run(&["-e", code, "--stats"]);
+    stats("use lagno; print perft(3)").prints("56\n").says("compiled");
+    stats("rule spin { while false { } }; print perft(1)")
+        .says("evaluator, because `while` has no fixed number of rounds (<code>:1)");
+    stats("board 1x1; state n = 1; rule grow { n = n * 1000 }; print perft(6)")
+        .prints("1\n")
+        .says("evaluator, because compiled code met");
+    stats("board 1x1; state n = 1; rule grow { n = n * 1000 }; print perft(7)").exits(1).says("overflow");
+}
+
+#[test]
+fn a_used_file_is_found_beside_its_user_and_keeps_its_tests_to_itself() {
+    let folder = Folder::new()
+        .with("games/a.grid", "use \"b.grid\"\nprint count(X)")
+        .with("games/b.grid", "board 2x1; piece X; put X at all\ntest \"no\" { expect false }");
+    folder.run(&["games/a.grid"]).prints("2\n");
+    folder.run(&["test", "games/a.grid"]).tallies(1, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_ends_quietly_and_a_script_can_be_a_program() {
+    let folder = Folder::new().with("a.grid", "#!/usr/bin/env lagno\nwhile true { print 1 }");
+    assert_eq!(folder.shell("chmod +x a.grid; { ./a.grid; echo $? >&2; } | head -n 1").prints("1\n").err, "0\n");
+}
+
+#[test]
+fn pictures_keep_text_as_text_and_are_written_after_a_failure() {
+    let folder = Folder::new()
+        .with("a.grid", "board 2x1\npiece a \"<\", b \"&\"\nsetup \"<&\"\nprint \"</script><b>\"\nshift c1 to a1");
+    folder.run(&["a.grid", "--svg", "a.svg", "--html", "a.html"]).exits(1);
+    let (svg, html) = (folder.read("a.svg"), folder.read("a.html"));
+    assert!(svg.contains(">&lt;</text>") && svg.contains(">&amp;</text>"), "{svg}");
+    assert!(html.contains("off_board") && html.matches("</script>").count() == 2 && !html.contains("<b>"));
+    folder.run(&["a.grid", "--svg", "./a.grid"]).exits(2).says("over the script");
+}
+
+#[test]
+fn a_long_replay_is_capped_and_says_so() {
+    let folder = Folder::new();
+    folder.run(&["-e", "repeat 4000 { king move T; king move B }", "--html", "a.html"]).exits(0);
+    assert!(folder.read("a.html").contains("keeps the first 5000 steps"));
+}
+
+#[test]
+fn an_embedder_gives_no_files_and_keeps_its_world_after_a_failure() {
+    let mut interpreter = Interpreter::new(Capture::default());
+    assert_eq!(interpreter.run("a", "use \"Cargo.toml\"").unwrap_err().first().code(), "unreadable");
+    assert_eq!(interpreter.run("a", "print file(\"Cargo.toml\")").unwrap_err().first().code(), "unreadable");
+    interpreter.run("a", "use lagno").unwrap();
+    assert!(
+        interpreter.run("a", "let n = 1; place B at d3; use king; king move R; expect false").unwrap_err().started()
+    );
+    assert!(!interpreter.eval("n").unwrap_err().started());
+    assert_eq!(interpreter.eval("cells(B)").unwrap().to_string(), "[e4, d5]");
+}
