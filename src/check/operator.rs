@@ -217,7 +217,9 @@ impl Checker<'_> {
             }
             _ if either(Type::INT) && either(Type::TEXT) => "`int(text)` reads a number from text",
             _ if either(Type::INT) && either(Type::BOOL) => "a bool is not a number: write `if c { 1 } else { 0 }`",
-            Operator::Range => "`..` takes two ints or two cells, and is looser than `|`, `&` and `+`: write `x | (a1..h2)`",
+            Operator::Range => {
+                "`..` takes two ints or two cells, and is looser than `|`, `&` and `+`: write `x | (a1..h2)`"
+            }
             Operator::Equal | Operator::Unequal => "only values of one type can be compared",
             Operator::In | Operator::NotIn => "`in` takes an item and a list, or a cell and cells",
             _ => "arithmetic works on ints and directions, and `|`, `&` and `-` on cells",

@@ -25,11 +25,12 @@ impl Context {
         Self { global, cancel: Arc::default() }
     }
 
-    /// From now on Ctrl-C asks the run to stop, so that it can say how far it got. A second one does not ask.
-    pub fn catch_interrupts(&self) {
+    /// From now on Ctrl-C asks the run to stop, so that it can say how far it got. If `insistent`, a second
+    /// one does not ask.
+    pub fn catch_interrupts(&self, insistent: bool) {
         let cancel = self.cancel.clone();
         _ = ctrlc::set_handler(move || {
-            if cancel.swap(true, Relaxed) {
+            if cancel.swap(true, Relaxed) && insistent {
                 std::process::exit(130);
             }
         });

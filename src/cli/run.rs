@@ -34,7 +34,7 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     };
 
     let ran = interpreter.prepare(source, Role::Script).and_then(|program| {
-        context.catch_interrupts();
+        context.catch_interrupts(true);
         interpreter.settings.keeps_history = program.undoes || args.svg.is_some();
         let watched = audience.is_watching();
         let ran = interpreter.execute(&program, Onlookers { watcher: watched.then_some(&mut audience), testing: None });

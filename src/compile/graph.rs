@@ -303,6 +303,25 @@ impl Graph {
         at as u16
     }
 
+    /// A bound on how many cells a set holds.
+    pub fn most_cells(&self, set: Node, effort: &mut u32) -> usize {
+        *effort = effort.saturating_sub(1);
+        match self.nodes[set.0 as usize] {
+            (Op::Const(at), _) => self.constants[at as usize].iter().map(|word| word.count_ones() as usize).sum(),
+            (Op::First | Op::Last, _) => 1,
+            _ if self.members.iter().any(|member| member.0 == set) => 1,
+            _ if *effort == 0 => self.geometry.size(),
+            (Op::Shift, [x, ..]) => self.most_cells(x, effort),
+            (Op::And, [x, y, _]) => self.most_cells(y, effort).min(self.most_cells(x, effort)),
+            (Op::Or, [x, y, _]) => self.most_cells(x, effort) + self.most_cells(y, effort),
+            (Op::Select, [which, x, y]) if self.is_uniform(which) => {
+                self.most_cells(x, effort).max(self.most_cells(y, effort))
+            }
+            _ if set == UNKNOWN => usize::from(u16::MAX),
+            _ => self.geometry.size(),
+        }
+    }
+
     /// How many nodes a proof may look at. One that gives up only costs an instruction.
     const EFFORT: u32 = 96;
 

@@ -126,6 +126,7 @@ fn flippable<const W: usize, const L: usize>(
 ) -> Bits<W, L> {
     let mut found = Bits::ZERO;
     for stride in strides {
+        // The union is made in each arm, so that no register has to be carried out of one.
         if stride.distance > 0 {
             found = found | runs::<true, W, L>(stride, own, opposing)[1];
         } else {

@@ -58,7 +58,7 @@ impl Diagnostic {
         self.severity
     }
 
-    /// What happened, in one line. The wording may improve between releases; the code does not change.
+    /// What happened, in one line.
     pub fn message(&self) -> &str {
         &self.message
     }

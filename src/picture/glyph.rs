@@ -55,7 +55,11 @@ fn piece(world: &World, piece: Piece) -> String {
         let disc = format!(
             r##"<circle cx="24" cy="25.5" r="19" opacity=".25"/><circle cx="24" cy="24" r="19" fill="{fill}" stroke="{outline}"/>"##
         );
-        return if piece == owner && colour_named(&name).is_some() && name.starts_with(&symbol.to_lowercase()) { disc } else { disc + &label(symbol, ink) };
+        return if piece == owner && colour_named(&name).is_some() && name.starts_with(&symbol.to_lowercase()) {
+            disc
+        } else {
+            disc + &label(symbol, ink)
+        };
     }
     match (symbol, name.as_str()) {
         ("#", _) | (_, "wall") => WALL.into(),

@@ -119,7 +119,9 @@ impl<'s> Splitter<'s> {
         }
         self.drop_open_text(scan);
         scan.chunk.unfinished |= !scan.open.is_empty() || self.ends_in_operator(scan);
-        if let Some(&(_, at)) = scan.open.iter().rev().find(|open| open.0 == Opener::Block).or(scan.open.first()) {
+        if let Some(&(_, at)) = scan.open.first() {
+            // A later mistake is found again once the statement has been cut short.
+            scan.chunk.problem.take_if(|problem| problem.span().is_some_and(|span| span.range().start > at));
             scan.chunk.problem.get_or_insert(self.unclosed(at));
             self.resume_after(scan);
         }

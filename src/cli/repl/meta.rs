@@ -44,11 +44,11 @@ impl Session<'_> {
                 Err(usage(format!("`:{name}` needs a file")).help(format!("for example `:{name} game.grid`")))
             }
             ("save" | "save!", _) => self.save(Path::new(argument), name == "save!"),
-            ("load", _) => Ok(_ = self.enter(&format!("use {}", text::quoted(argument)))),
-            ("rules", "") => Ok(self.rules()),
+            ("load", _) => return self.enter(&format!("use {}", text::quoted(argument))),
+            ("rules", "") => self.rules(),
             ("redo", "") => self.redo(),
-            ("reset", "") => Ok(self.reset()),
-            ("reload", "") => Ok(self.reload()),
+            ("reset", "") => self.reset(),
+            ("reload", "") => self.reload(),
             _ => Err(usage(format!("there is no command `:{command}`"))
                 .help("`:help` lists them; `undo` has no colon")
                 .suggest(name, COMMANDS.map(|known| known.0))),
@@ -81,9 +81,12 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn rules(&self) {
-        let rules = self.rules_where(|_| true);
-        self.context.print(if rules.is_empty() { "there are no rules yet\n" } else { &rules });
+    fn rules(&self) -> Result<(), Problem> {
+        let rules = Some(self.rules_where(|_| true)).filter(|rules| !rules.is_empty());
+        self.context.print(
+            &rules.ok_or_else(|| usage("there are no rules yet").help("declare one with `rule`, or `use` a game"))?,
+        );
+        Ok(())
     }
 
     /// The source of the rules, endings and score that are wanted.
@@ -115,19 +118,18 @@ impl Session<'_> {
         self.entries.iter().rposition(|entry| entry.code.starts_with("use ")).map_or(0, |last| last + 1)
     }
 
-    fn reset(&mut self) {
+    fn reset(&mut self) -> Result<(), Problem> {
         let entries = self.entries[..self.base()].to_vec();
-        self.replay(&entries, entries.len());
-        self.unplayed.clear();
+        self.replay(&entries, entries.len()).map(drop)
     }
 
-    fn reload(&mut self) {
+    fn reload(&mut self) -> Result<(), Problem> {
         let (entries, base) = ([&self.entries[..], &self.unplayed].concat(), self.base());
-        match self.replay(&entries, base) {
-            Some(played) if played == entries.len() => {
+        match self.replay(&entries, base)? {
+            played if played == entries.len() => {
                 self.say(&format!("reloaded, and replayed {}", entries_counted(played - base)))
             }
-            Some(played) => {
+            played => {
                 let (code, later) = (
                     text::printable(&text::clip(&entries[played].code, 60)),
                     entries_counted(entries.len() - played - 1),
@@ -138,13 +140,13 @@ impl Session<'_> {
                 ));
                 self.unplayed = entries[played..].to_vec();
             }
-            None => {}
         }
+        Ok(())
     }
 
     /// Starts again and makes the entries, up to one that fails; says how many were made. If one of the first `needed`
     /// fails, everything stays as it was.
-    fn replay(&mut self, entries: &[Entry], needed: usize) -> Option<usize> {
+    fn replay(&mut self, entries: &[Entry], needed: usize) -> Result<usize, Problem> {
         let kept = (
             self.interpreter.snapshot(),
             std::mem::take(&mut self.entries),
@@ -163,11 +165,11 @@ impl Session<'_> {
         if played < needed {
             self.interpreter.restore(kept.0);
             (self.entries, self.unplayed, self.undone) = (kept.1, kept.2, kept.3);
-            self.say("nothing has changed");
-            return None;
+            return Err(usage("the game cannot be loaded again, so nothing has changed")
+                .help("mend the file, and try once more"));
         }
         self.draw(None);
-        Some(played)
+        Ok(played)
     }
 }
 

@@ -25,7 +25,8 @@ const HINT: &str = "Type a move, a statement or an expression. Tab completes, :h
 pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
     let interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
     let mut session = Session::new(context, interactive);
-    context.catch_interrupts();
+    // At a terminal, an impatient second Ctrl-C must not cost the entries.
+    context.catch_interrupts(!interactive);
     if let Some(start) = start {
         let is_game = !Path::new(start).is_file() && start.chars().all(|c| c.is_alphanumeric() || c == '_');
         let name = if is_game { library::find(start)?.name.into() } else { text::quoted(start) };

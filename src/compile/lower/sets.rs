@@ -5,6 +5,9 @@ use crate::compile::graph::{Graph, NONE, Node, Op, TRUE, UNKNOWN};
 use crate::grid::{Dir, Kinds, Piece};
 use crate::ir::Value;
 
+/// A loop over cells is unrolled this far.
+const MOST_LOOPED: usize = 24;
+
 /// A set that is the same for every anchor, except at a few offsets from it.
 #[derive(Clone, Debug)]
 pub(in crate::compile) struct Set {
@@ -134,6 +137,32 @@ impl Lowering<'_> {
             let here = self.graph.and(present, room);
             self.graph.or(found, here)
         })
+    }
+
+    /// The cells of a set in reading order, each with the condition that it is there. The set must be known to be small.
+    pub fn cells_of(&mut self, set: &Set) -> Lowered<Vec<(Node, Sym)>> {
+        if set.points.is_empty()
+            && let most @ ..=MOST_LOOPED = self.graph.most_cells(set.base, &mut 256)
+        {
+            let mut rest = set.base;
+            let next = |_| {
+                let (present, cell) = (self.graph.any(rest), self.graph.of_set(Op::First, rest));
+                rest = self.graph.without(rest, cell);
+                (present, Sym::Cell(Spot::Fixed(cell)))
+            };
+            return Ok((0..most).map(next).collect());
+        }
+        // On a wrapped board the order of two offsets depends on the anchor.
+        if set.base != NONE || set.points.len() > MOST_LOOPED || self.graph.geometry.wrap {
+            return decline("it loops over cells that could be many");
+        }
+        let mut points = set.points.clone();
+        points.sort_by_key(|(offset, _)| (-offset.up, offset.right));
+        let item = |(offset, present)| {
+            let room = self.room_for(offset);
+            (self.graph.and(present, room), Sym::Cell(Spot::Near(offset, room)))
+        };
+        Ok(points.into_iter().map(item).collect())
     }
 
     pub fn is_subset(&mut self, a: &Set, b: &Set) -> Node {

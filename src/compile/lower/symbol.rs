@@ -85,7 +85,7 @@ impl Lowering<'_> {
                 .cells()
                 .map(|cell| (TRUE, Sym::Const(Value::Cell(cell))))
                 .collect()),
-            Sym::Cells(_) => decline("it loops over cells that depend on the position"),
+            Sym::Cells(set) => self.cells_of(set),
             _ => decline("a list is too long to unroll"),
         }
     }

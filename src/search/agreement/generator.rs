@@ -29,6 +29,7 @@ const KINDS: [(char, &[&str]); 8] = [
         "shift Ⓒ to Ⓒ", "try shift Ⓒ to Ⓒ", "change § to me; flip from §", "try flip from Ⓒ along Ⓛ", "flip from Ⓒ turning Ⓢ",
         "push Ⓒ Ⓓ", "push Ⓒ Ⓓ moving Ⓢ up to 2", "try push Ⓒ Ⓓ up to 9", "¡push N Ⓓ", "put Ⓟ at [Ⓒ, Ⓒ]", "require Ⓑ", "require Ⓑ",
         "tally = Ⓘ % 4", "flag = Ⓑ", "spot = Ⓒ", "heading = rotate(heading, 1)", "if Ⓑ { Ⓧ }", "if Ⓑ { Ⓧ } else { Ⓧ }", "if Ⓑ { return }",
+        "for c in § + orthogonal { if c in Ⓢ { Ⓧ; spot = c } }", "clear [c for c in Ⓢ & § + around if c + Ⓓ in Ⓢ]",
         "if Ⓑ and tally < 3 { tally += 1; again }", "for d in Ⓛ { if Ⓒ + d in Ⓢ { Ⓧ; break } }", "var s = Ⓢ; if Ⓑ { s = s | Ⓒ }; put M at s",
     ]),
 ];

@@ -20,8 +20,10 @@ use crate::{Capture, Interpreter, Options};
 /// A position as one engine sees it: how the game has ended, or each move with the header of its result.
 type View = Result<BTreeSet<(String, u64, bool)>, u64>;
 
-/// The view, and the states of the children by their moves.
-fn look(game: &mut dyn Game, state: &[u64], replies: bool) -> Searched<(View, Vec<(String, Vec<u64>, u32)>)> {
+/// A child's move, state and tag.
+type Named = (String, Vec<u64>, u32);
+
+fn look(game: &mut dyn Game, state: &[u64], replies: bool) -> Searched<(View, Vec<Named>)> {
     let mut children = Children::default();
     if let Some(outcome) = game.expand(state, replies, &mut children)? {
         return Ok((Err(outcome_code(Some(outcome))), Vec::new()));

@@ -85,8 +85,8 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
             Some(full) => top = *full,
             None => top[..taken].copy_from_slice(&queue.moves),
         }
-        for lane in 0..L {
-            self.moves[lane] = top[lane] as u32;
+        for (one, entry) in self.moves.iter_mut().zip(&top) {
+            *one = *entry as u32;
         }
         for (row, parents) in self.now.iter_mut().flat_map(|register| &mut register.0).zip(&queue.parents) {
             for lane in 0..L {
