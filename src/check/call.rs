@@ -148,7 +148,7 @@ impl Checker<'_> {
 
     /// A condition that a search tests in position after position.
     pub(super) fn goal(&mut self, condition: &ast::Expr) -> Expr {
-        self.in_question(Effects::OUTSIDE, |this| this.expect(condition, Type::BOOL))
+        self.in_question(Effects::OUTSIDE.with(Effects::ASSIGNS), |this| this.expect(condition, Type::BOOL))
     }
 
     /// Checks an expression that is evaluated in a position that will be taken back, so it cannot be jumped out of.

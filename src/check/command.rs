@@ -267,6 +267,9 @@ impl Checker<'_> {
             None if matches!(row[0].kind, ast::ExprKind::Call(..)) => {
                 problem.help("a command is needed here, and this is a call; a `rule` can call it")
             }
+            None if row.len() == 1 && Cell::parse(words[0]).is_some() => {
+                problem.help(format!("a short form is a command after `play`: `play \"{}\"`", words[0]))
+            }
             None if loose => problem.help("in a command, a value with `and`, `or`, `not` or `in` needs parentheses"),
             None if self.scope.function_names.contains_key(words[0]) => problem
                 .help(format!("`{0}` is a function: call it as `{0}(…)`, with no space before the bracket", words[0])),
@@ -329,7 +332,8 @@ impl Checker<'_> {
     }
 }
 
-/// Drops the conversions that are made afresh at each step, and keeps constants as bare values.
+/// Drops the conversions that are made afresh at each step, and keeps constants as bare values. A conversion that the
+/// checker added has its operand's own span; one that the script wrote, such as `where(king)`, stays.
 pub(super) fn pack(args: Vec<Expr>) -> Args {
     let bare = |arg: Expr| match arg.kind {
         ExprKind::Builtin(Builtin::ToCells | Builtin::Where, inner) if inner[0].span == arg.span => {

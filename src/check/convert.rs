@@ -50,6 +50,17 @@ impl Checker<'_> {
 
     pub(super) fn convert(&mut self, expr: Expr, want: Type) -> Expr {
         let span = expr.span;
+        // `count(after(m, B))` means the cells that B covers then, not now.
+        if let Some([moves, value]) = expr.args_of(Builtin::After)
+            && matches!(self.conversion(&expr, want), Some(Conversion::Covered | Conversion::Located))
+        {
+            let value = self.convert(value.clone(), want);
+            return Expr {
+                ty: value.ty,
+                kind: ExprKind::Builtin(Builtin::After, Box::new([moves.clone(), value])),
+                ..expr
+            };
+        }
         let builtin = match self.conversion(&expr, want) {
             None => return self.fail(self.mismatch(&expr, want), span),
             Some(Conversion::Same) => {
@@ -98,6 +109,10 @@ impl Checker<'_> {
                 format!("`count({code})` says how many there are")
             }
             (Type::TEXT, _) => format!("`\"{{{code}}}\"` makes text of any value"),
+            (Type::CELL, Type::CELLS) if expr.args_of(Builtin::Spread).is_some() => {
+                "a piece plus a direction is a set of cells; `where(P) + d` is the one cell".into()
+            }
+            (Type::INT, Type::CELL) if expr.as_const().is_some() => format!("`{code}` is not a declared name, so it is read as a cell"),
             (Type::CELL, Type::CELLS | Type::MARK) => {
                 format!("`where({code})` is its only cell, and `first({code})` its first")
             }

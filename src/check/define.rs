@@ -6,7 +6,9 @@ use super::command::OPERATION_WORDS;
 use super::scope::{FunctionInfo, Origin};
 use super::{Checker, Frame, Setting};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::ir::{Declaration, Effects, Ending, Formula, Function, Part, Phrase, Rule, Slot, Type, Value, Var, Verdict};
+use crate::ir::{
+    Base, Declaration, Effects, Ending, Formula, Function, Part, Phrase, Rule, Slot, Type, Value, Var, Verdict,
+};
 use crate::limits;
 use crate::syntax::{self, ast};
 
@@ -39,6 +41,14 @@ impl Checker<'_> {
             }
             this.body(&function.body, result)
         });
+        // If it calls itself inside a question, what came after that call has not been held to the question's terms.
+        let FunctionInfo { forbidden, causes, .. } = self.scope.functions[index].clone();
+        if let Some(&(effects, cause)) =
+            causes.iter().find(|cause| cause.0.meets(forbidden) && !cause.0.meets(info.forbidden))
+        {
+            let problem = self.within(Setting { forbidden, ..setting }, |this| this.forbidden(effects, cause));
+            self.report(problem);
+        }
         self.spread_effects(index);
         self.emit(Declaration::Function(index, Arc::new(Function { frame, body })), span);
     }
@@ -71,8 +81,8 @@ impl Checker<'_> {
     fn spread_effects(&mut self, from: usize) {
         let mut pending = vec![from];
         while let Some(callee) = pending.pop() {
-            let FunctionInfo { effects, origin, caller, .. } = self.scope.functions[callee];
-            for (index, function) in self.scope.functions.iter_mut().enumerate().filter(|_| caller.is_some()) {
+            let FunctionInfo { effects, origin, .. } = self.scope.functions[callee];
+            for (index, function) in self.scope.functions.iter_mut().enumerate() {
                 if function.callees.contains(&callee) && function.effects.with(effects) != function.effects {
                     function.note(effects, origin.span);
                     pending.push(index);
@@ -116,8 +126,15 @@ impl Checker<'_> {
         function: Option<usize>,
         check: impl FnOnce(&mut Self) -> T,
     ) -> (T, usize) {
-        self.frame = Some(Frame { size: 0, result, function });
+        self.frame = Some(Frame { size: 0, result, function, outer_types: Vec::new() });
         let checked = self.within(setting, |this| this.nested(check));
+        for (ty, span) in self.frame.as_mut().map(|frame| std::mem::take(&mut frame.outer_types)).unwrap_or_default() {
+            // An empty list may yet be given pieces.
+            let ty = self.scope.resolve(ty);
+            if ty.belongs_to_world() || matches!(ty.base, Base::Unknown(_)) {
+                self.effect(Effects::WORLD, span);
+            }
+        }
         (checked, self.frame.take().map_or(0, |frame| frame.size))
     }
 
@@ -218,6 +235,11 @@ impl Checker<'_> {
                         let ty = only.ty;
                         (only, ty)
                     });
+                    if ty.lists > 1 || ty.base == Base::Move {
+                        let problem =
+                            Problem::new(Code::TypeMismatch, format!("a slot cannot hold {}", ty.described()));
+                        self.report(problem.at(span).help("let it be an index into the list instead"));
+                    }
                     self.bind_once(name, vars[slots.len()], ty);
                     let constants = domain.as_const().filter(|_| ty == Type::DIR).map_or(&[][..], Value::items);
                     let unit_dirs = constants.iter().fold(0, |all, dir| all | dir.as_dir().unit_bit());

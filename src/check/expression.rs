@@ -8,7 +8,7 @@ use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::grid::{Cell, Dir, Piece};
 use crate::ir::{
-    Base, Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, If, SIGNATURES, Text, Type, Value, Var,
+    Base, Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, If, SIGNATURES, Text, Type, Value,
 };
 use crate::syntax::{STATEMENT_WORDS, ast};
 use crate::{budget, limits};
@@ -73,11 +73,8 @@ impl Checker<'_> {
     pub(super) fn name(&mut self, name: &str, span: Span) -> Expr {
         let (kind, ty, effects) = match self.lookup(name) {
             Some(Binding::Variable { var, ty, mutable, .. }) => {
-                let outer = matches!(var, Var::Global(_)) && self.frame.is_some();
-                let changes = if outer && mutable { Effects::VARIABLES } else { Effects::NONE };
-                let tied =
-                    if outer && self.scope.resolve(ty).belongs_to_world() { Effects::WORLD } else { Effects::NONE };
-                (ExprKind::Var(var), ty, changes.with(tied))
+                let changes = self.is_outer(var, ty, span) && mutable;
+                (ExprKind::Var(var), ty, if changes { Effects::VARIABLES } else { Effects::NONE })
             }
             Some(Binding::Piece(piece, _)) => (ExprKind::Const(Value::Piece(piece)), Type::PIECE, Effects::WORLD),
             Some(Binding::Mark(mark, _)) => (ExprKind::Const(Value::Mark(mark)), Type::MARK, Effects::WORLD),

@@ -102,6 +102,8 @@ struct Frame {
     result: Option<Type>,
     /// The index of the `fn`, if it is one.
     function: Option<usize>,
+    /// The types of the top-level variables that it uses, which may not be known until its end.
+    outer_types: Vec<(Type, Span)>,
 }
 
 /// Where code stands, for what it may not do there.
@@ -146,7 +148,10 @@ impl Checker<'_> {
     /// Notes that the code at `span` has these effects, and reports any that its setting forbids.
     fn effect(&mut self, effects: Effects, span: Span) {
         self.effects = self.effects.with(effects);
-        if let Some(function) = self.frame.as_ref().and_then(|frame| frame.function) {
+        // What a function does to its own variables is no concern of its callers.
+        if let Some(function) =
+            self.frame.as_ref().and_then(|frame| frame.function).filter(|_| effects != Effects::ASSIGNS)
+        {
             self.scope.functions[function].note(effects, span);
         }
         if effects.meets(self.setting.forbidden) {
@@ -171,6 +176,7 @@ impl Checker<'_> {
             (Effects::ASKS, "ask a question, or whether the game is over"),
             (Effects::WRITES, "change the position"),
             (Effects::REQUIRES, "use `require`"),
+            (Effects::ASSIGNS, "assign to a variable"),
         ];
         let (effect, deed) = deeds
             .into_iter()
@@ -220,6 +226,12 @@ impl Checker<'_> {
         } else {
             self.locals.push((name.into(), binding));
         }
+    }
+
+    /// Notes a use of a variable, and says whether it is one from outside the frame.
+    fn is_outer(&mut self, var: Var, ty: Type, span: Span) -> bool {
+        let frame = self.frame.as_mut().filter(|_| matches!(var, Var::Global(_)));
+        frame.map(|frame| frame.outer_types.push((ty, span))).is_some()
     }
 
     fn lookup(&self, name: &str) -> Option<Binding> {

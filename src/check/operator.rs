@@ -217,6 +217,7 @@ impl Checker<'_> {
             }
             _ if either(Type::INT) && either(Type::TEXT) => "`int(text)` reads a number from text",
             _ if either(Type::INT) && either(Type::BOOL) => "a bool is not a number: write `if c { 1 } else { 0 }`",
+            Operator::Multiply if left.ty.lists > 0 => "`[x for n in 1..3]` repeats an item",
             Operator::Range => {
                 "`..` takes two ints or two cells, and is looser than `|`, `&` and `+`: write `x | (a1..h2)`"
             }

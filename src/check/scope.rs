@@ -137,7 +137,10 @@ impl Scope {
         }
         let mut old = std::mem::take(self);
         old.function_names.retain(|_, &mut index| !old.functions[index].effects.meets(Effects::WORLD));
-        for function in &mut old.functions {
+        // The rules that called a function are gone, but the functions that do may not be.
+        let called: HashSet<usize> =
+            old.function_names.values().flat_map(|&index| old.functions[index].callees.clone()).collect();
+        for (_, function) in old.functions.iter_mut().enumerate().filter(|(index, _)| !called.contains(index)) {
             (function.forbidden, function.caller) = (Effects::NONE, None);
         }
         let Self { function_names, functions, globals, units, unknowns, .. } = old;

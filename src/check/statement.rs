@@ -238,12 +238,11 @@ impl Checker<'_> {
                 return None;
             }
         };
-        if matches!(var, Var::Global(_)) {
-            self.effect(
-                Effects::OUTSIDE.with(if ty.belongs_to_world() { Effects::WORLD } else { Effects::NONE }),
-                span,
-            );
-        }
+        self.is_outer(var, ty, span);
+        self.effect(
+            Effects::ASSIGNS.with(if let Var::Global(_) = var { Effects::OUTSIDE } else { Effects::NONE }),
+            span,
+        );
         for _ in &path {
             let problem = || {
                 Problem::new(Code::TypeMismatch, format!("{} has no items to assign to", ty.described()))
@@ -260,9 +259,7 @@ impl Checker<'_> {
         }
         // Growing a list, text or set in place keeps a loop that builds one linear.
         Some(match value.args_of(Builtin::Concat).or(value.args_of(Builtin::Union)) {
-            Some([Expr { kind: ExprKind::Var(same), .. }, more])
-                if *same == var && (op.is_some() || !more.effects.meets(Effects::CALLS)) =>
-            {
+            Some([Expr { kind: ExprKind::Var(same), .. }, more]) if *same == var => {
                 StmtKind::Extend(var, Box::new(more.clone()))
             }
             _ => StmtKind::Set(var, Box::new(value)),

@@ -187,7 +187,7 @@ impl Graph {
         match () {
             _ if self.is_subset(a, b) => a,
             _ if self.is_subset(b, a) => b,
-            _ if self.apart(a, b, &mut { Self::EFFORT }) => NONE,
+            _ if self.apart(a, b, &mut self.effort()) => NONE,
             _ => self.folded(a, b, |a, b| a & b).unwrap_or_else(|| self.apply(Op::And, [a, b, NONE])),
         }
     }
@@ -323,10 +323,13 @@ impl Graph {
     }
 
     /// How many nodes a proof may look at. One that gives up only costs an instruction.
-    const EFFORT: u32 = 96;
+    /// A large graph is thousands of masks with little to prove, and must not make the user wait.
+    fn effort(&self) -> u32 {
+        if self.nodes.len() < 1000 { 96 } else { 2 }
+    }
 
     fn is_subset(&self, a: Node, b: Node) -> bool {
-        self.inside(a, b, &mut { Self::EFFORT })
+        self.inside(a, b, &mut self.effort())
     }
 
     fn inside(&self, a: Node, b: Node, effort: &mut u32) -> bool {

@@ -138,6 +138,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn slide(&mut self, from: Cell, dir: Dir, through: &Area) -> Eval<Cell> {
+        self.before_walk()?;
         let (position, geometry) = (&self.machine.position, self.machine.position.geometry());
         let Some(start) = geometry.index(from) else { return Ok(from) };
         let end = reach::slide(geometry, start, dir, |index| through.contains(position, index));

@@ -4,7 +4,7 @@ use super::sets::{Dirs, dirs_of};
 use super::{Cause, Eval, Evaluator, Stop, fail};
 use crate::diagnostic::{Code, Span};
 use crate::grid::{Area, Cell, CellSet, Dir, Index, Kinds, Mark, Piece};
-use crate::ir::{Args, Command, Expr, ExprKind, Op, Type, Value, Verb};
+use crate::ir::{Args, Command, Effects, Expr, ExprKind, Op, Type, Value, Verb};
 use crate::ops::{self, Refusal, Target};
 
 /// A piece that stands for cells is kept as the piece, so that each step of `xN` finds it afresh.
@@ -61,7 +61,10 @@ impl Evaluator<'_> {
     #[inline(never)]
     fn operate_by_deed(&mut self, command: &Command, span: Span) -> Eval<()> {
         let Verb::Op(op) = command.verb else { return Err(super::misplaced().into()) };
-        let deed = self.prepare(op, &command.args, span)?;
+        // Cells are described until they are used, so a later value that changes the position must come first.
+        let fixed =
+            command.args.effects().meets(Effects::CHANGES_POSITION).then(|| self.fixed(&command.args)).transpose()?;
+        let deed = self.prepare(op, fixed.as_ref().unwrap_or(&command.args), span)?;
         for _ in 0..command.times {
             match self.perform(&deed, span) {
                 Err(Stop::Refused) if command.tried => break,
@@ -101,6 +104,14 @@ impl Evaluator<'_> {
         })
     }
 
+    /// The values, worked out now.
+    pub fn fixed(&mut self, args: &Args) -> Eval<Args> {
+        Ok(Args::Const(match args {
+            Args::Computed(exprs) => self.values(exprs)?.into(),
+            Args::Const(values) => values.clone(),
+        }))
+    }
+
     #[inline(always)]
     pub fn arg(&mut self, args: &Args, n: usize) -> Eval<Value> {
         match args {
@@ -137,6 +148,9 @@ impl Evaluator<'_> {
 
     #[inline(always)]
     fn push(&mut self, from: Spot, dir: Dir, moving: &Area, most: i64, span: Span) -> Eval<()> {
+        if most > 1 {
+            self.before_walk()?;
+        }
         let position = &mut self.machine.position;
         let from = match from {
             Spot::Cell(cell) => ops::on_board(position, cell),
@@ -171,6 +185,7 @@ impl Evaluator<'_> {
             Deed::Flip(from, dirs, turning) => {
                 let from = self.locate(from, span)?;
                 self.machine.budget.spend(dirs.len() / 16)?;
+                self.before_walk()?;
                 ops::on_board(&self.machine.position, from).and_then(|from| self.flip(from, dirs, turning.as_ref()))
             }
             Deed::Assign(slot, value) => {

@@ -27,7 +27,7 @@ impl Evaluator<'_> {
                 Value::Bool(self.test(expr)?)
             }
             ExprKind::Arithmetic(op, operands) => Value::Int(self.arithmetic(*op, operands, &expr.span)?),
-            ExprKind::Call(function, args) => return self.call(*function as usize, args, expr.span),
+            ExprKind::Call(function, args) => given(self.call(*function as usize, args, expr.span)?, expr)?,
             ExprKind::List(items) => Value::List(Arc::new(self.values(items)?)),
             ExprKind::Template(parts) => Value::text(self.template(parts)?),
             ExprKind::Comprehension(comprehension) => {
@@ -37,7 +37,7 @@ impl Evaluator<'_> {
             }
             ExprKind::If(choice) => {
                 let block = self.choose(choice)?;
-                return self.block_value(block);
+                given(self.block_value(block)?, expr)?
             }
             ExprKind::Legal(command) => Value::Bool(self.outer.legal(self.world, self.machine, command, expr.span)?),
         })
@@ -217,6 +217,17 @@ impl Evaluator<'_> {
             }
         }
         Ok(true)
+    }
+}
+
+/// The checker takes `while true` for a loop that never ends, and misses a `break` inside an expression.
+#[inline]
+fn given(value: Value, expr: &Expr) -> Eval<Value> {
+    match value {
+        Value::Nothing if expr.ty != Type::NOTHING => {
+            fail(Code::BadValue, "this ended without giving a value", expr.span)
+        }
+        value => Ok(value),
     }
 }
 

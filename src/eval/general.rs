@@ -95,8 +95,11 @@ impl Evaluator<'_> {
             }
             Builtin::Join => {
                 let mut text = String::new();
-                let cells =
-                    if let Value::Cells(set) = &left { Value::list(set.cells().map(Value::Cell)) } else { left };
+                let cells = if let Value::Cells(_) = left {
+                    Value::list(self.area_of(&left).as_set(&self.machine.position).cells().map(Value::Cell))
+                } else {
+                    left
+                };
                 for (n, item) in cells.items().iter().enumerate() {
                     self.machine.budget.spend(1)?;
                     if n > 0 {

@@ -1,7 +1,7 @@
 //! The reference evaluator: every expression, statement and rule, run straight from the IR.
 //!
-//! It changes the position through its journal and never takes anything back by itself, except for `try` inside a
-//! rule: whoever asks for a move holds the checkpoint. What only the top level can do goes to an [`Outer`].
+//! It changes the position through its journal and does not take back a move that is refused halfway: whoever asks
+//! for a move holds the checkpoint. What only the top level can do goes to an [`Outer`].
 
 mod builtin;
 mod deed;

@@ -116,6 +116,7 @@ impl Evaluator<'_> {
             }
             (Builtin::Ray, [from, dirs, through]) => {
                 let (from, dirs, through) = (self.cell(from)?, dirs_of(&self.value(dirs)?), self.area(through)?);
+                self.before_walk()?;
                 let geometry = self.machine.position.geometry();
                 let Some(from) = geometry.index(from) else { return Ok(Some(CellSet::new(geometry))) };
                 let ray = |position: &Position, dirs: &[Dir]| {
@@ -134,6 +135,7 @@ impl Evaluator<'_> {
             }
             (Builtin::Flips, [piece, at]) => {
                 let (piece, at) = (self.piece(piece)?, self.cell(at)?);
+                self.before_walk()?;
                 let (position, opposing) = (&self.machine.position, Area::Holding(self.world.opposing(piece)));
                 match position.geometry().index(at).filter(|_| piece != Piece::NONE) {
                     Some(index) => ops::flips(position, piece, index, &Dir::AROUND, &opposing),
@@ -143,6 +145,13 @@ impl Evaluator<'_> {
             _ => return Ok(None),
         };
         Ok(Some(set))
+    }
+
+    /// A walk round a large wrapped board can pass every cell, which no count of steps made beforehand could tell.
+    #[inline(always)]
+    pub(super) fn before_walk(&mut self) -> Eval<()> {
+        let geometry = self.machine.position.geometry();
+        Ok(if geometry.wrap && geometry.size() > 1 << 14 { self.machine.budget.settle() } else { Ok(()) }?)
     }
 
     /// The union of what `along` gives for a few directions at a time, each of which costs `weight` steps.

@@ -120,24 +120,23 @@ impl Evaluator<'_> {
     }
 
     fn extend_variable(&mut self, var: Var, more: &Expr) -> Eval<()> {
-        if more.ty == Type::CELLS {
-            let (more, position) = (self.set(more)?, &self.machine.position);
-            let geometry = position.geometry();
-            if let Value::Cells(set) = self.machine.var_mut(var) {
-                let set = Arc::make_mut(set);
-                let old = if set.geometry() == geometry {
-                    std::mem::replace(set, CellSet::new(geometry))
-                } else {
-                    set.carried_to(geometry)
-                };
-                *set = old.union(&more);
+        // The variable is read first, and then lets go of its value, which is usually left with no other owner.
+        let mut value = self.machine.var(var).clone();
+        let extended = if more.ty == Type::CELLS {
+            let more = self.set(more)?;
+            self.machine.set_var(var, Value::Nothing);
+            if let Value::Cells(set) = &mut value {
+                let (set, geometry) = (Arc::make_mut(set), more.geometry());
+                let old = std::mem::replace(set, CellSet::new(geometry));
+                *set = if old.geometry() == geometry { old } else { old.carried_to(geometry) }.union(&more);
             }
-            return Ok(());
-        }
-        let more = self.value(more)?;
-        let mut value = std::mem::take(self.machine.var_mut(var));
-        let extended = self.extend(&mut value, &more);
-        *self.machine.var_mut(var) = value;
+            Ok(())
+        } else {
+            let more = self.value(more)?;
+            self.machine.set_var(var, Value::Nothing);
+            self.extend(&mut value, &more)
+        };
+        self.machine.set_var(var, value);
         extended
     }
 

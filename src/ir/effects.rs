@@ -24,10 +24,14 @@ impl Effects {
     /// Calls a `fn`, which may be replaced later by one that does more.
     pub const CALLS: Self = Self(1 << 9);
 
+    /// Assigns to a variable. A call has this only for top-level ones.
+    pub const ASSIGNS: Self = Self(1 << 10);
+
     pub const NOT_IN_RULES: Self = Self::VARIABLES.with(Self::OUTSIDE).with(Self::COMMANDS).with(Self::ASKS);
     pub const CHANGES_POSITION: Self = Self::WRITES.with(Self::REQUIRES).with(Self::AGAIN).with(Self::COMMANDS);
     /// Code with none of these gives the same value again at no cost worth counting.
-    pub const UNREPEATABLE: Self = Self::CHANGES_POSITION.with(Self::OUTSIDE).with(Self::ASKS).with(Self::CALLS);
+    pub const UNREPEATABLE: Self =
+        Self::CHANGES_POSITION.with(Self::OUTSIDE).with(Self::ASKS).with(Self::CALLS).with(Self::ASSIGNS);
 
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)

@@ -102,9 +102,10 @@ impl Drawing<'_> {
                 let index = self.geometry.at(column, line);
                 let content = (self.content)(index);
                 let (symbol, style) = (self.legend.symbol(content), self.style(content));
-                if self.marked.contains(index) {
+                let is_target = self.targets.is_some_and(|targets| targets.contains(index));
+                if self.marked.contains(index) && !(is_target && content.piece == Piece::NONE) {
                     cell(symbol, ('[', ']'), &format!("{style};7"))
-                } else if self.targets.is_some_and(|targets| targets.contains(index)) {
+                } else if is_target {
                     cell(symbol, ('(', ')'), if content.piece == Piece::NONE { "32" } else { style })
                 } else {
                     cell(symbol, (' ', ' '), style)

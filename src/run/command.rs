@@ -84,15 +84,8 @@ impl<'r> Run<'r, '_> {
     /// A function among the values makes commands of its own. Those come first, and are not part of this one.
     #[cold]
     fn make_with_fixed_values(&mut self, command: &Command, span: Span) -> Eval<()> {
-        let args = self.fixed(&command.args)?;
+        let args = self.eval().fixed(&command.args)?;
         self.make(&Command { args, verb: command.verb.clone(), ..*command }, span)
-    }
-
-    fn fixed(&mut self, args: &Args) -> Eval<Args> {
-        Ok(Args::Const(match args {
-            Args::Computed(exprs) => self.eval().values(exprs)?.into(),
-            Args::Const(values) => values.clone(),
-        }))
     }
 
     #[cold]
@@ -179,7 +172,10 @@ impl<'r> Run<'r, '_> {
     #[inline(always)]
     fn attempt_move(&mut self, command: &Command, rule: &Rule, trial: Trial) -> Tried {
         let trial = Trial { skips: rule.skips, ..trial };
-        if self.world.stuck.is_none() && command.args.effects().meets(Effects::READS.with(Effects::ASKS)) {
+        if self.world.stuck.is_none()
+            && command.times > 0
+            && command.args.effects().meets(Effects::READS.with(Effects::ASKS))
+        {
             return self.attempt_after_pass(command, rule, trial);
         }
         self.attempt_with_values(command, rule, trial)

@@ -118,7 +118,9 @@ impl Run<'_, '_> {
             .help(help),
             None if self.input().is_empty() => {
                 let problem = Problem::new(Code::BadInput, format!("expected {wanted}, but standard input is empty"));
-                return problem.at(span).help("give the script its input, as in `lagno run script.grid < input.txt`");
+                return problem.at(span).help(
+                    "give the script its input, as in `lagno run x.grid < x.in`; `lagno test` reads `x.in` by itself",
+                );
             }
             None => Problem::new(Code::BadInput, format!("expected {wanted}, but the input ends here")),
         };

@@ -24,8 +24,8 @@ pub(crate) use solve::Solution;
 
 use crate::budget::Budget;
 use crate::compile::{self, Compiled, Declined, Isa};
-use crate::diagnostic::{Code, Span};
-use crate::eval::{Eval, Evaluator, Stop};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::eval::{Eval, Evaluator};
 use crate::ir::{Expr, Move, Value};
 use evaluated::Evaluated;
 use game::{Game, Halt, Header, Pick, Searched};
@@ -155,7 +155,7 @@ impl Search<'_, '_> {
                 problem.note(format!("`{question}` had got to {done} {unit}, and has no answer")).into()
             }
             Halt::Failed(problem) => problem.into(),
-            Halt::Unsure => Stop::Refused,
+            Halt::Unsure => Problem::new(Code::BadValue, "the rules gave two answers for one position").into(),
         })
     }
 

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Job;
 use super::game::{Children, Game, Searched};
+use crate::limits;
 
 /// Enough tasks for threads to finish together, though their sizes differ.
 const TASKS_PER_THREAD: usize = 96;
@@ -19,8 +20,8 @@ pub(super) fn count(game: &mut dyn Game, job: &mut Job, turns: usize) -> Searche
         if turns > SMALLEST_TASK && job.workers.count() > 1 { job.workers.count() * TASKS_PER_THREAD } else { 1 };
     let mut children = Children::default();
     // Each round goes one move deeper, so after `n` rounds every task still has `turns - n` turns or more.
-    for _ in SMALLEST_TASK..turns {
-        if tasks.len() >= wanted {
+    for _ in SMALLEST_TASK..turns.min(limits::SEARCH_DEPTH.most) {
+        if tasks.is_empty() || tasks.len() >= wanted {
             break;
         }
         for (state, turns, _) in std::mem::take(&mut tasks) {

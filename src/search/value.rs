@@ -16,6 +16,7 @@ use crate::grid::Outcome;
 use crate::{budget, limits};
 
 const REPEAT_PROBE: usize = 2000;
+const FIRST_MOVES: usize = 3;
 const HISTORY: usize = 1 << 12;
 const PATH_FILTER: usize = 1 << 12;
 
@@ -210,11 +211,16 @@ impl AlphaBeta<'_, '_> {
     ) -> Searched<(i64, u32)> {
         let mut best = (i64::MIN, hint);
         for n in 0..children.list.len() {
-            // Most nodes are settled by their first move, so the rest are never sorted.
-            let next = (n..children.list.len())
-                .min_by_key(|&at| self.rank(turn, children, children.list[at], hint))
-                .unwrap_or(n);
-            children.list.swap(n, next);
+            // Most nodes are settled by their first moves, so the rest are sorted only if they are needed.
+            let Children { words, list } = &mut *children;
+            let rank = |child: &Child| self.rank(turn, Header::read(&words[child.start as usize..]), *child, hint);
+            if n < FIRST_MOVES {
+                let next = (n..list.len()).min_by_key(|&at| rank(&list[at])).unwrap_or(n);
+                list.swap(n, next);
+            } else if n == FIRST_MOVES {
+                list[n..].sort_by_key(rank);
+                self.game.budget().spend(list.len())?;
+            }
             let child = children.list[n];
             let state = children.state(child);
             let mut value = self.child(turn, state, alpha, if n == 0 { beta } else { alpha + 1 })?;
@@ -245,8 +251,8 @@ impl AlphaBeta<'_, '_> {
 
     /// Lower goes first.
     #[inline]
-    fn rank(&self, turn: u8, children: &Children, child: Child, hint: u32) -> u64 {
-        let class = match Header::read(children.state(child)).outcome {
+    fn rank(&self, turn: u8, header: Header, child: Child, hint: u32) -> u64 {
+        let class = match header.outcome {
             _ if child.tag == hint => return 0,
             Some(Outcome::Won(winner)) if winner == turn => return 1,
             Some(_) => 1,

@@ -152,6 +152,16 @@ fn hint(before: &str, rest: &str, first: &str, expected: &[String]) -> Option<St
         _ if before.contains("after(") && expected.iter().any(|word| word == "`,`") => {
             "`after` takes moves or their short forms, as in `after(\"d3\", count(B))`"
         }
+        "if" if !before.is_empty() => "a choice between two values is written `if c { a } else { b }`",
+        "%" | "/" | "=" if rest.starts_with("%=") || rest.starts_with("/=") || before.ends_with(['|', '&']) => {
+            "write it out, as in `n = n % 4`"
+        }
+        _ if before.contains('[')
+            && expected.iter().any(|word| word == "`]`")
+            && found.starts_with(char::is_alphabetic) =>
+        {
+            "a list holds values with commas between them; a command is not one, so compare moves by `short(…)`, or ask `legal(…)`"
+        }
         "elif" => "write `else if`",
         "else" if before.is_empty() => "`else` follows the block of an `if`",
         _ => return None,

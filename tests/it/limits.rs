@@ -28,6 +28,11 @@ fn each_limit_is_named() {
             &["--timeout", "0.1"],
             "--timeout",
         ),
+        (
+            "board 2047x512 wrap; piece A, C; put C at all\nwhile true { let s = flips(A, a1) }".into(),
+            &["--timeout", "0.3"],
+            "--timeout",
+        ),
         ("use sokoban\nplay \"99999999999(rl)\"".into(), &["--max-steps", "9999"], "--max-steps"),
         ("var t = \"x\"\nwhile true { t += t }".into(), &["--max-memory", "20M"], "--max-memory"),
         (
@@ -48,6 +53,13 @@ fn real_use_is_far_inside_them() {
     let script = "fn depth(n: int) -> int { if n == 0 { 0 } else { 1 + depth(n - 1) } }\n\
         use king\nboard 2048x2048\nput king at a1\nput stone at b2\nking move RT x2000\nprint depth(50000), row_of(stone)";
     Folder::new().run(&["-e", script]).prints("50000 2002\n");
+}
+
+#[test]
+fn a_finished_game_has_no_turns_however_many_are_asked_for() {
+    Folder::new()
+        .run(&["-e", "use connect_four; play \"4343434\"; print perft(1000000000000000000)", "--threads", "2"])
+        .prints("0\n");
 }
 
 #[test]

@@ -104,3 +104,24 @@ fn an_embedder_gives_no_files_and_keeps_its_world_after_a_failure() {
     assert!(!interpreter.eval("n").unwrap_err().started());
     assert_eq!(interpreter.eval("cells(B)").unwrap().to_string(), "[e4, d5]");
 }
+
+#[test]
+fn no_function_gets_round_the_checker() {
+    let cases = [
+        ("rule go { }; fn f(n: int) -> bool { if n > 0 { return solvable(f(0)) }; clear all; false }", "impure"),
+        (
+            "fn f() -> int { 0 }; fn g() -> int { f() }; use king; var n = 0; redefine fn f() -> int { n }; rule go { require g() > 1 }",
+            "impure",
+        ),
+        ("fn f() { var n = 0; print solvable(if true { n += 1; n > 3 } else { false }) }", "impure"),
+        (
+            "use sandbox; var xs = []; fn get() -> [piece] { xs }; xs = [stone]; use life; put get()[0] at a1",
+            "unknown_name",
+        ),
+        ("fn f() -> [int] { while true { let x = if true { break } else { 1 } } }; print f()", "bad_value"),
+        ("rule go (x in [[[1]]]) { }", "type_mismatch"),
+    ];
+    for (script, code) in cases {
+        assert_eq!(Interpreter::new(Capture::default()).run("a", script).unwrap_err().first().code(), code, "{script}");
+    }
+}

@@ -59,7 +59,11 @@ impl<'c> Session<'c> {
     pub fn enter(&mut self, entry: &str) -> bool {
         self.context.cancel.store(false, Relaxed);
         let entry = entry.trim();
-        if let Some(command) = entry.strip_prefix(':') {
+        let scope = &self.interpreter.scope;
+        let lacks_colon = ["help", "quit", "exit"].contains(&entry)
+            && scope.declaration_of(entry).is_none()
+            && !scope.starts_phrase(entry);
+        if let Some(command) = entry.strip_prefix(':').or(lacks_colon.then_some(entry)) {
             return self.meta(command);
         }
         let (before, shown) =
