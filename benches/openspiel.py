@@ -32,10 +32,13 @@ def ours(program: str, game: str, games: int) -> None:
 
 
 def theirs(game: str, games: int) -> None:
-    """The loop over games and moves stays in C++."""
+    """A search of one simulation evaluates the start once, so the loop over games and moves stays in C++."""
     pyspiel = importlib.import_module("pyspiel")
-    start = pyspiel.load_game(game).new_initial_state()
-    pyspiel.RandomRolloutEvaluator(games, 1).evaluate(start)
+    rules = pyspiel.load_game(game)
+    rollouts = pyspiel.RandomRolloutEvaluator(games, 1)
+    bot = pyspiel.MCTSBot(rules, rollouts, 2.0, 1, 100, False, 1, False)
+    root = bot.mcts_search(rules.new_initial_state())
+    assert root.explore_count == 1
 
 
 def rate(play: Callable[[int], None]) -> float:

@@ -26,6 +26,8 @@ pub(super) enum Op {
     And,
     /// Made only when a program is laid out.
     AndNot,
+    /// Likewise: the third operand if the first two share a cell, and otherwise nothing.
+    Meets,
     Or,
     Xor,
     Select,

@@ -1,7 +1,7 @@
 //! A graph laid out as instructions on registers.
 
 use super::Word;
-use super::graph::{Graph, Node, Op, Stride};
+use super::graph::{Graph, NONE, Node, Op, Stride, TRUE};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) struct Instruction {
@@ -117,7 +117,15 @@ impl Program {
 /// The nodes that the outputs need, each after its operands. The order follows the shape of the code and not the order
 /// in which it was built, so that rules which differ only in constants are laid out alike.
 fn schedule(graph: &Graph, outputs: &[Node]) -> Vec<(Node, Op, [Node; 3])> {
+    let shared = |node: Node| match graph.nodes[node.0 as usize] {
+        (Op::Any, [set, ..]) => Some(graph.nodes[set.0 as usize]).filter(|set| set.0 == Op::And).map(|set| set.1),
+        _ => None,
+    };
     let parts = |node: Node| match graph.nodes[node.0 as usize] {
+        _ if let Some([a, b, _]) = shared(node) => (Op::Meets, [a, b, TRUE]),
+        (Op::And, [x, y, _]) if let Some(([a, b, _], rest)) = shared(x).zip(Some(y)).or(shared(y).zip(Some(x))) => {
+            (Op::Meets, [a, b, rest])
+        }
         (Op::And, [a, b, unused]) => match (graph.nodes[a.0 as usize], graph.nodes[b.0 as usize]) {
             (_, (Op::Not, [excluded, ..])) => (Op::AndNot, [a, excluded, unused]),
             ((Op::Not, [excluded, ..]), _) => (Op::AndNot, [b, excluded, unused]),
@@ -127,7 +135,7 @@ fn schedule(graph: &Graph, outputs: &[Node]) -> Vec<(Node, Op, [Node; 3])> {
     };
     let (mut steps, mut seen) = (Vec::new(), vec![false; graph.nodes.len()]);
     let mut pending: Vec<(Node, bool)> = outputs.iter().rev().map(|&output| (output, false)).collect();
-    pending.push((super::graph::NONE, false));
+    pending.push((NONE, false));
     while let Some((node, ready)) = pending.pop() {
         let (op, operands) = parts(node);
         if ready {

@@ -70,6 +70,7 @@ fn execute<const W: usize, const L: usize>(program: &Program, registers: &mut [B
             Op::Not => !*a,
             Op::And => *a & *b,
             Op::AndNot => *a & !*b,
+            Op::Meets => (*a & *b).any() & *c,
             Op::Or => *a | *b,
             Op::Xor => *a ^ *b,
             Op::Select => a.select(b, c),

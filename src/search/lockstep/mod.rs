@@ -79,6 +79,8 @@ struct Runners<'c, const W: usize, const L: usize> {
     distances: Vec<Vec<i32>>,
     /// The one variant that all moves but a pass share, if they do.
     usual: Option<usize>,
+    /// No rule has a cell slot, so each mask is 0 or 1, and is its own count.
+    anchorless: bool,
 }
 
 /// The set bits of a word.
@@ -118,6 +120,7 @@ impl<'c, const W: usize, const L: usize> Lockstep<'c, W, L> {
                 variants: side.variants.iter().map(Runner::new).collect(),
                 goal: side.goal.as_ref().map(|goal| Runner::new(&goal.program)),
                 distances: (1..slots.unwrap_or(0)).map(distances).collect(),
+                anchorless: slots == Some(0),
                 usual: moves
                     .first()
                     .map(|first| first.variant)
@@ -175,6 +178,13 @@ impl<'c, const W: usize, const L: usize> Lockstep<'c, W, L> {
     #[inline(always)]
     fn count(&self, player: u8) -> Bits<W, L> {
         let mut total = Bits::ZERO;
+        if self.sides[usize::from(player)].anchorless {
+            for group in 0..self.groups(player) {
+                let mask = self.mask(player, group);
+                total = Bits::ints(|lane| total.int(lane) + mask.int(lane));
+            }
+            return total;
+        }
         for group in 0..self.groups(player) {
             let count = self.mask(player, group).count();
             total = Bits::ints(|lane| total.int(lane) + count.int(lane));

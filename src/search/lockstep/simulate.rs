@@ -96,6 +96,21 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
         for lane in each(lanes) {
             rest[lane % L] = u64::from(below(&mut random[lane % L], counts.int(lane % L) as u32));
         }
+        if self.sides[usize::from(player)].anchorless {
+            // The group is the number of them that can be passed before the count runs out.
+            let mut passed = [0; L];
+            for group in 0..groups {
+                let row = &self.mask(player, group).0[0];
+                for lane in 0..L {
+                    rest[lane] = rest[lane].wrapping_sub(row[lane]);
+                    passed[lane] += !rest[lane] >> 63;
+                }
+            }
+            for (one, passed) in self.moves.iter_mut().zip(passed) {
+                *one = (passed as u32) << ANCHOR_BITS;
+            }
+            return;
+        }
         // Count down through the words. Once a lane has met its bit, its count wraps round and never matches again.
         let (mut words, mut ranks) = ([0; L], [0; L]);
         for group in 0..groups {
