@@ -88,3 +88,9 @@ fn help_knows_built_ins_codes_and_rules() {
     let ran = Folder::new().feed(&["repl", "lagno"], ":help ray\n:help no_flips\n:help place\n:rules\n:hepl\n");
     ran.says("ray(c: cell").says("What to do").says("flip from c").says("when stuck pass").says("did you mean `help`?");
 }
+
+#[test]
+fn a_game_is_not_hidden_by_a_file_of_its_name() {
+    let folder = Folder::new().with("lagno", "use tic_tac_toe");
+    assert_eq!([answers(&folder, "lagno", "width\n"), answers(&folder, "./lagno", "width\n")], [["8"], ["3"]]);
+}

@@ -28,7 +28,9 @@ pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
     // At a terminal, an impatient second Ctrl-C must not cost the entries.
     context.catch_interrupts(!interactive);
     if let Some(start) = start {
-        let is_game = !Path::new(start).is_file() && start.chars().all(|c| c.is_alphanumeric() || c == '_');
+        // A game's name wins over a file's, since `lagno` beside the program is the program. `./lagno` is the file.
+        let is_word = start.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_game = library::find(start).is_ok() || (is_word && !Path::new(start).is_file());
         let name = if is_game { library::find(start)?.name.into() } else { text::quoted(start) };
         if let Err(error) = session.accept(&format!("use {name}")) {
             return Ok(context.report_error(&error));
