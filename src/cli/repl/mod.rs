@@ -20,7 +20,7 @@ use crate::{library, syntax};
 use assist::Assistant;
 use session::Session;
 
-const HINT: &str = "Type a move, a statement or an expression. Tab completes, :help explains, Ctrl-D leaves.";
+const HINT: &str = "Type a move or an expression. Tab completes, :help explains, Ctrl-D leaves.";
 
 pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
     let interactive = io::stdin().is_terminal() && io::stdout().is_terminal();

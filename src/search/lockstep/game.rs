@@ -1,0 +1,99 @@
+//! What the searches ask, answered with lanes.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+
+use super::{ANCHOR_BITS, Lockstep, each};
+use crate::budget::Budget;
+use crate::compile::{Choice, outcome_code};
+use crate::grid::Outcome;
+use crate::ir::Value;
+use crate::search::Tally;
+use crate::search::game::{Children, Game, Halt, Header, Pick, Searched};
+
+impl<const W: usize, const L: usize> Game for Lockstep<'_, W, L> {
+    fn root(&mut self) -> Vec<u64> {
+        [self.root.word()].into_iter().chain(self.start()).collect()
+    }
+
+    #[inline]
+    fn identity<'s>(&self, state: &'s [u64]) -> &'s [u64] {
+        &state[..1 + self.now.len() * W]
+    }
+
+    fn expand(&mut self, state: &[u64], replies: bool, children: &mut Children) -> Searched<Option<Outcome>> {
+        self.isa.run(
+            #[inline(always)]
+            |_| self.children(state, replies, children),
+        )
+    }
+
+    fn pick(&mut self, state: &[u64], tag: u32) -> Searched<Pick> {
+        let (group, geometry) =
+            (&self.side(Header::read(state).turn).groups[(tag >> ANCHOR_BITS) as usize], self.compiled.geometry);
+        let value = |choice: &Choice| match choice {
+            Choice::Value(value) => value.clone(),
+            Choice::Cell(offset) => Value::Cell(geometry.step_cell(geometry.cell(tag % (1 << ANCHOR_BITS)), *offset)),
+        };
+        Ok((group.rule < self.world.rules.len()).then(|| (group.rule, group.choices.iter().map(value).collect())))
+    }
+
+    fn margin(&mut self, state: &[u64]) -> Searched<i64> {
+        self.isa.run(
+            #[inline(always)]
+            |_| {
+                self.load(state);
+                self.score(1, false)?;
+                let margin = self
+                    .scores
+                    .as_ref()
+                    .and_then(|scores| scores.output(0).int(0).checked_sub(scores.output(1).int(0)));
+                margin.filter(|margin| margin.unsigned_abs() < i64::MAX as u64).ok_or(Halt::Unsure)
+            },
+        )
+    }
+
+    fn meets_goal(&mut self, state: &[u64]) -> Searched<bool> {
+        let Header { turn, mut outcome } = Header::read(state);
+        if self.side(turn).goal.as_ref().is_some_and(|goal| goal.needs_outcome) && !self.world.players.is_empty() {
+            let mut children = std::mem::take(&mut self.scratch);
+            outcome = self.expand(state, false, &mut children)?;
+            self.scratch = children;
+        }
+        let Some(runner) = &mut self.sides[usize::from(turn)].goal else { return Ok(false) };
+        let (position, result) = runner.inputs().split_at_mut(self.now.len());
+        position.iter_mut().zip(state[1..].chunks_exact(W)).for_each(|(register, words)| register.set_lane(0, words));
+        result[0].0[0][0] = outcome_code(outcome);
+        runner.run(self.isa);
+        if runner.output(1).int(0) != 0 { Err(Halt::Unsure) } else { Ok(runner.output(0).int(0) != 0) }
+    }
+
+    fn facts(&self, state: &[u64], facts: &mut Vec<u32>) {
+        for (n, (word, start)) in state[1..].iter().zip(self.start()).enumerate() {
+            facts.extend(each(word ^ start).map(|bit| (n * 64 + bit) as u32));
+        }
+    }
+
+    fn restore(&self, facts: &mut [u32], state: &mut Vec<u64>) {
+        state.extend(self.start());
+        facts.iter().for_each(|&fact| state[1 + fact as usize / 64] ^= 1 << (fact % 64));
+    }
+
+    fn perft(&mut self, state: &[u64], turns: usize, mid_turn: bool, ways: &AtomicU64) -> Searched<()> {
+        self.isa.run(
+            #[inline(always)]
+            |_| self.count_ways(state, turns, mid_turn, ways),
+        )
+    }
+
+    fn simulate(&mut self, games: Range<u64>, seed: u64, tally: &mut Tally) -> Searched<()> {
+        self.isa.run(
+            #[inline(always)]
+            |isa| self.play_out(isa, games, seed, tally),
+        )
+    }
+
+    fn budget(&mut self) -> &mut Budget {
+        self.budget
+    }
+}
