@@ -8,7 +8,11 @@ use crate::folder::{Folder, LAGNO};
 /// The lines that are not part of a board or its caption.
 fn answers(folder: &Folder, start: &str, entries: &str) -> Vec<String> {
     let ran = folder.feed(&["repl", start], entries).exits(0).omits("\x1b");
-    ran.out.lines().filter(|line| !line.contains("  ") && !line.contains(" to move")).map(Into::into).collect()
+    ran.out
+        .lines()
+        .filter(|line| !["  ", "(.)", " to move"].iter().any(|part| line.contains(part)))
+        .map(Into::into)
+        .collect()
 }
 
 #[test]
