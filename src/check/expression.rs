@@ -73,7 +73,7 @@ impl Checker<'_> {
     pub(super) fn name(&mut self, name: &str, span: Span) -> Expr {
         let (kind, ty, effects) = match self.lookup(name) {
             Some(Binding::Variable { var, ty, mutable, .. }) => {
-                let changes = self.is_outer(var, ty, span) && mutable;
+                let changes = self.note_use(var, ty, span) && mutable;
                 (ExprKind::Var(var), ty, if changes { Effects::VARIABLES } else { Effects::NONE })
             }
             Some(Binding::Piece(piece, _)) => (ExprKind::Const(Value::Piece(piece)), Type::PIECE, Effects::WORLD),

@@ -229,7 +229,7 @@ impl Checker<'_> {
     }
 
     /// Notes a use of a variable, and says whether it is one from outside the frame.
-    fn is_outer(&mut self, var: Var, ty: Type, span: Span) -> bool {
+    fn note_use(&mut self, var: Var, ty: Type, span: Span) -> bool {
         let frame = self.frame.as_mut().filter(|_| matches!(var, Var::Global(_)));
         frame.map(|frame| frame.outer_types.push((ty, span))).is_some()
     }

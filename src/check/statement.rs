@@ -8,6 +8,7 @@ use crate::ir::{
     Action, Block, Builtin, Command, Effects, Expr, ExprKind, If, Op, SetItem, Stmt, StmtKind, Type, Var, Verb,
 };
 use crate::syntax::ast::{self, Operator, Statement, StatementKind};
+use crate::syntax::is_name_char;
 
 impl Checker<'_> {
     /// `None` for a statement that was wrong.
@@ -133,7 +134,7 @@ impl Checker<'_> {
     /// Guesses what a statement that cannot be checked would have declared, so that its uses are not reported too.
     fn excuse(&mut self, text: &str) {
         let line = text.lines().next().unwrap_or("");
-        let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let mut words = line.split(|c| !is_name_char(c)).filter(|word| !word.is_empty());
         let excused = &mut self.scope.excused;
         match words.find(|&word| word != "forced" && word != "redefine") {
             Some("let" | "var" | "fn" | "state") => excused.extend(words.next().map(Into::into)),
@@ -238,7 +239,7 @@ impl Checker<'_> {
                 return None;
             }
         };
-        self.is_outer(var, ty, span);
+        self.note_use(var, ty, span);
         self.effect(
             Effects::ASSIGNS.with(if let Var::Global(_) = var { Effects::OUTSIDE } else { Effects::NONE }),
             span,

@@ -21,6 +21,7 @@ use std::time::{Duration, Instant};
 use simulate::below;
 pub(crate) use simulate::{Tally, stream};
 pub(crate) use solve::Solution;
+pub(crate) use workers::thread_count;
 
 use crate::budget::Budget;
 use crate::compile::{self, Compiled, Declined, Isa};

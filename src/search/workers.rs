@@ -10,6 +10,11 @@ use crate::diagnostic::Code;
 /// Calls its second argument with a game of its own, at the root.
 pub(super) type Start<'s> = &'s (dyn Fn(&mut Budget, &mut dyn FnMut(&mut dyn Game)) + Sync);
 
+/// The number asked for, or else one for each core.
+pub(crate) fn thread_count(asked: Option<usize>) -> usize {
+    asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
 pub(super) struct Workers<'s> {
     pub threads: Option<usize>,
     pub start: Start<'s>,
@@ -17,7 +22,7 @@ pub(super) struct Workers<'s> {
 
 impl Workers<'_> {
     pub fn count(&self) -> usize {
-        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+        thread_count(self.threads)
     }
 
     /// Runs tasks `0..tasks`, each thread adding to a total of its own.

@@ -9,6 +9,7 @@ mod statement;
 use pest::Parser as _;
 
 pub(crate) use errors::form;
+pub(crate) use split::is_name_char;
 
 use crate::diagnostic::{Problem, SourceId, Span};
 use ast::{Statement, StatementKind};

@@ -254,6 +254,6 @@ impl Iterator for Splitter<'_> {
     }
 }
 
-pub(super) fn is_name_char(c: char) -> bool {
+pub(crate) fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }

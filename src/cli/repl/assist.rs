@@ -14,7 +14,8 @@ use crate::cli::manual;
 use crate::grid::{Cell, Dir};
 use crate::ir::SIGNATURES;
 use crate::library::GAMES;
-use crate::{run, syntax, text};
+use crate::syntax::{self, is_name_char};
+use crate::{run, text};
 
 /// What can stand before a command.
 const LEADS: [&str; 4] = ["try ", "why ", "expect refused ", "legal("];
@@ -80,10 +81,6 @@ impl Assistant {
     }
 }
 
-fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
 impl Completer for Assistant {
     type Candidate = Pair;
 
@@ -91,7 +88,7 @@ impl Completer for Assistant {
         if [":load ", ":save ", ":save! ", "use \""].iter().any(|lead| line[..at].starts_with(lead)) {
             return FilenameCompleter::new().complete_path(line, at);
         }
-        let before = line[..at].trim_end_matches(is_word_char);
+        let before = line[..at].trim_end_matches(is_name_char);
         let partial = &line[before.len()..at];
         let matching =
             |words: Vec<String>| words.into_iter().filter(|word| word.starts_with(partial)).collect::<Vec<_>>();
@@ -117,14 +114,14 @@ impl Highlighter for Assistant {
                     .map(|(at, _)| at + 2)
                     .find(|&end| !rest[..end - 1].ends_with('\\'))
                     .unwrap_or(rest.len()),
-                _ if is_word_char(first) => until(&|c| !is_word_char(c)),
+                _ if is_name_char(first) => until(&|c| !is_name_char(c)),
                 _ => first.len_utf8(),
             };
             let token = &rest[..length];
             let style = match first {
                 '#' => "2",
                 '"' => "32",
-                _ if !is_word_char(first) => "",
+                _ if !is_name_char(first) => "",
                 _ if syntax::starts_statement(token) => "35",
                 _ if first.is_ascii_digit() || Cell::parse(token).is_some() || Dir::named(token).is_some() => "36",
                 _ if self.phrases.iter().any(|phrase| phrase.split(' ').any(|word| word == token)) => "1",

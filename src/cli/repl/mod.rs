@@ -29,7 +29,7 @@ pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
     context.catch_interrupts(!interactive);
     if let Some(start) = start {
         // A game's name wins over a file's, since `lagno` beside the program is the program. `./lagno` is the file.
-        let is_word = start.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_word = start.chars().all(syntax::is_name_char);
         let is_game = library::find(start).is_ok() || (is_word && !Path::new(start).is_file());
         let name = if is_game { library::find(start)?.name.into() } else { text::quoted(start) };
         if let Err(error) = session.accept(&format!("use {name}")) {

@@ -81,7 +81,7 @@ impl<'c> Session<'c> {
     fn play_or_accept(&mut self, entry: &str) -> Result<bool, Error> {
         let code = entry;
         let entry = &syntax::statement_texts(code).join(" ");
-        let first_word = entry.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
+        let first_word = entry.split(|c| !syntax::is_name_char(c)).next().unwrap_or("");
         let is_code = syntax::starts_statement(first_word)
             || self.interpreter.scope.starts_phrase(first_word)
             || self.interpreter.scope.declaration_of(first_word).is_some();

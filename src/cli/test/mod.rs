@@ -20,6 +20,7 @@ use super::context::Context;
 use super::{Outcome, Status, files, usage};
 use crate::diagnostic::{Diagnostic, Problem, Sources};
 use crate::run::Coverage;
+use crate::search::thread_count;
 use report::Report;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -151,8 +152,7 @@ fn find(root: &Path, extension: &str) -> Result<Vec<PathBuf>, Problem> {
 
 /// Works through the files on several threads, and reports on each in order as soon as those before it are done.
 fn in_parallel(context: &Context, paths: &[PathBuf], work: impl Fn(&Path) -> Findings + Sync, report: &mut Report) {
-    let threads =
-        context.options().threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let threads = thread_count(context.options().threads);
     let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
     std::thread::scope(|scope| {
         for sender in vec![sender; threads.min(paths.len())] {
