@@ -3,7 +3,7 @@
 use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem};
 use crate::grid::Dir;
-use crate::ir::{Base, Block, Builtin, Effects, Expr, ExprKind, Type, Value};
+use crate::ir::{Base, Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, Type, Value};
 use crate::syntax::ast;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +19,8 @@ pub(super) enum Conversion {
     Listed,
     /// A direction or a move as a list of one.
     Alone,
+    /// Lists of cells as sets, or sets as lists, inside a list.
+    EachItem,
 }
 
 impl Checker<'_> {
@@ -38,6 +40,7 @@ impl Checker<'_> {
             _ if ty == Type::CELLS && self.scope.agree(want, Type::CELL.list()) => Conversion::Listed,
             Type::DIRS if ty == Type::DIR || as_dirs() == Some(Type::DIR) => Conversion::Alone,
             _ if want == Type::MOVE.list() && ty == Type::MOVE => Conversion::Alone,
+            _ if holds_lists_for_sets(ty, want) || holds_lists_for_sets(want, ty) => Conversion::EachItem,
             _ => return None,
         })
     }
@@ -61,6 +64,15 @@ impl Checker<'_> {
                 ..expr
             };
         }
+        if want == Type::CELLS
+            && expr.ty == Type::CELL.list()
+            && let Some(lists) = expr.args_of(Builtin::Without)
+        {
+            // As a set it has no order to keep, and holds nothing that is off the board.
+            let sets = lists.iter().map(|list| self.convert(list.clone(), want)).collect();
+            let effects = expr.effects.with(Effects::READS);
+            return Expr { kind: ExprKind::Builtin(Builtin::Difference, sets), ty: want, effects, span };
+        }
         let builtin = match self.conversion(&expr, want) {
             None => return self.fail(self.mismatch(&expr, want), span),
             Some(Conversion::Same) => {
@@ -72,6 +84,7 @@ impl Checker<'_> {
                 let item = self.as_direction(&expr).unwrap_or(expr);
                 return list_of(vec![item], want, span);
             }
+            Some(Conversion::EachItem) => return self.convert_each_item(expr, want),
             Some(Conversion::Covered) => Builtin::ToCells,
             Some(Conversion::Located) => Builtin::Where,
             Some(Conversion::Listed) => Builtin::ToList,
@@ -85,6 +98,37 @@ impl Checker<'_> {
         self.effect(Effects::READS, span);
         let effects = expr.effects.with(Effects::READS);
         Expr { kind: ExprKind::Builtin(builtin, Box::new([expr])), ty: self.scope.resolve(want), effects, span }
+    }
+
+    fn convert_each_item(&mut self, items: Expr, want: Type) -> Expr {
+        let (var, span, effects) = (self.new_var(), items.span, items.effects.with(Effects::READS));
+        let [given, wanted] = [items.ty, want].map(|ty| self.scope.resolve(ty).item().unwrap_or(Type::ERROR));
+        let item = self.convert(Expr { kind: ExprKind::Var(var), ty: given, ..poison(span) }, wanted);
+        let list = Comprehension { clauses: vec![Clause { var, items, condition: None }], item };
+        Expr { kind: ExprKind::Comprehension(Box::new(list)), ty: wanted.list(), effects, span }
+    }
+
+    /// Converts what is assigned to a variable. One that holds a list of cells takes whatever stands for cells, and
+    /// `q = q - x` keeps its order.
+    pub(super) fn convert_for_variable(&mut self, value: Expr, ty: Type) -> Expr {
+        if self.scope.resolve(ty) != Type::CELL.list() || self.scope.agree(value.ty, ty) || !self.covers_cells(value.ty)
+        {
+            return self.convert(value, ty);
+        }
+        if let Some([left, unwanted]) = value.args_of(Builtin::Difference)
+            && let Some([list]) = left.args_of(Builtin::ToCells)
+            && list.ty == Type::CELL.list()
+            && list.span == left.span
+        {
+            let unwanted = match unwanted.args_of(Builtin::ToCells) {
+                Some([cell]) if cell.ty == Type::CELL => list_of(vec![cell.clone()], list.ty, cell.span),
+                _ => self.convert(unwanted.clone(), ty),
+            };
+            let kind = ExprKind::Builtin(Builtin::Without, Box::new([list.clone(), unwanted]));
+            return Expr { kind, ty: list.ty, ..value };
+        }
+        let set = self.convert(value, Type::CELLS);
+        self.convert(set, ty)
     }
 
     fn mismatch(&self, expr: &Expr, want: Type) -> Problem {
@@ -194,11 +238,19 @@ impl Checker<'_> {
         }
         // The most exact first: an error hides the rest, and an empty list says least.
         candidates.sort_by_key(|ty| (ty.base != Base::Error, matches!(ty.base, Base::Unknown(_))));
+        // A list of cells and a piece have a set in common.
+        candidates.extend(candidates.contains(&Type::CELL.list()).then_some(Type::CELLS));
         let fits = |expr, ty| {
-            matches!(self.conversion(expr, ty), Some(Conversion::Same | Conversion::Direction | Conversion::Covered))
+            use Conversion as C;
+            matches!(self.conversion(expr, ty), Some(C::Same | C::Direction | C::Covered | C::EachItem))
         };
         candidates.into_iter().find(|&ty| exprs.clone().all(|expr| fits(expr, ty)))
     }
+}
+
+/// Whether `lists` has a list of cells wherever `sets`, which is a list, has a set.
+fn holds_lists_for_sets(lists: Type, sets: Type) -> bool {
+    sets.base == Base::Cells && sets.lists > 0 && lists == Type { base: Base::Cell, ..sets }.list()
 }
 
 /// A list of checked items, made a constant if they all are.

@@ -100,9 +100,9 @@ impl Checker<'_> {
         self.node(kind, ty, span)
     }
 
-    /// Whether the value is of that type as it stands, or as a direction.
+    /// Whether the value is of that type as it stands, as a direction, or item by item.
     fn is(&self, expr: &Expr, ty: Type) -> bool {
-        matches!(self.conversion(expr, ty), Some(Conversion::Same | Conversion::Direction))
+        matches!(self.conversion(expr, ty), Some(Conversion::Same | Conversion::Direction | Conversion::EachItem))
     }
 
     fn meaning(&self, op: Operator, left: &Expr, right: &Expr) -> Option<Meaning> {
@@ -110,7 +110,9 @@ impl Checker<'_> {
         const CELLS: [Type; 2] = [Type::CELLS; 2];
         let are = |a, b| (self.is(left, a) && self.is(right, b)).then_some([a, b]);
         let sets = self.covers_cells(left.ty) && self.covers_cells(right.ty);
-        let shared = [left.ty, right.ty].into_iter().find(|&ty| self.is(left, ty) && self.is(right, ty));
+        // Of a list of sets and a list of lists of cells, the first says what both are.
+        let types = if right.ty.base == Base::Cells { [right.ty, left.ty] } else { [left.ty, right.ty] };
+        let shared = types.into_iter().find(|&ty| self.is(left, ty) && self.is(right, ty));
         let lists = shared.filter(|ty| ty.lists > 0);
         let of_cells = |ty: Type| ty == Type::CELL.list();
         match op {
@@ -126,6 +128,7 @@ impl Checker<'_> {
                 let (operands, builtin) = match (item, lists) {
                     _ if left.ty == Type::TEXT && right.ty == Type::TEXT => ([Type::TEXT; 2], B::InText),
                     _ if left.ty == Type::CELL && sets => ([Type::CELL, Type::CELLS], B::InSet),
+                    _ if of_cells(left.ty) && right.ty == Type::CELLS.list() => ([Type::CELLS, right.ty], B::InList),
                     (Some(item), _) => ([item, item.list()], B::InList),
                     _ if of_cells(left.ty) && sets => ([left.ty, Type::CELLS], B::AllInSet),
                     (_, Some(ty)) => ([ty; 2], B::AllInList),
@@ -150,7 +153,7 @@ impl Checker<'_> {
                 }
                 None => are(Type::DIR, Type::DIR).map(|dirs| (dirs, B::DirAdd, Type::DIR)),
             },
-            O::Subtract => match lists.filter(|&ty| !of_cells(ty)) {
+            O::Subtract => match lists {
                 Some(ty) => Some(([ty; 2], B::Without, ty)),
                 None if shared == Some(Type::CELL) => Some(([Type::CELL; 2], B::Between, Type::DIR)),
                 None => sets.then_some((CELLS, B::Difference, Type::CELLS)),

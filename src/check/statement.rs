@@ -275,10 +275,14 @@ impl Checker<'_> {
         ty: Type,
         span: Span,
     ) -> Expr {
-        let Some(op) = op else { return self.expect(value, ty) };
-        let (current, change) = (current(self), self.value(value));
-        let value = self.binary(op, current, change, span);
-        self.convert(value, ty)
+        let value = match op {
+            None => self.value(value),
+            Some(op) => {
+                let (current, change) = (current(self), self.value(value));
+                self.binary(op, current, change, span)
+            }
+        };
+        self.convert_for_variable(value, ty)
     }
 
     fn not_assignable(&mut self, name: &str, binding: Option<Binding>, span: Span) {

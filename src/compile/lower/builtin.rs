@@ -255,6 +255,15 @@ impl Lowering<'_> {
                 list((start..=end).map(item).collect::<Lowered<_>>()?)
             }
             (B::Concat, [a, b]) if call.ty.base != Base::Text => list([self.items(a)?, self.items(b)?].concat()),
+            (B::Without, [items, unwanted]) => {
+                let mut items = self.items(items)?;
+                for (present, item) in &mut items {
+                    self.spend(1)?;
+                    let goes = self.condition(B::InList, &[item.clone(), unwanted.clone()])?;
+                    *present = self.graph.without(*present, goes);
+                }
+                list(items)
+            }
             (B::Score, [Sym::Const(piece)]) if let Some(player) = self.world.player_of(piece.as_piece()) => {
                 self.score(player)?
             }

@@ -17,7 +17,7 @@ const KINDS: [(char, &[&str]); 8] = [
     ('Ⓢ', &[
         "empty", "empty", "mine", "theirs", "all", "cells(Ⓟ)", "cells(M)", "(Ⓢ | Ⓢ)", "(Ⓢ & Ⓢ)", "(Ⓢ - Ⓢ)", "(Ⓢ + Ⓓ)", "(Ⓒ + Ⓛ)",
         "(Ⓢ | Ⓒ)", "edge(Ⓓ)", "row(Ⓘ)", "column(1)", "ray(Ⓒ, Ⓛ, Ⓢ)", "flood(Ⓒ, orthogonal, Ⓢ)", "flips(Ⓟ, Ⓒ)", "near(Ⓒ)",
-        "(if Ⓑ { Ⓢ } else { Ⓢ })",
+        "(if Ⓑ { Ⓢ } else { Ⓢ })", "cells([c for c in [Ⓒ, Ⓒ] - [Ⓒ]])",
     ]),
     ('Ⓘ', &["1", "2", "tally", "count(Ⓢ)", "(Ⓘ + Ⓘ)", "(Ⓘ % 3)", "max(Ⓘ, 1)", "abs(Ⓘ - 2)", "¡col_of(Ⓒ)", "¡row_of(Ⓒ)", "¡(6 / Ⓘ)"]),
     ('Ⓑ', &[
