@@ -62,8 +62,12 @@ impl Evaluator<'_> {
     fn operate_by_deed(&mut self, command: &Command, span: Span) -> Eval<()> {
         let Verb::Op(op) = command.verb else { return Err(super::misplaced().into()) };
         // Cells are described until they are used, so a later value that changes the position must come first.
-        let fixed =
-            command.args.effects().meets(Effects::CHANGES_POSITION).then(|| self.fixed(&command.args)).transpose()?;
+        let fixed = command
+            .args
+            .effects()
+            .meets(Effects::MAY_CHANGE_POSITION)
+            .then(|| self.fixed(&command.args))
+            .transpose()?;
         let deed = self.prepare(op, fixed.as_ref().unwrap_or(&command.args), span)?;
         for _ in 0..command.times {
             match self.perform(&deed, span) {

@@ -65,7 +65,7 @@ impl Evaluator<'_> {
 
     /// Two areas as they stand when each is evaluated, even if evaluating the second changes the position.
     pub(super) fn areas(&mut self, left: &Expr, right: &Expr) -> Eval<(Area, Area)> {
-        if right.effects.meets(Effects::CHANGES_POSITION) {
+        if right.effects.meets(Effects::MAY_CHANGE_POSITION) {
             let (left, right) = (Area::Set(self.set(left)?), self.area(right)?);
             return Ok((left.current(&self.machine.position), right));
         }

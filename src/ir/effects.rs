@@ -29,6 +29,8 @@ impl Effects {
 
     pub const NOT_IN_RULES: Self = Self::VARIABLES.with(Self::OUTSIDE).with(Self::COMMANDS).with(Self::ASKS);
     pub const CHANGES_POSITION: Self = Self::WRITES.with(Self::REQUIRES).with(Self::AGAIN).with(Self::COMMANDS);
+    /// A function may gain effects after a call of it was checked: by `redefine`, or further down its own body.
+    pub const MAY_CHANGE_POSITION: Self = Self::CHANGES_POSITION.with(Self::CALLS);
     /// Code with none of these gives the same value again at no cost worth counting.
     pub const UNREPEATABLE: Self =
         Self::CHANGES_POSITION.with(Self::OUTSIDE).with(Self::ASKS).with(Self::CALLS).with(Self::ASSIGNS);

@@ -59,7 +59,7 @@ type Values = SmallVec<[Value; 4]>;
 impl<'r> Run<'r, '_> {
     #[inline]
     pub(super) fn make(&mut self, command: &Command, span: Span) -> Eval<()> {
-        if command.args.effects().meets(Effects::CHANGES_POSITION) {
+        if command.args.effects().meets(Effects::MAY_CHANGE_POSITION) {
             return self.make_with_fixed_values(command, span);
         }
         let (before, last_move, steps) =
@@ -84,8 +84,22 @@ impl<'r> Run<'r, '_> {
     /// A function among the values makes commands of its own. Those come first, and are not part of this one.
     #[cold]
     fn make_with_fixed_values(&mut self, command: &Command, span: Span) -> Eval<()> {
+        if matches!(command.verb, Verb::Rule(_)) && command.times > 0 {
+            return self.make_after_pass(command, span);
+        }
         let args = self.eval().fixed(&command.args)?;
         self.make(&Command { args, verb: command.verb.clone(), ..*command }, span)
+    }
+
+    /// The same for a move, whose values are worked out as if a forced pass had been made, unless they make commands.
+    fn make_after_pass(&mut self, command: &Command, span: Span) -> Eval<()> {
+        let (before, steps) = (self.machine.position.checkpoint(), self.shell.session.steps);
+        let passed = !command.args.effects().meets(Effects::CHANGES_POSITION) && self.eval().pass_if_forced()?;
+        let args = self.eval().fixed(&command.args);
+        if passed && self.shell.session.steps == steps {
+            self.machine.position.rewind(before);
+        }
+        self.make(&Command { args: args?, verb: command.verb.clone(), ..*command }, span)
     }
 
     #[cold]
@@ -174,7 +188,7 @@ impl<'r> Run<'r, '_> {
         let trial = Trial { skips: rule.skips, ..trial };
         if self.world.stuck.is_none()
             && command.times > 0
-            && command.args.effects().meets(Effects::READS.with(Effects::ASKS))
+            && command.args.effects().meets(Effects::READS.with(Effects::ASKS).with(Effects::CALLS))
         {
             return self.attempt_after_pass(command, rule, trial);
         }

@@ -2,6 +2,7 @@
 
 mod browser;
 mod docs;
+mod engines;
 mod files;
 mod folder;
 mod import;

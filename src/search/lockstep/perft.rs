@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{ANCHOR_BITS, Lockstep, each, first_lanes};
-use crate::compile::{Bits, flags};
+use crate::compile::{Bits, Program, flags};
 use crate::limits;
 use crate::search::game::{Halt, Header, Searched};
 
@@ -111,6 +111,9 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
         if self.apply(player, made, passes)? != 0 {
             made &= !self.flagged(flags::REFUSED);
             ended = self.flagged(flags::ENDING) & made;
+            if self.scores_can_fail() {
+                self.score_endings(ended)?;
+            }
             again = self.flagged(flags::AGAIN) & made & !ended;
         }
         if turns == 1 {
@@ -136,9 +139,12 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
 
         let mut passing = 0;
         let unclear = if side.exact { lanes & !counts.lanes() } else { lanes };
-        if unclear != 0 && (self.world.stuck.is_none() || (mid_turn && turns == 1)) {
+        if unclear != 0 && (self.world.stuck.is_none() || (mid_turn && turns == 1) || self.scores_can_fail()) {
             let stuck;
             (stuck, passing) = self.stuck_lanes(player, unclear)?;
+            if stuck != passing && self.scores_can_fail() {
+                self.score(stuck & !passing, true)?;
+            }
             count.ways += if mid_turn && turns == 1 { u64::from((stuck & !passing).count_ones()) } else { 0 };
         }
         if by_popcount || (total == 0 && passing == 0) {
@@ -169,6 +175,12 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
             }
         }
         Ok(())
+    }
+
+    /// A count needs no score, but must not pass over an error in one.
+    #[inline(always)]
+    fn scores_can_fail(&self) -> bool {
+        self.compiled.scores.as_ref().is_some_and(Program::can_be_unsure)
     }
 
     /// Of these lanes of `next`, those in which the mover is stuck, and those of them that pass.
