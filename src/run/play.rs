@@ -56,12 +56,7 @@ impl<'r> Run<'r, '_> {
             };
             number += 1;
             let mover = self.machine.position.checkpoint();
-            let reading = match self.choose(text, at, span)? {
-                None if let Some(joint) = tokens.joint() => {
-                    self.choose(text, joint, span)?.filter(|reading| reading.end > at)
-                }
-                reading => reading,
-            };
+            let reading = self.next_reading(text, at, tokens.joint(), span)?;
             let Some(reading) = reading else { return Err(self.not_a_move(text, at, number, span).into()) };
             let step = reading.rule.map_or(Step::Pass, |rule| Step::Move(rule, &reading.values));
             if let Some(rejection) = self.try_step(step, trial)? {
@@ -73,6 +68,16 @@ impl<'r> Run<'r, '_> {
             tokens.moved(&reading, self.machine.position.turn == mover.turn());
         }
         Ok(None)
+    }
+
+    /// In a chain the next hop starts at the `joint`, unless only the move that starts after it is legal.
+    fn next_reading(&mut self, text: &Value, at: usize, joint: Option<usize>, span: Span) -> Eval<Option<Reading<'r>>> {
+        let hop = joint.map(|joint| self.choose(text, joint, span)).transpose()?.flatten().filter(|hop| hop.end > at);
+        if hop.as_ref().is_some_and(|hop| hop.legal) {
+            return Ok(hop);
+        }
+        let fresh = self.choose(text, at, span)?;
+        Ok(if hop.is_none() || fresh.as_ref().is_some_and(|fresh| fresh.legal) { fresh } else { hop })
     }
 
     /// The move that the text means at an offset: the one that is legal, or else the one that comes nearest.
@@ -119,7 +124,7 @@ impl<'r> Run<'r, '_> {
             let made = reading.rule.map_or(Ok(false), |rule| self.eval().make(rule, &reading.values));
             self.machine.position.rewind(before);
             // One that fails is taken, so that making it reports the error.
-            legal.extend((!matches!(made, Err(Stop::Refused))).then(|| reading.clone()));
+            legal.extend((!matches!(made, Err(Stop::Refused))).then(|| Reading { legal: true, ..reading.clone() }));
         }
         Ok((readings, legal))
     }

@@ -118,19 +118,30 @@ impl<'t> Tokens<'t> {
 
     /// Whether a `-` or `x` stands between the last move's cell and another.
     fn joins_cells(&self, rest: &str) -> bool {
-        let next = rest[1..].trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        let word = rest[1..].trim_start_matches(' ');
+        let next = word.trim_start_matches(|c: char| c.is_ascii_alphabetic());
         let before_cell =
-            (1..=3).contains(&(rest.len() - 1 - next.len())) && next.starts_with(|c: char| c.is_ascii_digit());
-        before_cell && self.last.is_some_and(|last| last.end == self.at && last.cell.is_some())
+            (1..=3).contains(&(word.len() - next.len())) && next.starts_with(|c: char| c.is_ascii_digit());
+        // In a chain the sign may stand alone. Otherwise it touches both cells, since `xa1` may be a cell too.
+        let spaced = word.len() + 1 < rest.len();
+        if spaced && !self.last.is_some_and(|last| last.again) {
+            return false;
+        }
+        let gap = if spaced { " " } else { "" };
+        before_cell
+            && self.last.is_some_and(|last| last.cell.is_some() && self.text.get(last.end..self.at) == Some(gap))
     }
 
     /// In `a1xc3xe5`, the cell that ends one hop and starts the next.
     pub fn joint(&self) -> Option<usize> {
-        let joined = |last: &Last| last.end + 1 == self.at && self.text[last.end..].starts_with(['-', 'x', 'X']);
+        let joined =
+            |last: &Last| self.text.get(last.end..self.at).is_some_and(|gap| matches!(gap.trim(), "-" | "x" | "X"));
         self.last.filter(|last| last.again && joined(last))?.cell
     }
 
     pub fn moved(&mut self, reading: &Reading, again: bool) {
+        let is_hop = reading.values.iter().filter(|value| matches!(value, Value::Cell(_))).count() > 1;
+        let again = again && is_hop;
         self.last = Some(Last { end: reading.end, cell: reading.last_cell, again });
         self.at = reading.end;
         if self.open.last().is_some_and(|open| !open.2) {
@@ -155,8 +166,9 @@ pub(super) struct Reading<'w> {
     pub values: Vec<Value>,
     /// How many of the values are in their domains.
     pub allowed: usize,
+    pub legal: bool,
     pub end: usize,
-    last_cell: Option<usize>,
+    pub last_cell: Option<usize>,
 }
 
 impl Reading<'_> {
@@ -185,7 +197,7 @@ pub(super) fn readings<'w>(
     let rule = world.rules.iter().find(|rule| rule.phrase.parts == [Part::Word("pass".into())]).map(|rule| &**rule);
     let length = ["pass", "pa", "ps", "--"].into_iter().find_map(|word| prefix(&text[at..], word));
     Ok(length
-        .map(|length| Reading { rule, values: Vec::new(), allowed: 0, end: at + length, last_cell: None })
+        .map(|length| Reading { rule, values: Vec::new(), allowed: 0, legal: false, end: at + length, last_cell: None })
         .into_iter()
         .collect())
 }
@@ -238,7 +250,7 @@ impl<'w> Reader<'_, '_, 'w> {
             values.extend(value);
         }
         let allowed = self.evaluator.allowed(rule, &values)?;
-        Ok(Some(Reading { rule: Some(rule), values, allowed, end: self.at, last_cell }))
+        Ok(Some(Reading { rule: Some(rule), values, allowed, legal: false, end: self.at, last_cell }))
     }
 
     /// The longest token that names a value of the slot's domain. Failing that, one that names a value of its type,
