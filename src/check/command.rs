@@ -86,7 +86,10 @@ enum Match<'r, 's> {
 impl Checker<'_> {
     pub(super) fn command(&mut self, command: &ast::Command, tried: bool) -> Option<Command> {
         let checked = self.asked_command(command)?;
-        self.effect(if let Verb::Op(_) = checked.verb { Effects::WRITES } else { Effects::COMMANDS }, command.span);
+        self.effect(
+            if let Verb::Op(_) = checked.verb { Effects::WRITES.with(Effects::OPERATES) } else { Effects::COMMANDS },
+            command.span,
+        );
         Some(Command { tried, ..checked })
     }
 

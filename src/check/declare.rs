@@ -30,7 +30,7 @@ impl Checker<'_> {
             D::Function(function) => self.function(function, replaces, span),
             D::Rule(rule) => self.rule(rule, replaces, span),
             D::Ending { verdict, condition } => self.ending(*verdict, condition, span),
-            D::Stuck(verdict) => self.stuck(*verdict, replaces, span),
+            D::Stuck(verdict, body) => self.stuck(*verdict, body.as_ref(), replaces, span),
             D::Score(score) => self.score(score, replaces, span),
         }
         if matches!(declaration, D::Pieces(_) | D::Marks(_) | D::Symbol { .. }) {

@@ -261,13 +261,19 @@ impl Checker<'_> {
         self.emit(Declaration::Ending(Arc::new(Ending { verdict, condition })), span);
     }
 
-    pub(super) fn stuck(&mut self, verdict: Option<Verdict>, replaces: bool, span: Span) {
+    pub(super) fn stuck(&mut self, verdict: Option<Verdict>, body: Option<&ast::Block>, replaces: bool, span: Span) {
         if self.scope.players.is_none() && !self.is_excused("players") {
             self.report(Problem::new(Code::NoPlayers, "`when stuck` needs `players` before it").at(span));
         }
         let earlier = self.scope.stuck.replace(Origin { unit: self.unit, span });
         self.once_only(earlier, replaces, "`when stuck`", span);
-        self.emit(Declaration::Stuck(verdict), span);
+        let pass = body.map(|body| {
+            let (body, frame) =
+                self.framed(Setting::PASS, Some(Type::NOTHING), None, |this| this.body(body, Type::NOTHING));
+            let phrase = Arc::new(Phrase { rule: usize::MAX, parts: vec![Part::Word("pass".into())] });
+            Arc::new(Rule { phrase, slots: Vec::new(), frame, body, forced: false, skips: false, header: span, span })
+        });
+        self.emit(Declaration::Stuck(verdict, pass), span);
     }
 
     pub(super) fn score(&mut self, score: &ast::Expr, replaces: bool, span: Span) {

@@ -117,6 +117,12 @@ impl Setting {
     const TOP: Self = Self { name: "the top level", forbidden: Effects::AGAIN };
     const RULE: Self = Self { name: "a rule", forbidden: Effects::NOT_IN_RULES };
 
+    /// A forced pass cannot be refused, and hands on the turn.
+    const PASS: Self = Self {
+        name: "a forced pass",
+        forbidden: Effects::NOT_IN_RULES.with(Effects::OPERATES).with(Effects::REQUIRES).with(Effects::AGAIN),
+    };
+
     const fn formula(name: &'static str) -> Self {
         Self { name, forbidden: Effects::NOT_IN_RULES.with(Effects::CHANGES_POSITION) }
     }
@@ -175,6 +181,7 @@ impl Checker<'_> {
             (Effects::COMMANDS, "make a move or another top-level command"),
             (Effects::ASKS, "ask a question, or whether the game is over"),
             (Effects::WRITES, "change the position"),
+            (Effects::OPERATES, "change the board"),
             (Effects::REQUIRES, "use `require`"),
             (Effects::ASSIGNS, "assign to a variable"),
         ];
@@ -189,7 +196,7 @@ impl Checker<'_> {
                 problem.help("a question only looks at positions")
             }
             Effects::COMMANDS => problem.help("put what the rules share in a `fn`, and call that"),
-            Effects::WRITES | Effects::REQUIRES => problem.help("only a rule's body may do that"),
+            Effects::WRITES | Effects::OPERATES | Effects::REQUIRES => problem.help("only a rule's body may do that"),
             _ => problem,
         }
     }

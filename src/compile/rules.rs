@@ -176,8 +176,13 @@ impl Compiler<'_> {
                 .collect();
             let variant = *known.entry((rule, values)).or_insert(programs.len());
             if variant == programs.len() {
-                let (program, again) =
-                    self.apply(turn, world.rules.get(rule).map(|rule| &**rule), &choices, exact, inputs)?;
+                let (program, again) = self.apply(
+                    turn,
+                    world.rules.get(rule).or(world.pass.as_ref()).map(|rule| &**rule),
+                    &choices,
+                    exact,
+                    inputs,
+                )?;
                 programs.push(program);
                 goes_again |= again;
             }

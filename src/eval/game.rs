@@ -27,7 +27,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn pass(&mut self, span: Span) -> Eval<()> {
         match self.status()? {
-            Status::MustPass => self.conclude(false),
+            Status::MustPass => self.make_pass(),
             Status::Over(_) => Err(self.machine.refuse(Cause::GameOver, span)),
             _ => Err(self.machine.refuse(Cause::CannotPass, span)),
         }
@@ -37,10 +37,18 @@ impl<'a> Evaluator<'a> {
     pub fn pass_if_forced(&mut self) -> Eval<bool> {
         let mut passed = false;
         while self.world.stuck.is_none() && self.status()? == Status::MustPass {
-            self.conclude(false)?;
+            self.make_pass()?;
             passed = true;
         }
         Ok(passed)
+    }
+
+    /// Passes, without asking whether that is forced.
+    pub fn make_pass(&mut self) -> Eval<()> {
+        if let Some(pass) = &self.world.pass {
+            self.run_rule(pass, &[])?;
+        }
+        self.conclude(false)
     }
 
     /// Ends a move: tests the endings for the player who made it, and hands on the turn.

@@ -26,6 +26,8 @@ impl Effects {
 
     /// Assigns to a variable. A call has this only for top-level ones.
     pub const ASSIGNS: Self = Self(1 << 10);
+    /// Runs an operation on the board, which may be refused.
+    pub const OPERATES: Self = Self(1 << 11);
 
     pub const NOT_IN_RULES: Self = Self::VARIABLES.with(Self::OUTSIDE).with(Self::COMMANDS).with(Self::ASKS);
     pub const CHANGES_POSITION: Self = Self::WRITES.with(Self::REQUIRES).with(Self::AGAIN).with(Self::COMMANDS);

@@ -29,7 +29,7 @@ pub(crate) enum Declaration {
     Function(usize, Arc<Function>),
     Rule(Arc<Rule>),
     Ending(Arc<Ending>),
-    Stuck(Option<Verdict>),
+    Stuck(Option<Verdict>, Option<Arc<Rule>>),
     Score(Arc<Formula>),
 }
 

@@ -19,6 +19,8 @@ pub(crate) struct World {
     pub endings: Vec<Arc<Ending>>,
     /// `None` is `pass`.
     pub stuck: Option<Verdict>,
+    /// What a forced pass does, besides handing on the turn.
+    pub pass: Option<Arc<Rule>>,
     pub score: Option<Arc<Formula>>,
 }
 
@@ -33,6 +35,7 @@ impl Default for World {
             rules,
             endings,
             stuck: Some(Verdict::End),
+            pass: None,
             score: None,
         }
     }

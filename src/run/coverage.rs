@@ -56,6 +56,7 @@ impl Coverage {
             survey.block(&rule.body);
         }
         survey.rule = None;
+        world.pass.iter().for_each(|pass| survey.block(&pass.body));
         for ending in &world.endings {
             survey.add(ending.condition.span, Branch::Condition(true));
             survey.expr(&ending.condition.expr);

@@ -65,7 +65,7 @@ impl Shell<'_> {
             Declaration::Rule(rule) if rule.phrase.rule == world.rules.len() => world.rules.push(rule.clone()),
             Declaration::Rule(rule) => world.rules[rule.phrase.rule] = rule.clone(),
             Declaration::Ending(ending) => world.endings.push(ending.clone()),
-            Declaration::Stuck(verdict) => world.stuck = *verdict,
+            Declaration::Stuck(verdict, pass) => (world.stuck, world.pass) = (*verdict, pass.clone()),
             Declaration::Score(score) => world.score = Some(score.clone()),
         }
         for player in &mut world.players {

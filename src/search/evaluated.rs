@@ -141,7 +141,7 @@ fn pass_or_end(evaluator: &mut Evaluator) -> Eval<Option<Outcome>> {
     }
     match evaluator.stuck_status()? {
         Status::Over(outcome) => Ok(Some(outcome)),
-        _ => evaluator.conclude(false).map(|()| None),
+        _ => evaluator.make_pass().map(|()| None),
     }
 }
 

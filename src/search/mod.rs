@@ -176,7 +176,7 @@ impl Search<'_, '_> {
 }
 
 fn make(evaluator: &mut Evaluator, pick: &Pick) -> Eval<Move> {
-    let Some((rule, chosen)) = pick else { return evaluator.conclude(false).map(|()| Move::Pass) };
+    let Some((rule, chosen)) = pick else { return evaluator.make_pass().map(|()| Move::Pass) };
     let (rule, mut chosen, mut values) = (&evaluator.world.rules[*rule], chosen.iter().cloned(), Vec::<Value>::new());
     for slot in &rule.slots {
         let value = if slot.single { evaluator.domain(rule, &values, 1)?.pop() } else { chosen.next() };

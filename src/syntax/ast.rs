@@ -112,8 +112,8 @@ pub(crate) enum Declaration<'s> {
         verdict: Verdict,
         condition: Expr<'s>,
     },
-    /// `None` is `pass`.
-    Stuck(Option<Verdict>),
+    /// No verdict is `pass`, which may have a body.
+    Stuck(Option<Verdict>, Option<Block<'s>>),
     Score(Expr<'s>),
 }
 

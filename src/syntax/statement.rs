@@ -106,7 +106,7 @@ impl<'s> Builder<'s, '_> {
             Rule::ending => {
                 Declaration::Ending { verdict: verdict.unwrap_or(Verdict::End), condition: self.first(&of)? }
             }
-            Rule::stuck => Declaration::Stuck(verdict),
+            Rule::stuck => Declaration::Stuck(verdict, self.body(&of).ok()),
             Rule::score => Declaration::Score(self.first(&of)?),
             _ => return Err(errors::unexpected(of.span)),
         })

@@ -96,6 +96,9 @@ impl Session<'_> {
             world.rules.iter().map(|rule| rule.span).chain(world.endings.iter().map(|ending| ending.condition.span));
         let texts = spans.chain(world.score.iter().map(|score| score.span)).map(|span| sources.text(span).to_owned());
         let stuck = (!world.players.is_empty()).then(|| {
+            if let Some(pass) = &world.pass {
+                return sources.text(pass.span).into();
+            }
             format!("when stuck {}", world.stuck.map_or("pass".into(), |verdict| format!("{verdict:?}").to_lowercase()))
         });
         texts.chain(stuck).filter(|text| wanted(text)).map(|text| text::printable(&text) + "\n").collect()

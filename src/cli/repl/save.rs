@@ -116,7 +116,7 @@ fn subject(declaration: &Declaration) -> Option<String> {
             .iter()
             .map(|part| if let Part::Word(word) = part { format!(" {}", word.text) } else { " ()".into() })
             .collect(),
-        Declaration::Stuck(_) => "stuck".into(),
+        Declaration::Stuck(..) => "stuck".into(),
         Declaration::Score(_) => "score".into(),
         _ => return None,
     })

@@ -85,7 +85,7 @@ pub(super) fn game(seed: u64) -> String {
         "draw when Ⓑ and flag",
     ]);
     let (stuck, score) = (
-        *writer.one_of(&["pass", "pass", "lose", "draw", "end"]),
+        *writer.one_of(&["pass", "pass { tally = (tally + 1) % 4 }", "lose", "draw", "end"]),
         *writer.one_of(&["", "score count(mine)", "score Ⓘ"]),
     );
     script + &writer.fill(&format!("{ending}\nwhen stuck {stuck}\n{score}\n"), 1)
