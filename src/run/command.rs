@@ -54,6 +54,19 @@ pub(super) struct Trial {
     pub skips: bool,
 }
 
+impl Trial {
+    /// Text that is no move or no diagram is skipped by `try`, and is not `legal`. Elsewhere it is an error, so that a
+    /// slip cannot pass for the refusal that a test expects.
+    pub fn reject_text(self, problem: Problem) -> Tried {
+        match self.purpose {
+            Purpose::Attempt | Purpose::Test => {
+                Ok(Some(Rejection { skipped: true, warns: false, problem: Some(problem) }))
+            }
+            Purpose::Make | Purpose::Explain => Err(problem.into()),
+        }
+    }
+}
+
 type Values = SmallVec<[Value; 4]>;
 
 impl<'r> Run<'r, '_> {
@@ -160,7 +173,12 @@ impl<'r> Run<'r, '_> {
             }
             Verb::Setup => {
                 let text = self.eval().arg(&command.args, 0)?;
-                let diagram = self.diagram(&text, value_span)?;
+                let diagram = match self.diagram(&text, value_span) {
+                    Err(Stop::Failed(problem)) if problem.code() == Code::BadDiagram => {
+                        return trial.reject_text(problem);
+                    }
+                    read => read?,
+                };
                 self.repeat(command.times.min(1), |this| this.try_step(Step::Setup(&diagram), trial))
             }
             Verb::Pass | Verb::Rule(_) => self.repeat(command.times, |this| this.try_step(Step::Pass, trial)),

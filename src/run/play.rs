@@ -51,13 +51,13 @@ impl<'r> Run<'r, '_> {
                 Token::Unmatched(at) => {
                     let problem = Problem::new(Code::BadMove, "this bracket has no partner")
                         .help("a group of moves is written `2(ld)`");
-                    return Err(self.point_into(problem, text, at..at + 1, span).into());
+                    return trial.reject_text(self.point_into(problem, text, at..at + 1, span));
                 }
             };
             number += 1;
             let mover = self.machine.position.checkpoint();
             let reading = self.next_reading(text, at, tokens.joint(), span)?;
-            let Some(reading) = reading else { return Err(self.not_a_move(text, at, number, span).into()) };
+            let Some(reading) = reading else { return trial.reject_text(self.not_a_move(text, at, number, span)) };
             let step = reading.rule.map_or(Step::Pass, |rule| Step::Move(rule, &reading.values));
             if let Some(rejection) = self.try_step(step, trial)? {
                 let place = |problem: Problem| {
