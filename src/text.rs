@@ -12,7 +12,7 @@ pub(crate) struct Encoding {
 }
 
 impl Encoding {
-    /// Tells the encoding from a byte-order mark, from the zero bytes of UTF-16, or from which decoder accepts it.
+    /// Tells the encoding from a byte-order mark, from the bytes that only UTF-16 has, or from which decoder accepts it.
     pub fn of(bytes: &[u8]) -> Self {
         if let Some((scheme, _)) = encoding_rs::Encoding::for_bom(bytes) {
             return Self { scheme, bom: true };
@@ -23,6 +23,8 @@ impl Encoding {
             UTF_16LE
         } else if zeros(0) * 4 > sample.len() && zeros(0) > 8 * zeros(1) {
             UTF_16BE
+        } else if let Some(scheme) = unmarked_utf16(bytes) {
+            scheme
         } else if str::from_utf8(bytes).is_ok() {
             UTF_8
         } else if looks_korean(bytes) {
@@ -56,6 +58,38 @@ impl Encoding {
         }
         let (bytes, _, lossy) = self.scheme.encode(&text);
         (!lossy).then(|| bytes.into_owned())
+    }
+}
+
+/// How many bytes are looked at to tell UTF-16.
+const SAMPLE: usize = 4096;
+
+/// Text in the other encodings has none of these bytes.
+fn is_control(byte: &u8) -> bool {
+    matches!(byte, 0..=8 | 0x0e..=0x19 | 0x1c..=0x1f)
+}
+
+/// The byte order in which the start of a file reads as text, in a script other than Latin.
+///
+/// Any two ASCII letters read as a Chinese character, so those are no evidence: it takes white space in bytes that are
+/// not UTF-8, or mostly the letters of an alphabet, kana or Hangul.
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    let sample = &bytes[..bytes.len().min(SAMPLE)];
+    if !sample.iter().any(is_control) {
+        return None;
+    }
+    let is_utf8 = str::from_utf8(sample).err().is_none_or(|error| error.error_len().is_none());
+    let evidence = |order: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = sample.as_chunks().0.iter().map(|&pair| order(pair)).collect();
+        let count = |test: fn(u16) -> bool| units.iter().filter(|&&unit| test(unit)).count();
+        let spaces = count(|unit| matches!(unit, 0x09 | 0x0a | 0x0d | 0x20));
+        let letters = count(|unit| matches!(unit, 0x21..0x1100 | 0x3040..0x3100 | 0xac00..0xd7a4));
+        let is_text = count(|unit| matches!(unit, 0..=8 | 0x0e..0x1a | 0xe000..0xf900 | 0xfffe..)) == 0;
+        (is_text && (2 * (letters + spaces) > units.len() || (spaces > 0 && !is_utf8))).then_some(4 * spaces + letters)
+    };
+    match (evidence(u16::from_le_bytes), evidence(u16::from_be_bytes)) {
+        (None, None) => None,
+        (little, big) => Some(if little >= big { UTF_16LE } else { UTF_16BE }),
     }
 }
 
@@ -215,6 +249,26 @@ mod tests {
             let (decoded, encoding) = decode(bytes.clone());
             assert_eq!((decoded.as_str(), encoding.guess()), (text, guess));
             assert_eq!(encoding.encode(&encoding.decode(&bytes)), Some(bytes));
+        }
+    }
+
+    #[test]
+    fn utf16_without_a_mark_is_told_in_any_script() {
+        for text in [
+            "# Проверка правил\nprint 1\n",
+            "да",
+            "#규칙을확인합니다\n",
+            "검사합니다\n",
+            "#检查棋盘规则\n",
+            "#たしかめます\n",
+            "가가 글\n",
+        ] {
+            for order in [u16::to_le_bytes, u16::to_be_bytes] {
+                assert_eq!(decode(text.encode_utf16().flat_map(order).collect()).0, text);
+            }
+        }
+        for text in ["print 1\0", "print 12\n\0", "print \"\x01\x02\"\n", "돌\x07\n"] {
+            assert_eq!(decode(text.into()).0, text);
         }
     }
 
