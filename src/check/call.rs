@@ -47,7 +47,7 @@ impl Checker<'_> {
         let problem = Problem::new(Code::UnknownName, format!("unknown function `{}`", name.text));
         let known = SIGNATURES.iter().filter(|row| row.parameters.is_some()).map(|row| row.name);
         let problem = match name.text {
-            "len" | "length" | "size" => problem.help("did you mean `count`?"),
+            word if let Some(advice) = crate::syntax::function_advice(word) => problem.help(advice),
             word if self.scope.starts_phrase(word) => {
                 problem.help(format!("`{word}` starts a command, whose values follow it after a space"))
             }

@@ -215,6 +215,9 @@ impl Checker<'_> {
                 "a cell steps by a direction, as in `c + 2 * R`"
             }
             Operator::Union | Operator::Intersect if either(Type::BOOL) => "conditions are joined by `and` and `or`",
+            Operator::Union | Operator::Intersect if left.ty == Type::INT && right.ty == Type::INT => {
+                "ints have no operators on bits; `/ 2` and `% 2` take them apart"
+            }
             _ if either(Type::INT) && (either(Type::CELLS) || either(Type::PIECE)) => {
                 "`count(…)` says how many cells there are"
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Eval, Evaluator, fail};
-use crate::diagnostic::{Code, Span};
+use crate::diagnostic::{Code, Problem, Span};
 use crate::ir::{Builtin, Expr, Value};
 use crate::text;
 
@@ -242,10 +242,17 @@ impl Evaluator<'_> {
 pub(super) fn place(at: i64, length: usize, span: Span) -> Eval<usize> {
     match usize::try_from(at) {
         Ok(at) if at < length => Ok(at),
-        _ => fail(
-            Code::OutOfRange,
-            format!("there is no item {at} among {}, which count from 0", text::counted(length, "item")),
-            span,
-        ),
+        _ => Err(no_item(at, length).at(span).into()),
+    }
+}
+
+#[cold]
+fn no_item(at: i64, length: usize) -> Problem {
+    let message = format!("there is no item {at} among {}, which count from 0", text::counted(length, "item"));
+    let problem = Problem::new(Code::OutOfRange, message);
+    if at < 0 {
+        problem.help("an index is never negative: `last(xs)` is the last item, as is `xs[count(xs) - 1]`")
+    } else {
+        problem
     }
 }

@@ -233,7 +233,7 @@ pub(crate) trait Outer {
     }
 
     /// Puts in words the refusal of a `require` outside any rule.
-    fn required(&mut self, _: &World, _: &mut Machine, _: Span) -> Problem {
+    fn required(&mut self, _: &World, _: &mut Machine, _: &Expr) -> Problem {
         misplaced()
     }
 }

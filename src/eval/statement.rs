@@ -115,7 +115,7 @@ impl Evaluator<'_> {
         Err(if self.machine.in_rule {
             refused
         } else {
-            self.outer.required(self.world, self.machine, condition.span).into()
+            self.outer.required(self.world, self.machine, condition).into()
         })
     }
 

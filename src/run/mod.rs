@@ -29,7 +29,7 @@ use crate::diagnostic::{Problem, Sources, Span};
 use crate::eval::{Eval, Evaluator, Machine, Outer};
 use crate::grid::Checkpoint;
 use crate::host::Host;
-use crate::ir::{Action, Builtin, Command, Expr, Item, Value, World};
+use crate::ir::{Action, Builtin, Command, Effects, Expr, Item, Value, World};
 use crate::search;
 use warnings::Warnings;
 
@@ -224,8 +224,10 @@ impl Outer for Shell<'_> {
         Run { shell: self, world, machine }.action(action, span)
     }
 
-    fn required(&mut self, world: &World, machine: &mut Machine, condition: Span) -> Problem {
+    fn required(&mut self, world: &World, machine: &mut Machine, condition: &Expr) -> Problem {
         let before = machine.position.checkpoint();
-        Run { shell: self, world, machine }.word_refusal(None, before, condition)
+        let problem = Run { shell: self, world, machine }.word_refusal(None, before, condition.span);
+        let problem = problem.help("outside a rule, a `require` that does not hold stops the script");
+        if condition.effects.meets(Effects::READS) { problem } else { problem.figure(String::new()) }
     }
 }

@@ -33,7 +33,9 @@ pub(super) fn explain(error: &Error<Rule>, code: &str, source: &str, statement: 
     }
     let words = expected.iter().filter_map(|word| word.strip_prefix('`')?.strip_suffix('`'));
     let first = token(code);
-    let help = hint(before, rest, first, &expected)
+    let help = super::habits::syntax_advice(before, rest)
+        .map(String::from)
+        .or_else(|| hint(before, rest, first, &expected))
         .or_else(|| {
             text::nearest(found, words).filter(|_| found.len() > 1).map(|word| format!("did you mean `{word}`?"))
         })
@@ -122,7 +124,7 @@ fn describe(rule: Rule) -> Option<String> {
     Some(words.into())
 }
 
-/// Advice for habits brought from other languages.
+/// Advice that depends on what the grammar expected.
 fn hint(before: &str, rest: &str, first: &str, expected: &[String]) -> Option<String> {
     let found = token(rest);
     let advice = match found {
@@ -131,7 +133,7 @@ fn hint(before: &str, rest: &str, first: &str, expected: &[String]) -> Option<St
         }
         "&" if before.ends_with('&') => "write `and`",
         "|" if before.ends_with('|') => "write `or`",
-        "/" if before.ends_with('/') || before.is_empty() => "a comment starts with `#`",
+        "/" if before.is_empty() => "a comment starts with `#`",
         "!" => "write `not`",
         "'" => "text goes between double quotes",
         "=" if ["if", "while", "expect", "require", "print", "win", "lose", "draw", "end"].contains(&first) => {

@@ -3,12 +3,14 @@
 pub(crate) mod ast;
 mod errors;
 mod expression;
+mod habits;
 mod split;
 mod statement;
 
 use pest::Parser as _;
 
 pub(crate) use errors::form;
+pub(crate) use habits::function_advice;
 pub(crate) use split::is_name_char;
 
 use crate::diagnostic::{Problem, SourceId, Span};

@@ -1,5 +1,6 @@
 //! The program and the library, from outside.
 
+mod advice;
 mod browser;
 mod docs;
 mod engines;

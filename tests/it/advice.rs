@@ -1,0 +1,39 @@
+//! Help for people who come from other languages, and the warnings that only `lagno check` gives.
+
+use crate::folder::Folder;
+
+#[test]
+fn a_habit_from_another_language_is_answered_with_the_form_that_this_one_has() {
+    let cases = [
+        ("print 7 // 2", "`7 / 2`"),
+        ("var xs = [1]; append(xs, 2)", "`xs += [x]`"),
+        ("var xs = [1]; xs.append(2)", "`xs += [x]`"),
+        ("for i in range(5) { }", "`0..n - 1`"),
+        ("let line = input()", "`read_line()`"),
+        ("print str(1)", "`\"{x}\"`"),
+        ("print [1][-1]", "`last(xs)`"),
+        ("var i = 0; i++", "`n += 1`"),
+        ("var i = 0\ni++\nprint i", "`n += 1`"),
+        ("var i = 0; ++i", "`n += 1`"),
+        ("var i = 0; i--", "`n -= 1`"),
+        ("int x = 1", "`var x = 1`"),
+        ("print 1 << 2", "no shift"),
+        ("print 2 ** 3", "power"),
+        ("print 2 ^ 3", "no `^`"),
+        ("print true ? 1 : 2", "`if c { a } else { b }`"),
+        ("print 1e9", "`1_000_000_000`"),
+        ("for (int i = 0; i < 3; i++) { }", "`for i in 0..n - 1"),
+        ("def f(x): return 1", "`fn name"),
+    ];
+    for (script, advice) in cases {
+        let ran = Folder::new().run(&["-e", script]);
+        let help = ran.err.lines().find(|line| line.contains("help:")).unwrap_or("");
+        assert!(help.contains(advice), "{script}: {}", ran.err);
+    }
+}
+
+#[test]
+fn a_require_at_the_top_level_draws_the_board_only_if_it_is_about_that() {
+    Folder::new().run(&["-e", "require 1 > 2"]).exits(1).says("stops the script").omits("moves()").omits("a  b  c");
+    Folder::new().run(&["-e", "require a1 in B"]).exits(1).says("a  b  c");
+}
