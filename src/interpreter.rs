@@ -231,6 +231,11 @@ impl<H: Host> Interpreter<H> {
         if diagnostics.is_empty() { Ok(program) } else { Err(Error { diagnostics, started: false }) }
     }
 
+    /// The warnings of a prepared source that only `lagno check` gives.
+    pub(crate) fn lints(&self, program: &Program) -> Vec<Diagnostic> {
+        program.lints.iter().map(|lint| lint.clone().resolve(&self.sources)).collect()
+    }
+
     /// Runs what was prepared. An error leaves things as they were when it arose.
     pub(crate) fn execute(&mut self, program: &Program, onlookers: Onlookers) -> Result<(), Error> {
         self.state.machine.globals.resize(self.scope.globals(), ir::Value::Nothing);

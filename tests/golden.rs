@@ -11,7 +11,9 @@ use libtest_mimic::{Arguments, Failed, Trial};
 const ELSEWHERE: &str = "tests/golden/command_line";
 
 /// The codes that no script can cause by itself, each with arguments that do.
-const COMMAND_LINES: [(&str, &[&str]); 4] = [
+const COMMAND_LINES: [(&str, &[&str]); 6] = [
+    ("empty_subset", &["check", "subset.txt"]),
+    ("stray_cell", &["check", "cell.txt"]),
     ("usage", &["explain", "no_flip"]),
     ("unwritable", &["-e", "place B at d3", "--svg", "missing/a.svg"]),
     ("bad_record", &["import", "damaged.txt"]),

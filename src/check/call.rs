@@ -188,7 +188,9 @@ impl Checker<'_> {
             return self.call(Name { text: "legal", span }, &[arg], span);
         }
         self.effect(Effects::ASKS, span);
-        match self.in_question(Effects::NONE, |this| this.asked_command(command)) {
+        let checked = self.in_question(Effects::NONE, |this| this.asked_command(command));
+        self.allow_cells(span);
+        match checked {
             Some(command) => self.node(ExprKind::Legal(Box::new(command)), Type::BOOL, span),
             None => poison(span),
         }

@@ -90,6 +90,9 @@ impl Checker<'_> {
             if let Verb::Op(_) = checked.verb { Effects::WRITES.with(Effects::OPERATES) } else { Effects::COMMANDS },
             command.span,
         );
+        if tried {
+            self.allow_cells(command.span);
+        }
         Some(Command { tried, ..checked })
     }
 
@@ -331,7 +334,9 @@ impl Checker<'_> {
     /// A command that `why` or `expect refused` tries and takes back.
     pub(super) fn tried_command(&mut self, command: &ast::Command, span: Span) -> Option<Command> {
         self.effect(Effects::OUTSIDE.with(Effects::ASKS), span);
-        self.in_question(Effects::NONE, |this| this.asked_command(command))
+        let checked = self.in_question(Effects::NONE, |this| this.asked_command(command));
+        self.allow_cells(command.span);
+        checked
     }
 }
 

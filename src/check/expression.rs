@@ -91,6 +91,9 @@ impl Checker<'_> {
                 None => return self.unknown_name(name, span),
             },
         };
+        if let ExprKind::Const(Value::Cell(cell)) = kind {
+            self.note_cell(cell, span);
+        }
         self.effect(effects, span);
         self.node(kind, ty, span)
     }

@@ -101,6 +101,9 @@ impl Checker<'_> {
     }
 
     fn fresh_world(&mut self, span: Span) {
+        if !self.in_test {
+            self.lint_cells();
+        }
         self.scope.fresh_world();
         self.emit(Declaration::FreshWorld, span);
     }

@@ -10,6 +10,7 @@ mod declare;
 mod define;
 mod expression;
 mod file;
+mod lint;
 mod operator;
 mod scope;
 mod statement;
@@ -29,6 +30,8 @@ use scope::Binding;
 pub(crate) struct Program {
     pub items: Vec<Item>,
     pub problems: Vec<Problem>,
+    /// Warnings that a run does not give.
+    pub lints: Vec<Problem>,
     /// Whether it has an `undo`, without which a run need keep no history.
     pub undoes: bool,
 }
@@ -55,12 +58,13 @@ pub(crate) fn check(
         scope,
         sources,
         read,
-        program: Program { items: Vec::new(), problems: Vec::new(), undoes: false },
+        program: Program { items: Vec::new(), problems: Vec::new(), lints: Vec::new(), undoes: false },
         role,
         unit: 0,
         in_test: false,
         using: Vec::new(),
         files_used: 0,
+        named_cells: lint::NamedCells::default(),
         locals: Vec::new(),
         frame: None,
         loops: 0,
@@ -69,6 +73,7 @@ pub(crate) fn check(
         effects: Effects::NONE,
     };
     checker.main_file(source);
+    checker.lint_cells();
     checker.program
 }
 
@@ -84,6 +89,7 @@ struct Checker<'c> {
     /// The chain of files being used, the main one first.
     using: Vec<Option<PathBuf>>,
     files_used: usize,
+    named_cells: lint::NamedCells,
     /// The names declared inside the open blocks, innermost last.
     locals: Vec<(String, Binding)>,
     frame: Option<Frame>,

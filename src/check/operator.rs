@@ -164,6 +164,11 @@ impl Checker<'_> {
     }
 
     fn apply(&mut self, (operands, builtin, ty): Meaning, left: Expr, right: Expr, span: Span) -> Expr {
+        match builtin {
+            Builtin::Subset => self.lint_subset(&left, span),
+            Builtin::Rectangle => self.allow_cells(span),
+            _ => {}
+        }
         let args = [self.convert(left, operands[0]), self.convert(right, operands[1])];
         if matches!(builtin, Builtin::Step | Builtin::Between | Builtin::Rectangle) {
             self.effect(Effects::READS, span);

@@ -112,6 +112,7 @@ impl Checker<'_> {
 
     fn board(&mut self, board: &ast::Board, span: Span) -> Option<Action> {
         let size = board.size.as_ref().map(|(width, height)| [width, height].map(|side| self.expect(side, Type::INT)));
+        self.note_board(size.as_ref());
         self.scope.has_board = true;
         if self.blocks > 0 && (board.rows_down.is_some() || board.wrap.is_some() || size.is_none()) {
             let help = "give the options once, at the top level; a later `board` keeps them";

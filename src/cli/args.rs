@@ -39,7 +39,7 @@ pub(super) enum Command {
         #[arg(value_name = "FILE or GAME")]
         start: Option<String>,
     },
-    /// Report every syntax and type error, without running
+    /// Report every syntax and type error, and warn of likely mistakes, without running
     Check {
         /// The scripts to check
         #[arg(required = true, value_name = "FILE")]
@@ -129,7 +129,7 @@ pub(super) struct TestArgs {
 
 #[derive(Args, Clone)]
 pub(super) struct Global {
-    /// Make a move that would be skipped with a warning an error
+    /// Make a move that would be skipped with a warning an error; make `check` fail on any warning
     #[arg(long, global = true)]
     pub strict: bool,
     /// The seed of `random` and `simulate`, in place of the script's

@@ -10,11 +10,18 @@ use crate::check::Role;
 pub(super) fn check(context: &Context, paths: &[PathBuf]) -> Status {
     let check = |path: &PathBuf| match files::read_script(path, &files::name_of(path)) {
         Ok((source, warning)) => {
+            let guessed = warning.is_some();
             warning.into_iter().for_each(|warning| context.report_problem(warning));
-            let checked = context
-                .interpreter(Console::new(context, false), &context.options(), false)
-                .prepare(source, Role::Script);
-            checked.map_or_else(|error| context.report_error(&error), |_| Status::Success)
+            let mut interpreter = context.interpreter(Console::new(context, false), &context.options(), false);
+            match interpreter.prepare(source, Role::Script) {
+                Ok(program) => {
+                    let lints = interpreter.lints(&program);
+                    lints.iter().for_each(|lint| context.report(lint));
+                    let warned = guessed || interpreter.host().warned || !lints.is_empty();
+                    if warned && context.global.strict { Status::Failure } else { Status::Success }
+                }
+                Err(error) => context.report_error(&error),
+            }
         }
         Err(problem) => {
             context.report_problem(problem);

@@ -44,6 +44,8 @@ pub(super) struct Console<'c> {
     pub muted: bool,
     /// Warnings are switched off.
     pub quiet: bool,
+    /// A warning has been shown.
+    pub warned: bool,
 }
 
 impl<'c> Console<'c> {
@@ -55,7 +57,15 @@ impl<'c> Console<'c> {
             closed: false,
             transcript: None,
         };
-        Self { context, output: Rc::new(RefCell::new(output)), has_input, input: None, muted: false, quiet: false }
+        Self {
+            context,
+            output: Rc::new(RefCell::new(output)),
+            has_input,
+            input: None,
+            muted: false,
+            quiet: false,
+            warned: false,
+        }
     }
 }
 
@@ -85,6 +95,7 @@ impl Host for Console<'_> {
 
     fn warn(&mut self, warning: Diagnostic) {
         if !self.quiet {
+            self.warned = true;
             _ = self.output.borrow_mut().flush();
             self.context.report(&warning);
         }

@@ -116,6 +116,10 @@ codes! {
         help "enter again whatever uses it, or keep its types as they were"
         example "use draughts\nfn ways(a: cell, n: int) -> [dir] { diagonal }";
 
+    EmptySubset "empty_subset" "Warning of `lagno check`: a piece plus a direction is a set, and at the edge an empty one, which is `in` every set."
+        help "for one piece, write `where(P) + d`";
+    StrayCell "stray_cell" "Warning of `lagno check`: a name that nothing declares reads as a cell, and that cell is off the board."
+        help "declare the name, or name a cell of the board";
     Overflow "overflow" "A result does not fit in 64 bits, or a direction in 32."
         help "keep the numbers smaller, with `%` for instance"
         example "print 9223372036854775807 + 1";

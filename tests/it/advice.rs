@@ -37,3 +37,20 @@ fn a_require_at_the_top_level_draws_the_board_only_if_it_is_about_that() {
     Folder::new().run(&["-e", "require 1 > 2"]).exits(1).says("stops the script").omits("moves()").omits("a  b  c");
     Folder::new().run(&["-e", "require a1 in B"]).exits(1).says("a  b  c");
 }
+
+#[test]
+fn only_check_warns_of_likely_mistakes() {
+    let folder = Folder::new().with("a.grid", "print king + L in empty, r2");
+    assert_eq!(folder.run(&["a.grid"]).prints("true r2\n").err, "");
+    folder.run(&["check", "a.grid"]).exits(0).says("[empty_subset]").says("[stray_cell]");
+    folder.run(&["check", "a.grid", "--strict"]).exits(1);
+    let meant = [
+        "print where(king) + L in empty, king + around in empty, a1..z99, legal(clear z9)",
+        "expect refused clear z9; try clear z9; let r2 = 1; print r2",
+        "board 2x2; rule go { clear r2 }; board 20x20",
+        "use sokoban; print r2",
+    ];
+    for script in meant {
+        assert_eq!(Folder::new().with("a.grid", script).run(&["check", "a.grid", "--strict"]).exits(0).err, "");
+    }
+}
