@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
@@ -54,15 +54,67 @@ pub(super) fn read_script(path: &Path, name: &str) -> Result<(Source, Option<Pro
     Ok((Source::new(name, (!is_standard_input(path)).then(|| path.into()), text), warning))
 }
 
-/// Writes beside the file and then renames, so that a failure leaves the old one whole.
+/// Where a write to a path really goes.
+enum Destination {
+    /// A regular file, which may not exist yet, at the end of any links.
+    File(PathBuf),
+    /// A device, a pipe, or a file that is held open, as behind `/dev/fd/3`. It is added to and never replaced.
+    Stream,
+}
+
+fn destination(path: &Path) -> io::Result<Destination> {
+    const MOST_LINKS: usize = 40;
+    if fs::metadata(path).is_ok_and(|old| !old.is_file()) {
+        return Ok(Destination::Stream);
+    }
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let folder = path.with_file_name("").canonicalize()?;
+        if folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev")) {
+            return Ok(Destination::Stream);
+        }
+        match fs::read_link(&path) {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(Destination::File(folder.join(path.file_name().unwrap_or_default()))),
+        }
+    }
+    Err(io::Error::other("its links go round in a circle"))
+}
+
+/// Whether two paths lead to one file, even one that does not exist yet.
+pub(super) fn is_same(a: &Path, b: &Path) -> bool {
+    match (destination(a), destination(b)) {
+        (Ok(Destination::File(a)), Ok(Destination::File(b))) => a == b,
+        _ => a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b)),
+    }
+}
+
+/// Our own standard output or error, if the path names it. Opened afresh, it would have an offset of its own.
+#[cfg(unix)]
+fn own_stream(path: &Path) -> Option<File> {
+    use std::os::{fd::AsFd, unix::fs::MetadataExt};
+    let named = fs::metadata(path).ok()?;
+    let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    let is_named = |file: &File| file.metadata().is_ok_and(|own| (own.dev(), own.ino()) == (named.dev(), named.ino()));
+    streams.into_iter().flatten().map(File::from).find(is_named)
+}
+
+#[cfg(not(unix))]
+fn own_stream(_: &Path) -> Option<File> {
+    None
+}
+
+/// Writes beside the file and then renames, so that a failure leaves the old one whole. Links are followed.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    let write = || match fs::metadata(path) {
-        // A device or a pipe is written to, never replaced.
-        Ok(old) if !old.is_file() => File::options().write(true).open(path)?.write_all(bytes),
+    let write = || match (own_stream(path), destination(path)?) {
+        (Some(mut stream), _) => stream.write_all(bytes),
+        (_, Destination::Stream) => File::options().append(true).open(path)?.write_all(bytes),
         // A rename would go through, but the file's owner has said no.
-        Ok(old) if old.permissions().readonly() => Err(io::Error::other("it is read-only")),
-        _ => {
-            let mut file = AtomicWriteFile::open(fs::canonicalize(path).as_deref().unwrap_or(path))?;
+        _ if fs::metadata(path).is_ok_and(|old| old.permissions().readonly()) => {
+            Err(io::Error::other("it is read-only"))
+        }
+        (_, Destination::File(path)) => {
+            let mut file = AtomicWriteFile::open(path)?;
             file.write_all(bytes)?;
             file.commit()
         }
@@ -72,9 +124,10 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
 
 /// Writes a new file. `false` if there is one already, which is left alone.
 pub(super) fn create(path: &Path, bytes: &[u8]) -> Result<bool, Problem> {
+    let Ok(Destination::File(file)) = destination(path) else { return replace(path, bytes).map(|()| true) };
     // Taking the name first is what makes sure that nothing is overwritten.
-    match File::create_new(path) {
-        Ok(_) => replace(path, bytes).map(|()| true).inspect_err(|_| _ = fs::remove_file(path)),
+    match File::create_new(&file) {
+        Ok(_) => replace(path, bytes).map(|()| true).inspect_err(|_| _ = fs::remove_file(&file)),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         Err(error) => Err(Problem::unwritable(&name_of(path), &error)),
     }

@@ -20,6 +20,7 @@ use crate::run::{self, Event, Watcher};
 use crate::{Error, Host, Interpreter, library, text};
 
 pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
+    check_pictures(args)?;
     let source = source(context, args)?;
     let console = Console::new(context, !args.file.as_deref().is_some_and(files::is_standard_input));
     let output = console.output.clone();
@@ -73,18 +74,28 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     Ok(status)
 }
 
+/// No picture may cost a script, or the other picture.
+fn check_pictures(args: &RunArgs) -> Result<(), Problem> {
+    let is_script = |picture: &PathBuf| {
+        args.file.as_ref().is_some_and(|script| files::is_same(script, picture))
+            || (picture.is_file() && picture.extension().is_some_and(|extension| extension == "grid"))
+    };
+    if args.svg.iter().chain(&args.html).any(is_script) {
+        return Err(usage("the picture would be written over the script").help("give it another name"));
+    }
+    if args.svg.as_ref().zip(args.html.as_ref()).is_some_and(|(svg, html)| files::is_same(svg, html)) {
+        return Err(usage("--svg and --html name one file").help("give each its own"));
+    }
+    Ok(())
+}
+
 fn source(context: &Context, args: &RunArgs) -> Result<Source, Problem> {
     let path = match (&args.code, &args.file) {
         (Some(code), _) => return Ok(Source::new("<code>", None, text::normalize(code.clone()))),
         (None, Some(path)) => path,
         (None, None) => return Err(usage("there is nothing to run").help("name a script, or give code with `-e`")),
     };
-    let is_script = |picture: &PathBuf| {
-        picture.canonicalize().is_ok_and(|picture| path.canonicalize().is_ok_and(|script| script == picture))
-    };
-    if args.svg.iter().chain(&args.html).any(is_script) {
-        return Err(usage("the picture would be written over the script").help("give it another name"));
-    }
+
     let name = files::name_of(path);
     let (source, warning) = files::read_script(path, &name).map_err(|problem| match library::find(&name) {
         Ok(_) => problem.help(format!("`lagno repl {name}` opens the library's game of that name")),

@@ -67,3 +67,22 @@ fn a_write_that_runs_out_of_room_is_an_error_and_leaves_the_old_file() {
     assert_eq!(folder.read("a.html"), "old");
     folder.shell("lagno -e 'print 1' > /dev/full").exits(1).says("cannot write standard output");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn links_and_devices_are_written_through() {
+    let folder = Folder::new().with("log", "earlier\n").with("third", "earlier\n");
+    folder.shell("lagno -e 'print 42' --svg /dev/stdout >> log; lagno -e 'print 1' --svg /dev/fd/3 3>> third").exits(0);
+    assert!(folder.read("log").starts_with("earlier\n42\n<svg") && folder.read("third").starts_with("earlier\n<svg"));
+    folder.shell("{ lagno -e 'print 42' --svg /dev/stdout; echo later; } > log").exits(0);
+    assert!(folder.read("log").starts_with("42\n<svg") && folder.read("log").ends_with("</svg>\nlater\n"));
+
+    folder.shell("umask 022; ln -s real.svg link.svg; ln -s real.grid link.grid; ln -s loop loop").exits(0);
+    folder.shell("umask 022; lagno -e 'print 1' --svg link.svg; echo ':save link.grid' | lagno repl").exits(0);
+    folder
+        .shell("stat -c '%F %a' link.svg real.svg real.grid")
+        .prints("symbolic link 777\nregular file 644\nregular file 644\n");
+    folder.run(&["-e", "print 1", "--svg", "loop"]).exits(1).says("circle");
+    folder.run(&["-e", "print 1", "--svg", "link.svg", "--html", "./real.svg"]).exits(2).says("one file");
+    folder.run(&["-e", "use \"real.grid\"", "--svg", "real.grid"]).exits(2).says("over the script");
+}
