@@ -10,6 +10,7 @@ use serde_json::json;
 use super::Status;
 use super::args::{Engine, Global, MessageFormat};
 use super::progress::Progress;
+use super::signals::{self, Policy};
 use crate::compile::Isa;
 use crate::diagnostic::{Diagnostic, Problem, Sources};
 use crate::{Error, Host, Interpreter, Options};
@@ -25,15 +26,8 @@ impl Context {
         Self { global, cancel: Arc::default() }
     }
 
-    /// From now on Ctrl-C asks the run to stop, so that it can say how far it got. If `insistent`, a second
-    /// one does not ask.
-    pub fn catch_interrupts(&self, insistent: bool) {
-        let cancel = self.cancel.clone();
-        _ = ctrlc::set_handler(move || {
-            if cancel.swap(true, Relaxed) && insistent {
-                std::process::exit(130);
-            }
-        });
+    pub fn catch_signals(&self, policy: Policy) {
+        signals::catch(self.cancel.clone(), policy);
     }
 
     pub fn is_cancelled(&self) -> bool {

@@ -114,6 +114,7 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
             Err(io::Error::other("it is read-only"))
         }
         (_, Destination::File(path)) => {
+            let _whole = super::signals::critical();
             let mut file = AtomicWriteFile::open(path)?;
             file.write_all(bytes)?;
             file.commit()

@@ -10,6 +10,7 @@ mod manual;
 mod progress;
 mod repl;
 mod run;
+mod signals;
 mod test;
 
 use std::process::ExitCode;
@@ -59,6 +60,7 @@ pub fn main() -> ExitCode {
         context.report_problem(problem);
         Status::CouldNotStart
     });
+    signals::obey();
     ExitCode::from(status as u8)
 }
 

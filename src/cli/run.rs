@@ -9,6 +9,7 @@ use clap::CommandFactory;
 use super::args::{Cli, RunArgs};
 use super::console::{Console, Output};
 use super::context::{Context, to_stderr};
+use super::signals::Policy;
 use super::{Outcome, Status, files, usage};
 use crate::check::Role;
 use crate::diagnostic::{Problem, Source, SourceId, Span};
@@ -34,8 +35,9 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
         output,
     };
 
-    let ran = interpreter.prepare(source, Role::Script).and_then(|program| {
-        context.catch_interrupts(true);
+    let prepared = interpreter.prepare(source, Role::Script);
+    context.catch_signals(Policy::Batch);
+    let ran = prepared.and_then(|program| {
         interpreter.settings.keeps_history = program.undoes || args.svg.is_some();
         let watched = audience.is_watching();
         let ran = interpreter.execute(&program, Onlookers { watcher: watched.then_some(&mut audience), testing: None });

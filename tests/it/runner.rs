@@ -140,3 +140,22 @@ fn coverage_names_what_no_test_reached() {
         .says("a.grid:4: require side(c) == 1\n    never refused with required")
         .says("a.grid:6: idle\n    this move is never made");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_the_program_under_test_and_still_leaves_a_report() {
+    for (signal, status) in [("TERM", "143"), ("HUP", "129"), ("INT", "1")] {
+        let folder = Folder::new().with("a.grid", "print 1");
+        let against = "sh -c 'echo $$ > pid; mv pid began; exec sleep 60'";
+        let mut run = folder.command(crate::folder::LAGNO);
+        run.args(["test", "a.grid", "--gen", "a.grid", "--against", against, "--junit", "report.xml"]);
+        let mut run = run.stdout(std::process::Stdio::null()).spawn().unwrap();
+        folder.shell(&format!("until test -e began; do sleep 0.02; done; kill -{signal} {}", run.id())).exits(0);
+        let ended = run.wait().unwrap();
+        let by_signal = std::os::unix::process::ExitStatusExt::signal(&ended).map(|signal| 128 + signal);
+        assert_eq!(by_signal.or(ended.code()).unwrap().to_string(), status);
+        folder.shell("kill -0 $(cat began)").exits(1);
+        folder.shell("ls -A").prints("a.grid\nbegan\nreport.xml\n");
+        assert!(folder.read("report.xml").contains("failures=\"1\""));
+    }
+}

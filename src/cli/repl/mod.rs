@@ -13,6 +13,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::context::Context;
+use super::signals::Policy;
 use super::{Outcome, Status};
 use crate::diagnostic::Problem;
 use crate::text::{self, Encoding};
@@ -25,8 +26,7 @@ const HINT: &str = "Type a move or an expression. Tab completes, :help explains,
 pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
     let interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
     let mut session = Session::new(context, interactive);
-    // At a terminal, an impatient second Ctrl-C must not cost the entries.
-    context.catch_interrupts(!interactive);
+    context.catch_signals(if interactive { Policy::Terminal } else { Policy::Piped });
     if let Some(start) = start {
         // A game's name wins over a file's, since `lagno` beside the program is the program. `./lagno` is the file.
         let is_word = start.chars().all(syntax::is_name_char);

@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::cli::signals;
+
 /// How long to wait for the last of a program's output once it has gone.
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -35,7 +37,10 @@ pub(super) fn run(
     // A group of its own, so that what it starts can be ended with it.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut child = command.spawn()?;
+    let mut child = {
+        let _recorded = signals::critical();
+        command.spawn().inspect(|child| signals::children().push(child.id()))?
+    };
     if let Some(mut stdin) = child.stdin.take() {
         // A program need not read all of its input.
         thread::spawn(move || _ = stdin.write_all(input.as_bytes()));
@@ -67,10 +72,8 @@ pub(super) fn run(
 }
 
 fn kill(child: &mut Child) {
-    #[cfg(unix)]
-    {
-        _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
-    }
+    signals::kill_group(child.id());
+    signals::children().retain(|&id| id != child.id());
     _ = child.kill();
     _ = child.wait();
 }

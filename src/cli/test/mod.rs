@@ -71,7 +71,7 @@ pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
         return Err(usage(format!("--junit would write over {}", junit.display()))
             .help("it takes the report's name, as in `--junit report.xml`"));
     }
-    context.catch_interrupts(true);
+    context.catch_signals(super::signals::Policy::Batch);
     let mut report = Report::new(context, args);
     match (&args.cases, args.generator.as_ref().zip(args.against.as_ref())) {
         (Some(folder), _) => {

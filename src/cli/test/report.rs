@@ -80,6 +80,11 @@ impl<'r> Report<'r> {
         if self.args.list {
             return self.status;
         }
+        // A report of the cases that were reached must not read as a pass.
+        if self.context.is_cancelled() && self.cases.iter().all(|case| case.failure.is_none()) {
+            let failure = Some(Failure::saying("interrupted\n".into()));
+            self.cases.push(Case { file: "the remaining cases".into(), failure, ..Case::default() });
+        }
         let (mut out, mut failed) = (String::new(), 0);
         for (case, failure) in self.cases.iter().filter_map(|case| Some((case, case.failure.as_ref()?))) {
             failed += 1;
