@@ -25,7 +25,7 @@ pub(super) struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub run: RunArgs,
-    #[command(flatten, next_help_heading = "Options for every command")]
+    #[command(flatten, next_help_heading = "Options for running scripts, and for messages")]
     pub global: Global,
 }
 
@@ -102,7 +102,7 @@ pub(super) struct TestArgs {
     #[arg(long, value_name = "TEXT")]
     pub filter: Option<String>,
     /// Name the cases without running them
-    #[arg(long, conflicts_with_all = ["bless", "coverage", "junit"])]
+    #[arg(long, conflicts_with_all = ["bless", "coverage", "junit", "against"])]
     pub list: bool,
     /// Rewrite stale golden files and `expect board` diagrams
     #[arg(long)]
@@ -113,17 +113,17 @@ pub(super) struct TestArgs {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
-    /// Run one script on each NAME.in of a folder, against NAME.out or NAME.ans
+    /// Run one script, or the program of --against, on each NAME.in of a folder, against NAME.ans or NAME.out
     #[arg(long, value_name = "DIR", conflicts_with = "bless")]
     pub cases: Option<PathBuf>,
     /// A script that prints a random input, for a stress test
     #[arg(long = "gen", value_name = "FILE", requires = "against", conflicts_with_all = ["cases", "bless", "list", "filter"])]
     pub generator: Option<PathBuf>,
-    /// The program to stress: split as a shell would split it, but run without one
-    #[arg(long, value_name = "CMD", requires = "generator")]
+    /// The program to try with --gen or --cases: split as a shell would split it, but run without one
+    #[arg(long, value_name = "CMD")]
     pub against: Option<String>,
     /// How many inputs to generate [default: 200]
-    #[arg(long, value_name = "N", requires = "generator", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub runs: Option<u64>,
 }
 
@@ -132,10 +132,10 @@ pub(super) struct Global {
     /// Make a move that would be skipped with a warning an error; make `check` fail on any warning
     #[arg(long, global = true)]
     pub strict: bool,
-    /// The seed of `random` and `simulate`, in place of the script's
+    /// The seed of `random` and `simulate`, in place of the script's; the first seed of a stress test
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = seed)]
     pub seed: Option<u64>,
-    /// When to use colour; `auto` respects NO_COLOR
+    /// When to use colour; `auto` respects NO_COLOR, CLICOLOR and CLICOLOR_FORCE
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: clap::ColorChoice,
     /// How diagnostics are written; `json` is one object a line

@@ -61,12 +61,11 @@ impl Context {
 
     pub fn colors(&self, stream: &impl IsTerminal) -> bool {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let is = |name, wanted: &str| std::env::var_os(name).is_some_and(|value| value == wanted);
         match self.global.color {
-            ColorChoice::Auto => {
-                stream.is_terminal()
-                    && !is_set("NO_COLOR")
-                    && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
-            }
+            ColorChoice::Auto if is_set("NO_COLOR") => false,
+            ColorChoice::Auto if is_set("CLICOLOR_FORCE") && !is("CLICOLOR_FORCE", "0") => true,
+            ColorChoice::Auto => stream.is_terminal() && !is("CLICOLOR", "0") && !is("TERM", "dumb"),
             choice => choice == ColorChoice::Always,
         }
     }

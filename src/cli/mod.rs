@@ -7,6 +7,7 @@ mod context;
 mod files;
 mod import;
 mod manual;
+mod parse;
 mod progress;
 mod repl;
 mod run;
@@ -15,7 +16,7 @@ mod test;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use crate::diagnostic::{Code, Problem};
 use crate::library;
@@ -36,7 +37,10 @@ type Outcome = Result<Status, Problem>;
 
 #[allow(missing_docs)]
 pub fn main() -> ExitCode {
-    let Cli { command, run, global } = Cli::parse();
+    let Cli { command, run, global } = match parse::parse() {
+        Ok(cli) => cli,
+        Err(status) => return ExitCode::from(status as u8),
+    };
     let context = Context::new(global);
     let outcome = match command {
         Some(_) if run != RunArgs::default() => Err(usage("a script and its options go after `run`, or stand alone")),

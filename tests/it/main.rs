@@ -5,6 +5,7 @@ mod browser;
 mod docs;
 mod engines;
 mod files;
+mod flags;
 mod folder;
 mod import;
 mod layers;

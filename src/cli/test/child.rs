@@ -27,7 +27,7 @@ pub(super) struct Finished {
 /// `most` is how many bytes it may write to either stream.
 pub(super) fn run(
     words: &[String],
-    input: String,
+    input: Vec<u8>,
     time: Duration,
     most: usize,
     cancelled: impl Fn() -> bool,
@@ -43,7 +43,7 @@ pub(super) fn run(
     };
     if let Some(mut stdin) = child.stdin.take() {
         // A program need not read all of its input.
-        thread::spawn(move || _ = stdin.write_all(input.as_bytes()));
+        thread::spawn(move || _ = stdin.write_all(&input));
     }
     let streams = [Stream::collect(child.stdout.take(), most), Stream::collect(child.stderr.take(), most)];
 

@@ -20,8 +20,11 @@ pub(super) fn same_as_golden(golden: &str, actual: &str) -> bool {
 }
 
 /// As judges compare: white space at the end of a line, and blank lines at the end, do not count.
-pub(super) fn same_to_a_judge(expected: &str, actual: &str) -> bool {
-    expected.trim_end().lines().map(str::trim_end).eq(actual.trim_end().lines().map(str::trim_end))
+pub(super) fn same_to_a_judge(expected: &[u8], actual: &[u8]) -> bool {
+    fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+        bytes.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
+    }
+    lines(expected).eq(lines(actual))
 }
 
 pub(super) fn diff(expected: (&str, &str), actual: (&str, &str)) -> String {

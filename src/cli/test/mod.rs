@@ -4,6 +4,7 @@ mod bless;
 mod child;
 mod compare;
 mod judge;
+mod program;
 mod report;
 mod script;
 mod stress;
@@ -65,30 +66,36 @@ struct Findings {
 }
 
 pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
-    if let Some(junit) =
-        args.junit.as_ref().filter(|junit| junit.extension().is_some_and(|extension| extension == "grid"))
-    {
+    let is_tested = |extension: &std::ffi::OsStr| ["in", "out", "ans", "err"].iter().any(|known| extension == *known);
+    let is_golden = |junit: &Path| ["grid", "in"].iter().any(|extension| junit.with_extension(extension).exists());
+    let would_cost = |junit: &&PathBuf| {
+        junit.extension().is_some_and(|extension| extension == "grid" || (is_tested(extension) && is_golden(junit)))
+    };
+    if let Some(junit) = args.junit.as_ref().filter(would_cost) {
         return Err(usage(format!("--junit would write over {}", junit.display()))
             .help("it takes the report's name, as in `--junit report.xml`"));
     }
     context.catch_signals(super::signals::Policy::Batch);
     let mut report = Report::new(context, args);
-    match (&args.cases, args.generator.as_ref().zip(args.against.as_ref())) {
+    let program = args.against.as_ref().map(|command| program::Program::new(context, command)).transpose()?;
+    match (&args.cases, args.generator.as_ref().zip(program.as_ref())) {
         (Some(folder), _) => {
-            let script = only_script(args, "--cases")?;
+            let script =
+                (program.is_none() || !args.paths.is_empty()).then(|| only_script(args, "--cases")).transpose()?;
             let mut inputs = find(folder, "in")?;
             inputs.retain(|input| files::name_of(input).contains(args.filter.as_deref().unwrap_or("")));
-            if let Err(status) = trial::check(context, script) {
+            if let Some(Err(status)) = script.map(|script| trial::check(context, script)) {
                 return Ok(status);
             }
-            in_parallel(context, &inputs, |input| judge::run(context, args, script, input), &mut report);
+            let judge = judge::Judge { context, args, script, program: program.as_ref() };
+            in_parallel(context, &inputs, |input| judge.run(input), &mut report);
         }
-        (_, Some((generator, command))) => {
+        (_, Some((generator, program))) => {
             let script = only_script(args, "--gen")?;
             if let Err(status) = trial::check(context, script).and_then(|()| trial::check(context, generator)) {
                 return Ok(status);
             }
-            stress::run(context, args, script, generator, command, &mut report)?;
+            stress::run(context, args, script, generator, program, &mut report)?;
         }
         _ => {
             let here = [PathBuf::from(".")];

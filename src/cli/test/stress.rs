@@ -3,35 +3,29 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::child::{self, End, Finished};
+use super::program::{Program, Verdict, quote};
 use super::report::Report;
 use super::trial::Trial;
-use super::{Case, Failure, Findings, TIME_LIMIT, compare};
+use super::{Case, Failure, Findings, compare};
 use crate::cli::args::TestArgs;
 use crate::cli::context::Context;
-use crate::cli::{files, usage};
+use crate::cli::files;
 use crate::diagnostic::Problem;
 use crate::run::Coverage;
 use crate::text;
 
 const RUNS: u64 = 200;
-/// How much more than the right answer a program may write before it is killed.
-const FLOOD: usize = 16 << 20;
 
 pub(super) fn run(
     context: &Context,
     args: &TestArgs,
     script: &Path,
     generator: &Path,
-    command: &str,
+    program: &Program,
     report: &mut Report,
 ) -> Result<(), Problem> {
-    let words = shlex::split(command).filter(|words| !words.is_empty());
-    let words = words.ok_or_else(|| {
-        usage("--against needs a command, with its quotes closed").help("for example --against 'python3 mine.py'")
-    })?;
-    let stress = Stress { context, script, generator, words };
-    for seed in (1..=args.runs.unwrap_or(RUNS)).take_while(|_| !context.is_cancelled()) {
+    let (stress, first) = (Stress { context, script, generator, program }, context.global.seed.unwrap_or(1));
+    for seed in (0..args.runs.unwrap_or(RUNS)).map(|n| first.wrapping_add(n)).take_while(|_| !context.is_cancelled()) {
         let (start, mut findings) = (Instant::now(), Findings::default());
         let failure = stress.try_seed(seed, args.coverage.then_some(&mut findings.coverage))?;
         let failed = failure.is_some();
@@ -53,7 +47,7 @@ struct Stress<'s> {
     context: &'s Context,
     script: &'s Path,
     generator: &'s Path,
-    words: Vec<String>,
+    program: &'s Program<'s>,
 }
 
 impl Stress<'_> {
@@ -76,29 +70,11 @@ impl Stress<'_> {
             }));
         }
 
-        let time = self.context.global.timeout.unwrap_or(TIME_LIMIT);
-        let finished = child::run(&self.words, input.clone(), time, FLOOD + reference.output.len(), || {
-            self.context.is_cancelled()
-        });
-        let Finished { end, output, errors } = finished.map_err(|error| {
-            usage(format!("cannot start `{}`: {}", self.words[0], error.kind()))
-                .help("no shell runs it: write `./mine` for a program in this folder, and `sh -c '…'` for a pipeline")
-        })?;
-        let (output, errors) = (text::decode(output).0, text::decode(errors).0);
-        let verdict = match end {
-            End::Cancelled => return Ok(Some(Failure::saying("interrupted\n".into()))),
-            End::Exited(status) if !status.success() => format!("crash: the program ended with {status}"),
-            End::Exited(_) if compare::same_to_a_judge(&reference.output, &output) => return Ok(None),
-            End::Exited(_) => "wrong answer".into(),
-            End::TimedOut => format!("time-out: the program was killed after {} s (--timeout)", time.as_secs_f64()),
-            End::Flooded => format!("output limit: the program was killed after writing more than {} MiB", FLOOD >> 20),
+        let details = match self.program.judge(input.as_bytes(), &[reference.output.as_bytes()])? {
+            Verdict::Accepted => return Ok(None),
+            Verdict::Interrupted => return Ok(Some(Failure::saying("interrupted\n".into()))),
+            Verdict::Rejected(details) => details,
         };
-
-        let mut details = format!("{verdict}\n");
-        for (heading, text) in [("input", &input), ("expected", &reference.output), ("the program printed", &output)] {
-            details += &compare::section(heading, text);
-        }
-        details.extend((!errors.is_empty()).then(|| compare::section("and on standard error", &errors)));
         Ok(Some(match self.save(seed, &input, &reference.output) {
             Ok(saved) => Failure::saying(details + &self.advice(seed, &saved)),
             Err(problem) => Failure { details, ..problem.into() },
@@ -116,7 +92,7 @@ impl Stress<'_> {
                 if copy > 1 { format!("-{copy}") } else { String::new() }
             ));
             let answer = path.with_extension("out");
-            if answer.symlink_metadata().is_err()
+            if ["in", "out", "ans"].iter().all(|extension| path.with_extension(extension).symlink_metadata().is_err())
                 && files::create(&path, input.as_bytes())?
                 && files::create(&answer, expected.as_bytes())?
             {
@@ -126,8 +102,7 @@ impl Stress<'_> {
     }
 
     fn advice(&self, seed: u64, saved: &Path) -> String {
-        let quote = |word: &str| shlex::try_quote(word).map(String::from).unwrap_or_default();
-        let command = self.words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
+        let command = self.program.command();
         let (input, answer, generator) = (
             files::name_of(saved),
             files::name_of(&saved.with_extension("out")),

@@ -1,0 +1,103 @@
+//! Reads the command line. Each flag either acts or is a usage error.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
+
+use super::args::{Cli, Command};
+use super::context::Context;
+use super::{Status, usage};
+use crate::diagnostic::Problem;
+
+/// The flags that act on a script as it runs.
+const RUNNING: [&str; 8] = ["strict", "seed", "threads", "max_steps", "max_memory", "timeout", "stats", "engine"];
+
+/// The arguments; or, once help or a mistake has been shown, the exit status.
+pub(super) fn parse() -> Result<Cli, Status> {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let color = color_in(&words);
+    let parsed = Cli::command().color(color).try_get_matches_from(&words);
+    let parsed = parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let fail = |mut global: super::args::Global, problem| {
+        global.color = color;
+        Context::new(global).report_problem(problem);
+        Status::CouldNotStart
+    };
+    let defaults = || Cli::parse_from(["lagno"]).global;
+    match parsed {
+        Ok((cli, matches)) => match idle_flag(&cli, &matches) {
+            Some(problem) => Err(fail(cli.global, problem)),
+            None => Ok(cli),
+        },
+        Err(error) if let Some(problem) = unknown_subcommand(&error, &words) => Err(fail(defaults(), problem)),
+        Err(error) if error.use_stderr() => {
+            _ = error.print();
+            Err(Status::CouldNotStart)
+        }
+        Err(help) => Err(match help.print() {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                fail(defaults(), Problem::unwritable("standard output", &error));
+                Status::Failure
+            }
+            _ => Status::Success,
+        }),
+    }
+}
+
+/// `--color`, which help must obey though it is shown before the flags are known.
+fn color_in(words: &[OsString]) -> ColorChoice {
+    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").collect();
+    let value = |n: usize| {
+        if words[n] == "--color" { words.get(n + 1).map(|value| &**value) } else { words[n].strip_prefix("--color=") }
+    };
+    (0..words.len()).find_map(|n| ColorChoice::from_str(value(n)?, false).ok()).unwrap_or_default()
+}
+
+/// A mistyped subcommand is read as a script, and clap then blames whatever follows it.
+fn unknown_subcommand(error: &clap::Error, words: &[OsString]) -> Option<Problem> {
+    let command = Cli::command();
+    let names = || command.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    let blames_next = matches!(error.kind(), ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument);
+    let script = (2..words.len()).filter(|_| blames_next).map_while(|end| match Cli::try_parse_from(&words[..end]) {
+        Ok(cli) => cli.command.is_none().then_some(cli.run.file),
+        Err(_) => Some(None),
+    });
+    let script = script
+        .flatten()
+        .next()
+        .filter(|script| !script.exists() && script != Path::new("-") && script.extension().is_none())?;
+    let word = script.to_string_lossy();
+    let problem = usage(format!("there is no subcommand or script called `{word}`"));
+    Some(problem.help(format!("the subcommands are {}", crate::text::listed(names(), 20))).suggest(&word, names()))
+}
+
+/// A flag that would do nothing.
+fn idle_flag(cli: &Cli, matches: &ArgMatches) -> Option<Problem> {
+    let (what, used): (&str, &[&str]) = match cli.command.as_ref()? {
+        Command::Test(test) if test.runs.is_some() && test.generator.is_none() => {
+            return Some(usage("--runs needs --gen").help("it says how many inputs a stress test makes"));
+        }
+        Command::Test(test) if test.against.is_some() && test.generator.is_none() && test.cases.is_none() => {
+            return Some(usage("--against needs --gen or --cases").help("one of them gives the program its inputs"));
+        }
+        Command::Test(test) if test.against.is_some() && test.cases.is_some() && test.coverage => {
+            return Some(usage("--coverage does nothing for a program").help("leave out --against, to run the script"));
+        }
+        Command::Test(test) if test.list => ("`lagno test --list`", &["threads"]),
+        Command::Test(test) if test.against.is_some() && test.paths.is_empty() && test.cases.is_some() => {
+            ("a program", &["threads", "timeout"])
+        }
+        Command::Run(_) | Command::Repl { .. } | Command::Test(_) => return None,
+        Command::Check { .. } => ("`lagno check`", &["strict"]),
+        Command::Import { .. } => ("`lagno import`", &[]),
+        Command::Games { .. } => ("`lagno games`", &[]),
+        Command::Explain { .. } => ("`lagno explain`", &[]),
+        Command::Completions { .. } => ("`lagno completions`", &[]),
+    };
+    let is_given = |flag: &&str| !used.contains(flag) && matches.value_source(flag) == Some(ValueSource::CommandLine);
+    let flag = RUNNING.into_iter().find(is_given)?.replace('_', "-");
+    Some(usage(format!("--{flag} does nothing for {what}")).help("leave it out: it acts on a script as it runs"))
+}
