@@ -159,3 +159,11 @@ fn a_signal_ends_the_program_under_test_and_still_leaves_a_report() {
         assert!(folder.read("report.xml").contains("failures=\"1\""));
     }
 }
+
+#[test]
+fn every_case_has_a_name_of_its_own_in_the_report() {
+    let folder = Folder::new().with("a.grid", "test \"t\" { expect false }\ntest \"t\" { }\ntest \"t (2)\" { }");
+    folder.run(&["test", "--junit", "report.xml"]).tallies(2, 1);
+    let report = folder.read("report.xml");
+    assert!(["\"t\"", "\"t (2)\"", "\"t (2) (2)\""].iter().all(|name| report.matches(name).count() == 1), "{report}");
+}

@@ -1,5 +1,6 @@
 //! What `lagno test` says: a line for each case, the failures, coverage, the tally and JUnit XML.
 
+use std::collections::HashSet;
 use std::io;
 
 use super::{Case, Failure, Findings};
@@ -132,8 +133,12 @@ impl<'r> Report<'r> {
         for suite in self.cases.chunk_by(|a, b| a.file == b.file) {
             let file = escaped(&suite[0].file);
             xml += &format!("  <testsuite name=\"{file}\" {}>\n", counts(suite));
+            // Readers keep one case of each name, so a second could hide the failure of the first.
+            let mut taken = HashSet::new();
             for case in suite {
-                let name = if case.name.is_empty() { file.clone() } else { escaped(&case.name) };
+                let own = if case.name.is_empty() { file.clone() } else { escaped(&case.name.replace('\n', " ")) };
+                let numbered = |n| if n == 1 { own.clone() } else { format!("{own} ({n})") };
+                let name = (1..).map(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default();
                 xml += &format!(
                     "    <testcase classname=\"{file}\" name=\"{name}\" time=\"{:.3}\"",
                     case.time.as_secs_f64()
