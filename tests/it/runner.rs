@@ -167,3 +167,19 @@ fn every_case_has_a_name_of_its_own_in_the_report() {
     let report = folder.read("report.xml");
     assert!(["\"t\"", "\"t (2)\"", "\"t (2) (2)\""].iter().all(|name| report.matches(name).count() == 1), "{report}");
 }
+
+#[test]
+fn a_run_that_was_stopped_or_broken_blesses_nothing() {
+    let script = "print 1\nrepeat 9999 { }\nprint [2][0]\nplace B at a1\n";
+    let folder = Folder::new().with("a.grid", script).with("a.err", "");
+    folder.run(&["test", "--bless"]).tallies(1, 0);
+    let kept = (folder.read("a.out"), folder.read("a.err"));
+    folder.run(&["test", "--bless", "--max-steps", "99"]).tallies(0, 1).says("has kept the golden files");
+    for (right, wrong) in [("repeat", "repaet"), ("[0]", "[1]")] {
+        folder.write("a.grid", script.replace(right, wrong));
+        folder.run(&["test", "--bless"]).tallies(0, 1).says("has kept the golden files");
+    }
+    assert_eq!((folder.read("a.out"), folder.read("a.err")), kept);
+    folder.write("a.err", "");
+    folder.run(&["test", "--bless"]).tallies(1, 0).says("updated a.out");
+}

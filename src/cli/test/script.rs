@@ -7,7 +7,7 @@ use super::{Case, Failure, Findings, bless, compare};
 use crate::cli::args::TestArgs;
 use crate::cli::context::Context;
 use crate::cli::files;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Code, Diagnostic, Problem};
 use crate::run::{Coverage, Testing};
 
 pub(super) fn run(context: &Context, args: &TestArgs, path: &Path) -> Findings {
@@ -65,8 +65,10 @@ impl Script<'_> {
         if self.args.bless && !keeps_diagrams && trial.text().contains("board") {
             let mut testing =
                 Testing { filter: Some(self.filter.into()), blessing: Some(trial.blessing()), ..Testing::default() };
-            trial.run(input.clone(), &mut testing);
-            if let Some(blessing) = testing.blessing.filter(|_| !self.context.is_cancelled()) {
+            let run = trial.run(input.clone(), &mut testing);
+            let mut diagnostics = run.diagnostics.iter().chain(testing.cases.iter().flat_map(|case| &case.diagnostics));
+            let cut_short = self.context.is_cancelled() || diagnostics.any(is_stop);
+            if let Some(blessing) = testing.blessing.filter(|_| !cut_short) {
                 self.findings.changes.extend(bless::diagrams(self.path, trial.text(), &blessing)?);
             }
             trial = Trial::new(self.context, self.path, &name, None)?;
@@ -92,14 +94,19 @@ impl Script<'_> {
         self.findings.coverage = testing.coverage.unwrap_or_default();
 
         let time = run.time;
-        let failure = self.judge_top_level(run, expected_errors)?;
+        let failure = self.judge_top_level(run, trial.can_start(), expected_errors)?;
         if top_counts || failure.is_some() || (self.filter.is_empty() && self.path.with_extension("out").exists()) {
             self.findings.cases.push(Case { file: self.file.into(), name: String::new(), failure, time });
         }
         Ok(())
     }
 
-    fn judge_top_level(&mut self, run: Run, expected_errors: Option<String>) -> Result<Option<Failure>, Problem> {
+    fn judge_top_level(
+        &mut self,
+        run: Run,
+        started: bool,
+        expected_errors: Option<String>,
+    ) -> Result<Option<Failure>, Problem> {
         // Warnings in the file are no sign that anyone meant the script to fail.
         let only_warnings =
             |errors: &String| !errors.is_empty() && errors.lines().all(|line| line.starts_with("warning["));
@@ -116,6 +123,12 @@ impl Script<'_> {
         }
         let errors: String = run.diagnostics.iter().map(|diagnostic| diagnostic.compact() + "\n").collect();
         let expected_output = compare::read_if_there(&self.path.with_extension("out"))?;
+        let objection = objection(
+            &run,
+            started,
+            expected_output.as_deref().unwrap_or(""),
+            expected_errors.as_deref().unwrap_or(""),
+        );
         let mut details = String::new();
         for (extension, expected, actual) in [("out", expected_output, &run.output), ("err", expected_errors, &errors)]
         {
@@ -124,6 +137,13 @@ impl Script<'_> {
                 !compare::same_as_golden(expected, actual)
             });
             match expected {
+                _ if is_due
+                    && self.args.bless
+                    && let Some(objection) = objection =>
+                {
+                    let details = format!("--bless has kept the golden files: {objection}\n");
+                    return Ok(Some(Failure { diagnostics: run.diagnostics, details }));
+                }
                 _ if is_due && self.args.bless => self.findings.changes.push(bless::golden(&golden, actual)?),
                 Some(expected) if is_due => {
                     details += &compare::diff((&files::name_of(&golden), &expected), ("actual", actual))
@@ -133,5 +153,26 @@ impl Script<'_> {
         }
         Ok((!details.is_empty())
             .then(|| Failure::saying(details + "if the new result is right, `lagno test --bless` writes it\n")))
+    }
+}
+
+/// Whether a run ended for want of time, steps or memory, and not for anything that the script did.
+fn is_stop(diagnostic: &Diagnostic) -> bool {
+    [Code::OutOfBudget, Code::Interrupted].iter().any(|code| code.name() == diagnostic.code())
+}
+
+/// Why a failed run cannot know what its golden files should hold.
+fn objection(run: &Run, started: bool, old_output: &str, old_errors: &str) -> Option<&'static str> {
+    let error = run.diagnostics.last().filter(|_| run.failed)?;
+    let is_stored = |error: &Diagnostic| old_errors.contains(&format!("error[{}]", error.code()));
+    let is_new = !old_errors.is_empty() && !run.diagnostics.iter().any(is_stored);
+    let cuts_output = run.output.lines().count() < old_output.lines().count();
+    match () {
+        _ if is_stop(error) => Some("the run was stopped, so it has no result"),
+        _ if !started && cuts_output => Some("the script does not start; if that is meant, remove its .out file"),
+        _ if is_new && (cuts_output || !started) => {
+            Some("this is a new kind of failure; if it is meant, empty the .err file")
+        }
+        _ => None,
     }
 }
