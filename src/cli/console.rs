@@ -120,7 +120,7 @@ impl Host for Console<'_> {
 }
 
 /// A read can block for ever, and `--timeout` and Ctrl-C must work all the same.
-fn read_in_background() -> Receiver<io::Result<Vec<u8>>> {
+pub(super) fn read_in_background() -> Receiver<io::Result<Vec<u8>>> {
     let (sender, receiver) = mpsc::sync_channel(16);
     std::thread::spawn(move || {
         let mut chunk = vec![0; 1 << 16];

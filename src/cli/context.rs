@@ -19,11 +19,13 @@ pub(super) struct Context {
     pub global: Global,
     /// Set by Ctrl-C.
     pub cancel: Arc<AtomicBool>,
+    /// Standard output could not be written, and that has been said.
+    lost_output: AtomicBool,
 }
 
 impl Context {
     pub fn new(global: Global) -> Self {
-        Self { global, cancel: Arc::default() }
+        Self { global, cancel: Arc::default(), lost_output: AtomicBool::new(false) }
     }
 
     pub fn catch_signals(&self, policy: Policy) {
@@ -75,11 +77,17 @@ impl Context {
         let mut out = io::stdout().lock();
         match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                self.report_problem(Problem::unwritable("standard output", &error));
+                if !self.lost_output.swap(true, Relaxed) {
+                    self.report_problem(Problem::unwritable("standard output", &error));
+                }
                 Status::Failure
             }
             _ => Status::Success,
         }
+    }
+
+    pub fn has_lost_output(&self) -> bool {
+        self.lost_output.load(Relaxed)
     }
 
     pub fn report(&self, diagnostic: &Diagnostic) {

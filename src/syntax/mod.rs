@@ -50,6 +50,13 @@ pub(crate) fn is_unfinished(text: &str) -> bool {
     Splitter::new(SourceId::INPUT, text, 0..text.len()).any(|chunk| chunk.unfinished)
 }
 
+/// Whether the `next` line would go on with the last statement of a text that ends in a newline, as `else` does.
+pub(crate) fn continues(text: &str, next: &str) -> bool {
+    let joined = format!("{text}{next}");
+    let mut chunks = Splitter::new(SourceId::INPUT, &joined, 0..joined.len());
+    chunks.any(|chunk| chunk.range.start < text.len() && chunk.range.end > text.len())
+}
+
 /// The text of each statement, without the comments and separators between them.
 pub(crate) fn statement_texts(text: &str) -> Vec<&str> {
     Splitter::new(SourceId::INPUT, text, 0..text.len()).map(|chunk| &text[chunk.range]).collect()

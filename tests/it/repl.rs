@@ -19,7 +19,10 @@ fn answers(folder: &Folder, start: &str, entries: &str) -> Vec<String> {
 fn a_bare_entry_is_a_move_where_one_is_legal_and_otherwise_a_value() {
     let folder = Folder::new();
     assert_eq!(answers(&folder, "lagno", "f5 # a remark\nd6; c3\ncount(B | W)\na1 + R\n"), ["7", "b1"]);
-    assert_eq!(answers(&folder, "connect_four", "4\n44\n9\ncount(X)\n"), ["9", "2"]);
+    assert_eq!(answers(&folder, "connect_four", "4\n44\n9\n9 + 1\ncount(X)\n"), ["10", "2"]);
+    folder.feed(&["repl", "connect_four"], "4\n".repeat(7)).says("column 4 is full");
+    folder.feed(&["repl", "sokoban"], "L\n").says("cannot be pushed");
+    assert_eq!(answers(&folder, "sokoban", "diagonal\n7\n"), ["[RT, RB, LB, LT]", "7"]);
     assert_eq!(answers(&folder, "sokoban", "let d = 3\nd\nrr\nwhere(man)\n"), ["3", "d3"]);
     folder.feed(&["repl", "lagno"], "c3\n").says("no_flips");
 }
@@ -97,4 +100,11 @@ fn help_knows_built_ins_codes_and_rules() {
 fn a_game_is_not_hidden_by_a_file_of_its_name() {
     let folder = Folder::new().with("lagno", "use tic_tac_toe");
     assert_eq!([answers(&folder, "lagno", "width\n"), answers(&folder, "./lagno", "width\n")], [["8"], ["3"]]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_cannot_be_written_is_a_failure() {
+    let ran = Folder::new().shell("printf '1\\n2\\n' | lagno repl > /dev/full").exits(1);
+    assert_eq!(ran.err.matches("cannot write standard output").count(), 1);
 }

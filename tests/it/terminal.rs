@@ -5,8 +5,13 @@ use rexpect::session::{PtySession, spawn_command};
 use crate::folder::{Folder, LAGNO};
 
 fn open(folder: &Folder) -> PtySession {
+    open_with(folder, &[])
+}
+
+fn open_with(folder: &Folder, variables: &[(&str, &str)]) -> PtySession {
     let mut command = folder.command(LAGNO);
     command.args(["repl", "lagno"]).env("TERM", "xterm").env("NO_COLOR", "1");
+    command.envs(variables.iter().copied());
     let mut terminal = spawn_command(command, Some(60_000)).unwrap();
     terminal.exp_string("Ctrl-D leaves").unwrap();
     terminal.exp_string("> ").unwrap();
@@ -20,7 +25,7 @@ fn press(terminal: &mut PtySession, keys: &str, answer: &str) -> String {
     terminal.exp_string(answer).unwrap()
 }
 
-/// The same, and then waits for the next prompt, before which keys would be lost.
+/// The same, and then waits for the next prompt.
 fn enter(terminal: &mut PtySession, keys: &str, answer: &str) {
     press(terminal, keys, answer);
     terminal.exp_string("> ").unwrap();
@@ -57,4 +62,39 @@ fn ctrl_c_cancels_the_line_or_the_search_and_keeps_the_position() {
     press(&mut terminal, "place W at d6; perft(30)\r", "Ctrl-C stops it");
     enter(&mut terminal, "\x03", "has no answer");
     enter(&mut terminal, "1000 + count(B)\r", "1004");
+}
+
+#[test]
+fn lines_typed_ahead_or_pasted_are_each_an_entry() {
+    let folder = Folder::new();
+    let mut terminal = open(&folder);
+    enter(&mut terminal, "perft(7)\rf5\rd6\r1000 + count(W)\r", "1003");
+    enter(&mut terminal, "\x1b[200~c3\nif false { }\nelse { print 2000 + count(B) }\x1b[201~\r", "2005");
+}
+
+#[test]
+fn a_completed_path_can_be_loaded() {
+    let folder = Folder::new().with("my game (1).grid", "use tic_tac_toe");
+    enter(&mut open(&folder), ":load my\t\r", "X to move");
+}
+
+#[test]
+fn ctrl_c_drops_an_entry_on_a_dumb_terminal_too() {
+    let folder = Folder::new();
+    let mut terminal = open_with(&folder, &[("TERM", "dumb")]);
+    press(&mut terminal, "print 5 * 5\rprint [\r", "25");
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    terminal.exp_string("> ").unwrap();
+    press(&mut terminal, "\x03", "> ");
+    enter(&mut terminal, "6 * 7\r", "42");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn history_goes_in_a_private_folder_and_never_in_a_relative_one() {
+    let folder = Folder::new();
+    let home = folder.path("home").display().to_string();
+    let mut terminal = open_with(&folder, &[("XDG_STATE_HOME", "here"), ("LOCALAPPDATA", &home), ("HOME", &home)]);
+    enter(&mut terminal, "6 * 7\r", "42");
+    folder.shell("ls . home; stat -c %a home/.local/state/lagno").prints(".:\nhome\n\nhome:\n700\n");
 }

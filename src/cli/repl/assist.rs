@@ -86,7 +86,12 @@ impl Completer for Assistant {
 
     fn complete(&self, line: &str, at: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<Pair>)> {
         if [":load ", ":save ", ":save! ", "use \""].iter().any(|lead| line[..at].starts_with(lead)) {
-            return FilenameCompleter::new().complete_path(line, at);
+            let (start, mut paths) = FilenameCompleter::new().complete_path(line, at)?;
+            // A script's text has other escapes than a shell's.
+            for path in paths.iter_mut().filter(|_| line.starts_with("use")) {
+                path.replacement = path.replacement.replace("\\$", "$").replace("\\`", "`").replace('{', "\\{");
+            }
+            return Ok((start, paths));
         }
         let before = line[..at].trim_end_matches(is_name_char);
         let partial = &line[before.len()..at];

@@ -30,8 +30,7 @@ impl Session<'_> {
     /// Says whether to go on.
     pub fn meta(&mut self, command: &str) -> bool {
         let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
-        let argument = argument.trim();
-        let argument = argument.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(argument);
+        let argument = &path_in(argument.trim());
         let home = argument
             .strip_prefix("~/")
             .zip(std::env::home_dir())
@@ -178,4 +177,21 @@ impl Session<'_> {
 
 fn entries_counted(count: usize) -> String {
     if count == 1 { "1 entry".into() } else { format!("{count} entries") }
+}
+
+/// A path as it is typed, in quotes or not, or as Tab completes it.
+fn path_in(argument: &str) -> String {
+    // The characters that completion puts a backslash before.
+    let (path, escaped) = match argument.chars().next() {
+        Some(quote @ ('"' | '\'')) => {
+            let path = &argument[1..];
+            (path.strip_suffix(quote).unwrap_or(path), if quote == '"' { "\"$\\`" } else { "" })
+        }
+        _ => (argument, " \t\"\\'`@$><=;|&{("),
+    };
+    let (mut chars, mut unescaped) = (path.chars().peekable(), String::new());
+    while let Some(c) = chars.next() {
+        unescaped.push(chars.next_if(|&next| c == '\\' && cfg!(unix) && escaped.contains(next)).unwrap_or(c));
+    }
+    unescaped
 }

@@ -7,6 +7,9 @@ mod session;
 
 use std::io::{self, BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
 
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -37,9 +40,15 @@ pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
         }
     }
     session.draw(None);
-    if interactive { converse(&mut session) } else { follow(&mut session) }
-        .map_err(|error| Problem::unreadable("standard input", &error))?;
-    Ok(Status::Success)
+    let is_dumb =
+        std::env::var("TERM").is_ok_and(|term| ["dumb", "cons25", "emacs"].contains(&term.to_lowercase().as_str()));
+    match (interactive, is_dumb) {
+        (true, false) => converse(&mut session),
+        (true, true) => converse_plainly(&mut session),
+        (false, _) => follow(&mut session),
+    }
+    .map_err(|error| Problem::unreadable("standard input", &error))?;
+    Ok(if context.has_lost_output() { Status::Failure } else { Status::Success })
 }
 
 /// At a terminal.
@@ -67,10 +76,53 @@ fn converse(session: &mut Session) -> io::Result<()> {
         if editor.add_history_entry(&entry).unwrap_or(false) {
             history.iter().for_each(|file| _ = editor.append_history(file));
         }
-        if !session.enter(&entry) {
+        // A paste is as many entries as it would be if typed.
+        let mut pending = String::new();
+        if !enter_lines(session, &mut pending, &entry) || !(pending.is_empty() || session.enter(&pending)) {
             return Ok(());
         }
     }
+}
+
+/// At a terminal that cannot edit a line, where Ctrl-C comes as a signal.
+fn converse_plainly(session: &mut Session) -> io::Result<()> {
+    let (input, mut entry, mut bytes) = (super::console::read_in_background(), String::new(), Vec::new());
+    session.say(&HINT.replace("Tab completes, ", ""));
+    loop {
+        session.context.cancel.store(false, Relaxed);
+        session.context.print(if entry.is_empty() { "> " } else { "" });
+        while !bytes.ends_with(b"\n") && !session.context.is_cancelled() {
+            match input.recv_timeout(Duration::from_millis(50)) {
+                Ok(more) => bytes.extend(more?),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+        }
+        let lines = text::decode(std::mem::take(&mut bytes)).0;
+        if !lines.ends_with('\n') {
+            entry.clear();
+            session.say("");
+        } else if !enter_lines(session, &mut entry, &lines) {
+            return Ok(());
+        }
+    }
+}
+
+/// Adds lines to an unfinished entry, and enters each that they finish. Says whether to go on.
+fn enter_lines(session: &mut Session, entry: &mut String, lines: &str) -> bool {
+    let mut lines = lines.split_inclusive('\n').peekable();
+    while let Some(line) = lines.next() {
+        *entry += line;
+        let next = lines.peek().copied().unwrap_or("");
+        let goes_on = is_unfinished(entry) || (!entry.starts_with(':') && syntax::continues(entry, next));
+        if !goes_on && !session.enter(&std::mem::take(entry)) {
+            return false;
+        }
+        if !goes_on && session.context.is_cancelled() && session.interactive {
+            break;
+        }
+    }
+    true
 }
 
 /// Over a pipe.
@@ -91,11 +143,8 @@ fn follow(session: &mut Session) -> io::Result<()> {
             .guess()
             .into_iter()
             .for_each(|guess| session.context.report_problem(Problem::guessed_encoding("standard input", guess)));
-        for line in lines.split_inclusive('\n') {
-            entry += line;
-            if !is_unfinished(&entry) && !session.enter(&std::mem::take(&mut entry)) {
-                return Ok(());
-            }
+        if !enter_lines(session, &mut entry, &lines) {
+            return Ok(());
         }
     }
 }
@@ -106,10 +155,14 @@ fn is_unfinished(entry: &str) -> bool {
 }
 
 fn history_file() -> Option<PathBuf> {
-    let folder = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    // The XDG specification has a relative path ignored, and a new folder private.
+    let folder = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let state = folder("XDG_STATE_HOME")
-        .or_else(|| folder("LOCALAPPDATA"))
+        .or_else(|| folder("LOCALAPPDATA").filter(|_| cfg!(windows)))
         .or_else(|| Some(folder("HOME")?.join(".local/state")))?
         .join("lagno");
-    std::fs::create_dir_all(&state).ok().map(|()| state.join("history"))
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(&state).ok().map(|()| state.join("history"))
 }

@@ -7,7 +7,7 @@ use crate::check::{Program, Role};
 use crate::cli::console::Console;
 use crate::cli::context::Context;
 use crate::diagnostic::{Code, Source};
-use crate::grid::{Cell, CellSet, Index, Position};
+use crate::grid::{Cell, CellSet, Dir, Index, Position};
 use crate::interpreter::{Onlookers, Snapshot};
 use crate::ir::{Action, Declaration, Effects, Item, Move, Stmt, StmtKind, Value};
 use crate::notation::Content;
@@ -39,7 +39,7 @@ pub(super) struct Session<'c> {
     pub undone: Vec<(Snapshot, usize)>,
     /// Entries that `:reload` could not replay, kept for the next.
     pub unplayed: Vec<Entry>,
-    interactive: bool,
+    pub interactive: bool,
 }
 
 impl<'c> Session<'c> {
@@ -73,7 +73,7 @@ impl<'c> Session<'c> {
             Ok(_) => {}
             Err(error) => _ = self.context.report_error(&error),
         }
-        !self.interpreter.host().output.borrow().closed
+        !self.interpreter.host().output.borrow().closed && !self.context.has_lost_output()
     }
 
     /// A bare short form is played where it is legal. Otherwise it is an ordinary entry, unless it makes more sense as
@@ -91,7 +91,9 @@ impl<'c> Session<'c> {
             return self.accept(code);
         }
         let Err(refusal) = self.accept(&format!("play \"{entry}\"")) else { return Ok(false) };
-        if Cell::parse(entry).is_some() {
+        // To echo a number or a direction says nothing, and hides why it was not played.
+        let is_literal = entry.bytes().all(|byte| byte.is_ascii_digit()) || Dir::named(entry).is_some();
+        if Cell::parse(entry).is_some() || (is_literal && refusal.first().code() != Code::BadMove.name()) {
             return Err(refusal);
         }
         let began_well =
