@@ -66,6 +66,7 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     }
     if let Some((path, replay)) = args.html.as_ref().zip(audience.replay) {
         let printed = audience.output.borrow_mut().take_transcript();
+        replay.shortfall().into_iter().for_each(|limit| context.report_problem(limit));
         problems
             .extend(files::replace(path, page(&mut interpreter, replay, script, &printed, ran.err()).as_bytes()).err());
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::glyph::glyph;
 use super::{CELL, svg};
-use crate::diagnostic::{Diagnostic, Source, SourceId};
+use crate::diagnostic::{Diagnostic, Problem, Source, SourceId};
 use crate::grid::{Geometry, Index};
 use crate::notation::Content;
 use crate::run::Event;
@@ -43,6 +43,16 @@ impl Replay {
 
     pub fn has_room(&self) -> bool {
         self.steps.len() < limits::REPLAY_STEPS.most && self.changes < MOST_CHANGES && !self.too_large
+    }
+
+    /// The warning that the page will not hold the whole run.
+    pub fn shortfall(&self) -> Option<Problem> {
+        let (limit, help) = match () {
+            _ if self.too_large => (limits::PICTURE_CELLS, "the replay stops before the first board that is too large"),
+            _ if !self.has_room() => (limits::REPLAY_STEPS, "the replay skips to the end; `--trace` gives every step"),
+            _ => return None,
+        };
+        Some(limit.exceeded().help(help).warning())
     }
 
     /// `printed` is the output since the last step.

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rand_pcg::Pcg32;
 
-use super::game::{Children, Game, Header, Pick, Searched};
+use super::game::{Children, Game, Header, Pick, Searched, TurnsLeft};
 use super::{Tally, below, stream};
 use crate::budget::{self, Budget};
 use crate::diagnostic::{Code, Problem};
@@ -145,22 +145,24 @@ fn pass_or_end(evaluator: &mut Evaluator) -> Eval<Option<Outcome>> {
     }
 }
 
-fn perft(evaluator: &mut Evaluator, turns: usize, mid_turn: bool, depth: usize, ways: &AtomicU64) -> Eval<()> {
+fn perft(evaluator: &mut Evaluator, left: TurnsLeft, ways: &AtomicU64) -> Eval<()> {
+    let TurnsLeft { turns, mid_turn, depth } = left;
+    limits::SEARCH_DEPTH.check(depth)?;
     let ends_here = u64::from(mid_turn && turns == 1);
     if turns == 0 || matches!(evaluator.machine.position.status, Status::Over(_)) {
         ways.fetch_add(if turns == 0 { 1 } else { ends_here }, Relaxed);
         return Ok(());
     }
-    limits::SEARCH_DEPTH.check(depth)?;
     evaluator.machine.budget.spend(1)?;
     let mut leaves = 0;
     let moved = budget::deeper(|| {
         evaluator.each_move(&mut |evaluator, _, again| {
             if turns == 1 && !again {
+                limits::SEARCH_DEPTH.check(depth + 1)?;
                 leaves += 1;
             } else {
                 evaluator.conclude(again)?;
-                perft(evaluator, turns - usize::from(!again), again, depth + 1, ways)?;
+                perft(evaluator, left.after(again), ways)?;
             }
             Ok(true)
         })
@@ -168,7 +170,7 @@ fn perft(evaluator: &mut Evaluator, turns: usize, mid_turn: bool, depth: usize, 
     if !moved {
         match pass_or_end(evaluator)? {
             Some(_) => leaves = ends_here,
-            None => budget::deeper(|| perft(evaluator, turns - 1, false, depth + 1, ways))?,
+            None => budget::deeper(|| perft(evaluator, left.after(false), ways))?,
         }
     }
     ways.fetch_add(leaves, Relaxed);
@@ -240,9 +242,9 @@ impl Game for Evaluated<'_, '_> {
         state.extend(facts.iter().map(|&fact| u64::from(fact)));
     }
 
-    fn perft(&mut self, state: &[u64], turns: usize, mid_turn: bool, ways: &AtomicU64) -> Searched<()> {
+    fn perft(&mut self, state: &[u64], left: TurnsLeft, ways: &AtomicU64) -> Searched<()> {
         self.load(state);
-        Ok(perft(self.evaluator, turns, mid_turn, 0, ways)?)
+        Ok(perft(self.evaluator, left, ways)?)
     }
 
     fn simulate(&mut self, games: Range<u64>, seed: u64, tally: &mut Tally) -> Searched<()> {

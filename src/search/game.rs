@@ -48,13 +48,29 @@ pub(super) trait Game {
     /// Appends to a header the rest of the state that has these facts.
     fn restore(&self, facts: &mut [u32], state: &mut Vec<u64>);
 
-    /// Adds to `ways` the number of ways to play `turns` more turns, at least 1, of which the first has begun if `mid_turn`.
-    fn perft(&mut self, state: &[u64], turns: usize, mid_turn: bool, ways: &AtomicU64) -> Searched<()>;
+    /// Adds to `ways` the number of ways to play what is left.
+    fn perft(&mut self, state: &[u64], left: TurnsLeft, ways: &AtomicU64) -> Searched<()>;
 
     /// Plays these games from the root, each with random numbers of its own.
     fn simulate(&mut self, games: Range<u64>, seed: u64, tally: &mut Tally) -> Searched<()>;
 
     fn budget(&mut self) -> &mut Budget;
+}
+
+/// How far `perft` has got along a line.
+#[derive(Clone, Copy)]
+pub(super) struct TurnsLeft {
+    pub turns: usize,
+    /// The first of them has begun.
+    pub mid_turn: bool,
+    /// How many moves lead here.
+    pub depth: usize,
+}
+
+impl TurnsLeft {
+    pub fn after(self, again: bool) -> Self {
+        Self { turns: self.turns - usize::from(!again), mid_turn: again, depth: self.depth + 1 }
+    }
 }
 
 /// The first word of a state. The outcome is that of the endings: a mover who is stuck shows only on expanding.

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Job;
-use super::game::{Children, Game, Searched};
+use super::game::{Children, Game, Searched, TurnsLeft};
 use crate::limits;
 
 /// Enough tasks for threads to finish together, though their sizes differ.
@@ -15,7 +15,7 @@ pub(super) fn count(game: &mut dyn Game, job: &mut Job, turns: usize) -> Searche
     if turns == 0 {
         return Ok(1);
     }
-    let mut tasks = vec![(game.root(), turns, false)];
+    let mut tasks = vec![(game.root(), TurnsLeft { turns, mid_turn: false, depth: 0 })];
     let wanted =
         if turns > SMALLEST_TASK && job.workers.count() > 1 { job.workers.count() * TASKS_PER_THREAD } else { 1 };
     let mut children = Children::default();
@@ -24,21 +24,16 @@ pub(super) fn count(game: &mut dyn Game, job: &mut Job, turns: usize) -> Searche
         if tasks.is_empty() || tasks.len() >= wanted {
             break;
         }
-        for (state, turns, _) in std::mem::take(&mut tasks) {
+        for (state, left) in std::mem::take(&mut tasks) {
             game.expand(&state, false, &mut children)?;
             game.budget().reserve(size_of_val(&children.words[..]))?;
-            tasks.extend(
-                children
-                    .list
-                    .iter()
-                    .map(|&child| (children.state(child).to_vec(), turns - usize::from(!child.again), child.again)),
-            );
+            tasks.extend(children.list.iter().map(|&child| (children.state(child).to_vec(), left.after(child.again))));
         }
     }
     let ways = job.done;
     job.workers.share::<()>(game, tasks.len() as u64, |game, n, ()| {
-        let (state, turns, mid_turn) = &tasks[n as usize];
-        game.perft(state, *turns, *mid_turn, ways)
+        let (state, left) = &tasks[n as usize];
+        game.perft(state, *left, ways)
     })?;
     Ok(ways.load(Relaxed))
 }

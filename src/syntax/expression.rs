@@ -67,7 +67,7 @@ impl<'s> Builder<'s, '_> {
     fn operand(&mut self, pair: Pair) -> Built<Expr<'s>> {
         let span = self.span(&pair);
         let mut tokens = pair.into_inner().peekable();
-        self.below(tokens.len(), span, |this| {
+        self.below(tokens.len() - 1, span, |this| {
             let signs: Vec<Pair> =
                 std::iter::from_fn(|| tokens.next_if(|token| token.as_rule() == Rule::negate)).collect();
             let atom = tokens.next().ok_or_else(|| errors::unexpected(span))?;

@@ -84,7 +84,7 @@ struct Builder<'s, 'c> {
     source: SourceId,
     text: &'s str,
     chunk: &'c Chunk,
-    /// An upper bound on how deep in the tree the builder is.
+    /// An upper bound on how many operators stand above the builder. Brackets and blocks have a limit of their own.
     depth: usize,
 }
 
@@ -105,11 +105,10 @@ impl<'s> Builder<'s, '_> {
         let inside = span.range().start + 1..span.range().end - 1;
         let chunks = Splitter::new(self.source, self.text, inside);
         let mut broken = 0;
-        let statements =
-            chunks.map(|chunk| parse(self.source, self.text, chunk, self.depth + 1)).take_while(|statement| {
-                broken += usize::from(matches!(statement.kind, StatementKind::Broken(_)));
-                broken <= crate::limits::DIAGNOSTICS.most + 1
-            });
+        let statements = chunks.map(|chunk| parse(self.source, self.text, chunk, self.depth)).take_while(|statement| {
+            broken += usize::from(matches!(statement.kind, StatementKind::Broken(_)));
+            broken <= crate::limits::DIAGNOSTICS.most + 1
+        });
         ast::Block { statements: statements.collect(), span }
     }
 }

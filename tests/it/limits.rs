@@ -80,3 +80,26 @@ fn a_game_that_can_repeat_has_no_value_on_any_engine() {
         Folder::new().run(&["-e", script, "--engine", engine]).exits(1).says("repeating_game");
     }
 }
+
+#[test]
+fn a_limit_is_the_last_amount_that_works() {
+    let folder = Folder::new();
+    let sum = |operators| format!("fn f() -> int {{ 1{} }}\nprint f()", "+1".repeat(operators));
+    folder.run(&["-e", &sum(500)]).prints("501\n");
+    folder.run(&["-e", &sum(501)]).exits(2).says("expression depth");
+    for flags in [["auto", "1"], ["auto", "2"], ["evaluator", "1"], ["evaluator", "2"]] {
+        let run = |script: &str| folder.run(&["-e", script, "--engine", flags[0], "--threads", flags[1]]);
+        run("board 1x1; rule wait { }; print perft(10000)").prints("1\n");
+        run("board 1x1; rule wait { }; print perft(10001)").exits(1).says("search depth");
+        let long_turn =
+            |moves| format!("board 1x1; state n = 0; rule go {{ n += 1; if n < {moves} {{ again }} }}; print perft(1)");
+        run(&long_turn(10_000)).prints("1\n");
+        run(&long_turn(10_001)).exits(1).says("search depth");
+    }
+}
+
+#[test]
+fn a_replay_that_is_cut_short_says_so() {
+    Folder::new().run(&["-e", "board 300x300; print 1", "--html", "a.html"]).exits(0).says("picture size");
+    Folder::new().run(&["-e", "repeat 3000 { king move T; undo }", "--html", "a.html"]).exits(0).says("replay length");
+}

@@ -9,7 +9,7 @@ use crate::compile::{Choice, outcome_code};
 use crate::grid::Outcome;
 use crate::ir::Value;
 use crate::search::Tally;
-use crate::search::game::{Children, Game, Halt, Header, Pick, Searched};
+use crate::search::game::{Children, Game, Halt, Header, Pick, Searched, TurnsLeft};
 
 impl<const W: usize, const L: usize> Game for Lockstep<'_, W, L> {
     fn root(&mut self) -> Vec<u64> {
@@ -79,10 +79,10 @@ impl<const W: usize, const L: usize> Game for Lockstep<'_, W, L> {
         facts.iter().for_each(|&fact| state[1 + fact as usize / 64] ^= 1 << (fact % 64));
     }
 
-    fn perft(&mut self, state: &[u64], turns: usize, mid_turn: bool, ways: &AtomicU64) -> Searched<()> {
+    fn perft(&mut self, state: &[u64], left: TurnsLeft, ways: &AtomicU64) -> Searched<()> {
         self.isa.run(
             #[inline(always)]
-            |_| self.count_ways(state, turns, mid_turn, ways),
+            |_| self.count_ways(state, left, ways),
         )
     }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::{ANCHOR_BITS, Lockstep, each, first_lanes};
 use crate::compile::{Bits, Program, flags};
 use crate::limits;
-use crate::search::game::{Halt, Header, Searched};
+use crate::search::game::{Halt, Header, Searched, TurnsLeft};
 
 /// Moves that have yet to be made, and the positions to make them in, both as stacks.
 #[derive(Clone, Default)]
@@ -40,12 +40,13 @@ struct Batch {
 
 impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
     #[inline(always)]
-    pub(super) fn count_ways(&mut self, state: &[u64], turns: usize, mid_turn: bool, ways: &AtomicU64) -> Searched<()> {
+    pub(super) fn count_ways(&mut self, state: &[u64], left: TurnsLeft, ways: &AtomicU64) -> Searched<()> {
+        let TurnsLeft { turns, mid_turn, depth } = left;
         let Header { turn: player, outcome: None } = Header::read(state) else {
             ways.fetch_add(u64::from(mid_turn && turns == 1), Relaxed);
             return Ok(());
         };
-        if turns > limits::SEARCH_DEPTH.most {
+        if turns.saturating_add(depth) > limits::SEARCH_DEPTH.most {
             return Err(Halt::Unsure);
         }
         let players = usize::from(self.world.turns());
@@ -54,7 +55,7 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
         self.load(state);
         self.next.clone_from(&self.now);
         let none = Batch { lanes: 0, player, turns, mid_turn };
-        let (mut batches, mut depths) = ([Batch { lanes: 1, ..none }, none], [0; L]);
+        let (mut batches, mut depths) = ([Batch { lanes: 1, ..none }, none], [depth as u32; L]);
         let mut deepest = 0;
         for round in 1_u64.. {
             for batch in batches.into_iter().filter(|batch| batch.lanes != 0) {
@@ -94,9 +95,9 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
             }
         }
         // Only `again` can make a line longer than the turns asked for.
-        if self.side(player).goes_again {
+        if self.compiled.sides.iter().any(|side| side.goes_again) {
             *depths = top.map(|entry| queue.depths[(entry >> 32) as usize] + 1);
-            if depths.iter().any(|&depth| depth as usize > limits::SEARCH_DEPTH.most) {
+            if depths.iter().any(|&depth| depth as usize >= limits::SEARCH_DEPTH.most) {
                 return Err(Halt::Unsure);
             }
         }
