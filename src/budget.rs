@@ -88,7 +88,7 @@ impl Budget {
         if items.capacity() - items.len() < more {
             let extra = more.max(items.len() / 4).max(4);
             self.reserve(extra.saturating_mul(size_of::<T>()))?;
-            items.try_reserve_exact(extra).map_err(|_| self.out_of_memory())?;
+            items.try_reserve_exact(extra).map_err(|_| refused_memory())?;
         }
         Ok(())
     }
@@ -146,16 +146,36 @@ impl Budget {
     }
 
     fn check_memory(&self, more: u64) -> Result<(), Problem> {
-        if more >= self.memory_left() { Err(self.out_of_memory()) } else { Ok(()) }
+        let grown = resident().saturating_sub(self.shared.memory_at_start);
+        if grown.saturating_add(more) >= self.shared.ceilings.memory {
+            return Err(self.out_of_memory());
+        }
+        check_system(grown, more)
     }
 
-    pub fn out_of_memory(&self) -> Problem {
+    fn out_of_memory(&self) -> Problem {
         let most = self.shared.ceilings.memory;
         let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
         let (shift, unit) =
             units.into_iter().find(|(shift, _)| most.trailing_zeros() >= *shift).unwrap_or((0, "bytes"));
         out_of_budget(format!("out of budget: more than {} {unit} of memory", most >> shift), "--max-memory")
     }
+}
+
+/// The system may have less to give than the ceiling allows, and an allocation that it refuses aborts the process. So
+/// it is asked ahead for `more` bytes, and for what the `grown` bytes might add before the next look. Nothing is touched.
+pub(crate) fn check_system(grown: u64, more: u64) -> Result<(), Problem> {
+    const SMALL: u64 = 1 << 20;
+    let wanted = if grown.saturating_add(more) < SMALL { 0 } else { more.saturating_add(grown / 2 + 8 * SMALL) };
+    let mut probe = Vec::<u8>::new();
+    let granted = probe.try_reserve_exact(usize::try_from(wanted).unwrap_or(usize::MAX));
+    std::hint::black_box(&probe);
+    granted.map_err(|_| refused_memory())
+}
+
+pub(crate) fn refused_memory() -> Problem {
+    let problem = Problem::new(Code::OutOfBudget, "out of budget: the system refuses more memory");
+    problem.help("it has less to give than --max-memory allows: raise its limit (`ulimit`), or ask for less")
 }
 
 fn out_of_budget(message: String, flag: &str) -> Problem {

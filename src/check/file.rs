@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Problem, Source, SourceId, Span, tidy};
 use crate::ir::{Declaration, Item, Stmt, StmtKind, Test};
 use crate::syntax::Statements;
 use crate::syntax::ast::{self, Statement, StatementKind};
-use crate::{library, limits, text};
+use crate::{budget, library, limits, text};
 
 impl Checker<'_> {
     pub(super) fn main_file(&mut self, source: Source) {
@@ -38,6 +38,15 @@ impl Checker<'_> {
         };
         while let Some(statement) = statements.next_where(wanted).filter(|_| !self.gave_up()) {
             self.top_level(&statement);
+            if self.program.items.len().is_multiple_of(4096)
+                && let Err(problem) = budget::check_system(
+                    0,
+                    size_of_val(&self.program.items[..]) as u64 / 8 + statement.span.range().start.min(1 << 20) as u64,
+                )
+            {
+                self.report(problem.at(statement.span));
+                break;
+            }
         }
         self.unit = outer;
     }

@@ -39,7 +39,8 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 
 fn read_all(reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
     let most = limits::SOURCE_SIZE.most as u64;
-    let mut bytes = Vec::with_capacity(if size > most { 0 } else { size as usize + 1 });
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(if size > most { 0 } else { size as usize + 1 })?;
     if size > most || reader.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
         Err(io::Error::other(format!("it is {}", limits::SOURCE_SIZE.exceeded().message())))
     } else {

@@ -223,7 +223,7 @@ impl Evaluator<'_> {
             }
             Place::Area(area) => Ok(area.clone().current(position).into_set(position)),
         };
-        self.machine.budget.spend(set.as_ref().map_or(0, |set| set.weight() + set.count() / 8))?;
+        self.machine.budget.reserve(set.as_ref().map_or(0, |set| 256 * set.weight() + 16 * set.count()))?;
         Ok(set.map(Target::Many))
     }
 }

@@ -129,10 +129,11 @@ impl Evaluator<'_> {
         let budget = &mut self.machine.budget;
         match value {
             Value::Text(text) => {
-                let copied = if Arc::strong_count(text) > 1 { text.string.len() } else { 0 };
+                let full = text.string.capacity() - text.string.len() < more.as_str().len();
+                let copied = if Arc::strong_count(text) > 1 || full { text.string.len() } else { 0 };
                 budget.reserve(copied + more.as_str().len())?;
                 let text = Arc::make_mut(text);
-                text.string.try_reserve(more.as_str().len()).map_err(|_| budget.out_of_memory())?;
+                text.string.try_reserve(more.as_str().len()).map_err(|_| crate::budget::refused_memory())?;
                 text.string.push_str(more.as_str());
                 text.origin = None;
             }

@@ -210,14 +210,14 @@ impl Position {
     pub fn set_piece(&mut self, index: Index, piece: Piece) {
         let old = self.board.set_piece(index, piece);
         if old != piece {
-            self.journal.push(Change::Piece(index, old));
+            self.record(Change::Piece(index, old));
         }
     }
 
     pub fn set_mark(&mut self, index: Index, mark: Mark, present: bool) {
         if self.has_mark(index, mark) != present {
             self.board.toggle_mark(index, mark);
-            self.journal.push(Change::Mark(index, mark));
+            self.record(Change::Mark(index, mark));
         }
     }
 
@@ -226,6 +226,15 @@ impl Position {
             self.old_states.push(std::mem::replace(&mut self.states[slot], value));
             self.journal.push(Change::State(slot as u16));
         }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, change: Change) {
+        // Doubling would ask for more at once than the budget has made sure of.
+        if self.journal.len() == self.journal.capacity() {
+            self.journal.reserve_exact((self.journal.len() / 4).max(64));
+        }
+        self.journal.push(change);
     }
 
     /// Swaps the board for an empty one.

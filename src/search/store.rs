@@ -10,8 +10,8 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use crate::budget::Budget;
-use crate::diagnostic::Problem;
+use crate::budget::{Budget, refused_memory};
+use crate::diagnostic::{Code, Problem};
 
 /// Where a record starts. It holds its parent's place in four bytes, then its key: a length and that many bytes.
 pub(super) type Place = u32;
@@ -53,7 +53,9 @@ impl Store {
             self.grow_table(budget)?;
         }
         if Place::try_from(self.records.len() + PARENT + self.key.len()).is_err() {
-            return Err(budget.out_of_memory().help("one search remembers at most 4 GiB of positions; ask for less"));
+            let problem =
+                Problem::new(Code::OutOfBudget, "out of budget: one search remembers at most 4 GiB of positions");
+            return Err(problem.help("no flag raises this: ask for less"));
         }
         let place = self.end();
         budget.grow(&mut self.records, PARENT + self.key.len())?;
@@ -69,7 +71,7 @@ impl Store {
         let capacity = (self.table.capacity() * 2).max(448);
         budget.reserve(self.table.allocation_size())?;
         self.table = HashTable::new();
-        self.table.try_reserve(capacity, |_| 0).map_err(|_| budget.out_of_memory())?;
+        self.table.try_reserve(capacity, |_| 0).map_err(|_| refused_memory())?;
         let mut place = 0;
         while place < self.end() {
             let next = self.after(place);

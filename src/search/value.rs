@@ -111,6 +111,11 @@ impl Table {
     fn put(&mut self, entry: Entry) {
         self.stored += 1;
         if self.stored > self.entries.len() && self.entries.len() * 2 <= self.most_entries {
+            // A table that cannot grow only makes the search slower.
+            if budget::check_system(0, 4 * size_of_val(&self.entries[..]) as u64).is_err() {
+                self.most_entries = self.entries.len();
+                return self.place(entry);
+            }
             let larger = vec![Entry::VACANT; self.entries.len() * 2];
             std::mem::replace(&mut self.entries, larger)
                 .into_iter()

@@ -103,3 +103,18 @@ fn a_replay_that_is_cut_short_says_so() {
     Folder::new().run(&["-e", "board 300x300; print 1", "--html", "a.html"]).exits(0).says("picture size");
     Folder::new().run(&["-e", "repeat 3000 { king move T; undo }", "--html", "a.html"]).exits(0).says("replay length");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_that_the_system_refuses_is_an_error_that_says_so() {
+    let scripts = [
+        "var t = \"x\"; while true { t = \"{t}{t}\" }",
+        "var xs = [[0]]; while true { xs += [[count(xs)]] }",
+        "print count(1..100000000)",
+        "board 1000x1000; piece X; while true { put X at all; clear all }; undo",
+    ];
+    for script in scripts {
+        let ran = Folder::new().with("a.grid", script).shell("ulimit -d 60000; lagno a.grid");
+        ran.exits(1).says("the system refuses more memory").omits("GiB");
+    }
+}

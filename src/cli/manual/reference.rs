@@ -73,7 +73,7 @@ fn limits() {
     let mut body = "Three limits are yours to set. Passing one is an `out_of_budget` error that names its flag; a search that is stopped says \
         how far it got, and never gives an answer.\n\n| Flag | Default | What it counts |\n|---|---|---|\n\
         | `--max-steps N` | none | Rounds of loops, calls, commands and positions searched. How many a script takes may change between releases. |\n\
-        | `--max-memory SIZE` | 2 GiB | The growth of the whole process while the script runs. Cases that `lagno test` runs side by side share it. |\n\
+        | `--max-memory SIZE` | 2 GiB | The growth of the whole process while the script runs. Cases that `lagno test` runs side by side share it. If the system refuses memory sooner, the error says so. |\n\
         | `--timeout SECONDS` | none; 60 for each test case | Time on the clock, waiting for input included. |\n\n\
         The rest are fixed. Passing one is a `limit` error, unless the table says otherwise.\n\n| Limit | At most | |\n|---|--:|---|\n"
         .to_owned();
