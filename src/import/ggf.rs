@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::othello::{self, Result};
-use super::{Damage, Entry, damaged};
+use super::{Damage, Entry, Record, damaged};
 
 const USUAL_START: &str = "...........................WB......BW...........................B";
 
@@ -91,7 +91,12 @@ fn game(properties: &[Property], start: usize) -> Entry {
     };
     let players = Some(format!("{} - {}", value("PB"), value("PW"))).filter(|_| property("PB").is_some());
     let title = players.into_iter().chain(property("DT").map(|date| date.1.into())).collect::<Vec<_>>().join(", ");
-    Ok(othello::game(title, setup, moves, result))
+    let is_used = |key: &str| {
+        matches!(key, "GM" | "TY" | "BO" | "B" | "W" | "PB" | "PW" | "DT") || (key == "RE" && result.is_some())
+    };
+    let unused =
+        properties.iter().filter(|property| !is_used(property.0)).map(|(key, value, _)| format!("{key}[{value}]"));
+    Ok(Record { unused: unused.collect(), ..othello::game(title, setup, moves, result) })
 }
 
 /// The side of the board; and its cells, then the player to move.

@@ -1,5 +1,6 @@
 //! Othello and Sokoban files to scripts. Knows formats, not rules: the script that it writes does the judging.
 
+mod foreign;
 mod ggf;
 mod obf;
 mod othello;
@@ -40,6 +41,8 @@ struct Record {
     setup: Vec<String>,
     /// What a test then checks.
     checks: Vec<String>,
+    /// The parts of the record that no statement uses. The script keeps them as comments.
+    unused: Vec<String>,
 }
 
 /// What is wrong with a record, and where in the text, if the file is text.
@@ -63,12 +66,18 @@ pub(crate) struct Collection {
 impl Collection {
     pub fn read(name: &str, bytes: Vec<u8>, format: Option<Format>) -> Result<Self, Problem> {
         if format.map_or_else(|| wthor::is_likely(&bytes), |format| format == Format::Wtb) {
+            if let Some(kind) = foreign::binary(&bytes) {
+                return Err(foreign::problem(name, kind));
+            }
             let source = Source::new(name, None, String::new());
             return Self { format: Format::Wtb, entries: wthor::read(&bytes), source, guessed_encoding: None }
                 .unless_empty();
         }
         let (text, encoding) = text::decode(bytes);
         let text = text.trim_end_matches('\x1a');
+        if let Some(kind) = foreign::text(text) {
+            return Err(foreign::problem(name, kind));
+        }
         let unknown = || {
             let problem = Problem::new(
                 Code::BadRecord,
@@ -123,12 +132,14 @@ impl Collection {
             };
             let title = one_line(&record.title);
             let title = format!("{} {number}{}{title}", self.noun(), if title.is_empty() { "" } else { ": " });
+            let notes = record.unused.iter().map(|note| format!("# Not used: {}", one_line(note)));
+            let setup: Vec<String> = notes.chain(record.setup.iter().cloned()).collect();
             script += &match pick {
-                Some(_) => format!("\n# {title}\n{}\n", record.setup.join("\n")),
+                Some(_) => format!("\n# {title}\n{}\n", setup.join("\n")),
                 None => format!(
                     "\ntest {} {{\n{}}}\n",
                     text::quoted(&title),
-                    indented(&[&record.setup[..], &record.checks].concat().join("\n"))
+                    indented(&[&setup[..], &record.checks].concat().join("\n"))
                 ),
             };
         }

@@ -1,6 +1,7 @@
-//! Othello positions, one a line: 64 cells, the side to move, then `;` and each move's exact score.
+//! Othello positions, one a line: 64 cells, the side to move, then `;` and each move's exact score, or the moves of a
+//! game that starts there.
 
-use super::{Entry, Record, damaged, is_remark, lines, othello};
+use super::{Entry, Record, damaged, is_remark, lines, othello, transcript};
 
 pub(super) fn is_likely(line: &str) -> bool {
     let cells = line.split_whitespace().next().unwrap_or("");
@@ -30,14 +31,30 @@ fn position(offset: usize, line: &str) -> Entry {
         );
     };
     let (mut best, mut at) = (None, offset + board.len() + 1);
+    let (mut moves, mut unused) = (Vec::new(), Vec::new());
     for field in fields {
         match field.rsplit(':').next().unwrap_or("").trim().parse::<i16>() {
             Ok(score) => best = best.max(Some(score)),
             Err(_) if field.contains(':') => return damaged("this is not a move and its score", at..at + field.len()),
-            Err(_) => {}
+            Err(_)
+                if transcript::is_likely(field)
+                    || othello::one_move(field.trim(), 8).is_some_and(|one| one.1 == field.trim().len()) =>
+            {
+                let mut start = at;
+                for word in field.split_inclusive(char::is_whitespace) {
+                    othello::add_moves(word.trim_end(), start, &mut moves)?;
+                    start += word.len();
+                }
+            }
+            Err(_) => unused.extend(Some(field.trim().to_owned()).filter(|field| !field.is_empty())),
         }
         at += field.len() + 1;
     }
-    let checks = best.map(|score| format!("expect value() == {score}")).into_iter().collect();
-    Ok(Record { title: remark.into(), setup: othello::position(&discs[..64], 8, mover), checks })
+    let mut checks: Vec<String> = best.map(|score| format!("expect value() == {score}")).into_iter().collect();
+    let mut setup = othello::position(&discs[..64], 8, mover);
+    if !moves.is_empty() {
+        // A score is that of the position, so beside one the moves are only the best line from it.
+        (if best.is_some() { &mut checks } else { &mut setup }).extend(othello::play(moves));
+    }
+    Ok(Record { title: remark.into(), setup, checks, unused })
 }

@@ -32,12 +32,14 @@ impl Result {
 }
 
 /// A game from `start`, which is empty for the usual position.
-pub(super) fn game(title: String, mut start: Vec<String>, mut moves: Vec<String>, result: Option<Result>) -> Record {
-    // Servers record passes after the last move, when the game is already over.
-    while moves.pop_if(|last| last == PASS).is_some() {}
-    let rows: Vec<String> = moves.chunks(20).map(|row| row.join(" ")).collect();
-    start.push(if rows.len() > 1 { with_block("play", &rows) } else { format!("play \"{}\"", rows.concat()) });
-    let expected = result.map(|result| match result {
+pub(super) fn game(
+    title: String,
+    mut start: Vec<String>,
+    moves: Vec<String>,
+    results: impl IntoIterator<Item = Result>,
+) -> Record {
+    start.extend(play(moves));
+    let expected = results.into_iter().map(|result| match result {
         Result::Discs(black, white) if black + white == 64 => format!("[score(B), score(W)] == [{black}, {white}]"),
         Result::Discs(black, white) => format!("[count(B), count(W)] == [{black}, {white}]"),
         Result::Margin(margin) => format!("score(B) - score(W) == {}", margin.max(-i64::MAX)),
@@ -46,8 +48,18 @@ pub(super) fn game(title: String, mut start: Vec<String>, mut moves: Vec<String>
     Record {
         title,
         setup: start,
-        checks: expected.map(|condition| format!("if over {{ expect {condition} }}")).into_iter().collect(),
+        checks: expected.map(|condition| format!("if over {{ expect {condition} }}")).collect(),
+        unused: Vec::new(),
     }
+}
+
+/// The statements that make the moves.
+pub(super) fn play(mut moves: Vec<String>) -> Vec<String> {
+    // Servers record passes after the last move, when the game is already over. Any other must be due.
+    let passes = std::iter::from_fn(|| moves.pop_if(|last| last == PASS)).count();
+    let rows: Vec<String> = moves.chunks(20).map(|row| row.join(" ")).collect();
+    let play = if rows.len() > 1 { with_block("play", &rows) } else { format!("play \"{}\"", rows.concat()) };
+    [play].into_iter().chain(vec!["if not over { pass }".into(); passes]).collect()
 }
 
 /// The statements for a square position, given as its cells from a1 row by row, and the side to move.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::othello::{self, Result};
-use super::{Damage, Entry, damaged, lines};
+use super::{Damage, Entry, Record, damaged, lines};
 
 pub(super) fn is_tag(line: &str) -> bool {
     line.trim_start().strip_prefix('[').is_some_and(|rest| rest.starts_with(char::is_alphabetic) && rest.contains('"'))
@@ -28,6 +28,8 @@ struct Game {
     ending: Option<Option<Result>>,
     damage: Option<Damage>,
     has_text: bool,
+    /// Comments and variations.
+    asides: Vec<String>,
 }
 
 pub(super) fn read(text: &str) -> Vec<Entry> {
@@ -42,8 +44,11 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
         }
         let tag = rest.starts_with('[').then(|| tag(line));
         let is_over = |game: &Game| match &tag {
+            // A tag that is repeated starts another game only where one would start.
             Some(tag) => {
-                game.has_text || tag.as_ref().is_some_and(|(key, ..)| game.tags.iter().any(|known| known.0 == *key))
+                let repeats = |key: &String| game.tags.iter().any(|known| known.0 == *key);
+                let after_gap = text[at - skipped..at].matches('\n').count() > 1;
+                game.has_text || tag.as_ref().is_some_and(|(key, ..)| repeats(key) && (key == "event" || after_gap))
             }
             None => {
                 !rest.starts_with('{')
@@ -100,14 +105,17 @@ impl Game {
                 (rest.find('\n').unwrap_or(rest.len()), damaged("this tag is not `[Name \"value\"]`", at..at + 1))
             }
             None if rest.starts_with(['{', '(']) => match aside(rest) {
-                Some(length) => (length, Ok(())),
+                Some(length) => {
+                    self.asides.push(rest[..length].into());
+                    (length, Ok(()))
+                }
                 None => {
                     self.has_text = true;
                     (rest.find("\n[Event").unwrap_or(rest.len()), damaged("this is never closed", at..at + 1))
                 }
             },
             None => {
-                let word = rest.split(|c: char| c.is_whitespace() || "{(;".contains(c)).next().unwrap_or(rest);
+                let word = rest.split(|c: char| c.is_whitespace() || "{(;[".contains(c)).next().unwrap_or(rest);
                 (word.len(), self.word(word, at))
             }
         };
@@ -129,16 +137,23 @@ impl Game {
         if let Some(damage) = self.damage {
             return Err(damage);
         }
-        let tag =
-            |key: &str| self.tags.iter().find(|tag| tag.0 == key).filter(|tag| !matches!(tag.1.trim(), "" | "?" | "*"));
-        let result = match tag("result") {
-            Some((_, value, place)) => {
-                Some(Result::parse(value.trim()).map_or_else(|| damaged("this is not a result", place.clone()), Ok)?)
-            }
-            None => self.ending.flatten(),
-        };
-        let start = tag("fen").map_or(Ok(Vec::new()), |(_, value, place)| {
-            start(value).map_or_else(|| damaged("this is not 64 cells and a side to move", place.clone()), Ok)
+        let is_given = |tag: &&(String, String, Range<usize>)| !matches!(tag.1.trim(), "" | "?" | "*");
+        let tag = |key: &str| self.tags.iter().filter(is_given).find(|tag| tag.0 == key);
+        let mut results: Vec<Result> = Vec::new();
+        for (_, value, place) in self.tags.iter().filter(|tag| tag.0 == "result" && is_given(tag)) {
+            results
+                .push(Result::parse(value.trim()).map_or_else(|| damaged("this is not a result", place.clone()), Ok)?);
+        }
+        results.extend(self.ending.flatten());
+        results.dedup();
+        let fen = tag("fen");
+        if let Some(other) = self.tags.iter().find(|tag| tag.0 == "fen" && fen.is_some_and(|fen| fen.1 != tag.1)) {
+            return damaged("it has two start positions", other.2.clone());
+        }
+        let start = fen.map_or(Ok(Vec::new()), |(_, value, place)| {
+            start(value)
+                .or_else(|| chess_style_start(value))
+                .map_or_else(|| damaged("this is not 64 cells and a side to move", place.clone()), Ok)
         })?;
         if self.moves.is_empty() {
             return damaged("it has no moves", self.start..self.start + 1);
@@ -146,8 +161,28 @@ impl Game {
         let value = |key| tag(key).map(|tag| tag.1.clone());
         let players = value("black").zip(value("white")).map(|(black, white)| format!("{black} - {white}"));
         let title = [players, value("event").or(value("date"))].into_iter().flatten().collect::<Vec<_>>().join(", ");
-        Ok(othello::game(title, start, self.moves, result))
+        let others = self
+            .tags
+            .iter()
+            .filter(is_given)
+            .filter(|tag| !matches!(tag.0.as_str(), "result" | "fen") && !title.contains(&tag.1));
+        let unused = others.map(|(key, value, _)| format!("{key} {value}")).chain(self.asides).collect();
+        Ok(Record { unused, ..othello::game(title, start, self.moves, results) })
     }
+}
+
+/// Edax writes a position as chess does: from row 8, with `p` for black, `P` for white and a digit for empty cells.
+fn chess_style_start(fen: &str) -> Option<Vec<String>> {
+    let mut fields = fen.split_whitespace();
+    let cell = |c: char| match c {
+        'p' => Some("B".into()),
+        'P' => Some("W".into()),
+        _ => Some(".".repeat(c.to_digit(9)? as usize)),
+    };
+    let row = |row: &str| row.chars().map(cell).collect::<Option<String>>().filter(|row| row.len() == 8);
+    let cells: Vec<char> = fields.next()?.rsplit('/').map(row).collect::<Option<String>>()?.chars().collect();
+    let mover = othello::disc(fields.next()?.parse().ok()?)?;
+    (cells.len() == 64 && mover != '.').then(|| othello::position(&cells, 8, mover))
 }
 
 fn start(fen: &str) -> Option<Vec<String>> {

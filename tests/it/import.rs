@@ -86,3 +86,79 @@ fn titles_stay_text_before_or_after_their_boards() {
         .says("level 2: Dull")
         .tallies(2, 0);
 }
+
+const START: &str = "---------------------------OX------XO---------------------------";
+
+fn last_line_after(content: impl AsRef<[u8]>, question: &str) -> String {
+    let script = import(content, &["--pick", "1"]).exits(0).out + question;
+    Folder::new().run(&["-e", &script]).exits(0).out.trim().into()
+}
+
+#[test]
+fn a_final_pass_is_played_unless_the_game_is_over() {
+    let due = "d3c3b3b2f5a3a1c1";
+    assert_eq!(last_line_after(format!("{due}pa"), "print me"), "W");
+    replay("f5pa").tallies(0, 1);
+    replay("e6f4e3f6g5d6e7f5c5papa").tallies(1, 0);
+}
+
+#[test]
+fn the_forms_that_edax_writes_are_read_whole() {
+    assert_eq!(last_line_after(format!("{START} X;F5D6 C3;"), "print count(B | W)"), "7");
+    import(format!("{START} X;F5Z6"), &[]).exits(1).says("file:1:70");
+    let fen = "[FEN \"8/8/8/3pP3/3Pp3/8/8/p7 b - - 0 1\"]\n1. f5";
+    assert_eq!(last_line_after(fen, "print cells(B)"), "[a1, e4, d5, e5, f5]");
+}
+
+#[test]
+fn games_may_be_joined_and_repeat_a_tag() {
+    let game = "[Event \"A\"]\n[Date \"1\"]\n[Date \"2\"]\n[Result \"64-0\"]\n\n1. e6 f4 2. e3 f6 3. g5 d6 4. e7 f5 5. c5 64-0";
+    replay(game.repeat(2)).tallies(2, 0);
+    replay(game.replace("c5 64-0", "c5 0-64")).tallies(0, 1);
+}
+
+#[test]
+fn boxes_on_goals_can_be_walls() {
+    for level in ["5#\n#pb.#\n5*\n", "BBBBB\nB@$.B\n3B2*\n", "5*|*@$.*|5*\n"] {
+        assert_eq!(last_line_after(level, "print height"), "3", "{level}");
+    }
+}
+
+#[test]
+fn a_solution_is_played_whatever_is_written_round_it() {
+    let level = "######\n#@$ .#\n######\n\n";
+    for solution in
+        ["Solution\nRR (2 moves)", "Solution: RR ; best: 2", "Solution\nR*R", "Solution\n2R 2/2", "RR (2 moves)"]
+    {
+        replay(format!("{level}{solution}\n")).tallies(1, 0);
+        replay(format!("{level}{}\n\n{level}", solution.replacen("RR", "R", 1).replace("*R", "*").replace("2R", "R")))
+            .tallies(1, 1);
+    }
+    let solved = "#######\n#     #\n# @*  #\n#     #\n#######\n\nSolution\n";
+    replay(format!("{solved}Ru2rdL\n\nSolution\n2(ud)")).tallies(1, 0);
+    replay(format!("{solved}Ru2rd")).tallies(0, 1);
+}
+
+#[test]
+fn what_no_statement_uses_is_kept_as_a_comment() {
+    import("#####\n#@$.#\n#####\nTitle: One\nAuthor: Someone\n", &[])
+        .says("# Not used: Author: Someone")
+        .omits("used: Title");
+    import("[Site \"Here\"]\n1. f5 {bold}", &[]).says("# Not used: site Here").says("# Not used: {bold}");
+    import(format!("{START} X; the start"), &[]).says("# Not used: the start");
+}
+
+#[test]
+fn a_file_of_something_else_is_named() {
+    let names = |size: usize| [&[20, 26, 1, 1, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0][..], &vec![b'a'; 2 * size]].concat();
+    import(names(20), &[]).exits(2).says("list of players");
+    import(names(26), &[]).exits(2).says("list of tournaments");
+    let mut solitaires = wthor(64);
+    solitaires[13] = 1;
+    import(solitaires, &[]).exits(2).says("solitaires");
+    import("[Event \"A\"]\n\n1. 11-15 23-19 2. 8-11 *", &[]).exits(2).says("draughts");
+    import("[Event \"A\"]\n\n1. e4 e5 2. Nf3 *", &[]).exits(2).says("chess");
+    for cut in ["#####\n#@$.#\n", "#####\n#@$.#\n##", "#####\n# $.#\n"] {
+        import(cut, &[]).exits(1).says("cut short");
+    }
+}

@@ -65,7 +65,7 @@ pub(super) fn classify(text: &str) -> Vec<Line<'_>> {
     // A line of walls alone is a rule drawn across the page.
     for block in lines.chunk_by_mut(|a, b| a.is_board() == b.is_board()) {
         if let [Line { kind: kind @ Kind::Rows(_), text, .. }] = block
-            && !text.contains(['@', '+', 'p', 'P'])
+            && !text.contains(['@', '+', 'p', 'P', '$', '|'])
         {
             *kind = Kind::Text;
         }
@@ -77,7 +77,9 @@ fn kind(line: &str) -> Kind {
     if line.is_empty() {
         return Kind::Blank;
     }
-    if let Some(rows) = (line.contains('#') && line.chars().all(is_board_char)).then(|| rows(line)).flatten() {
+    // Boxes on goals can stand for walls. With none of those it takes the man to tell a row from a line of stars.
+    let is_walled = line.contains('#') || (line.contains(['@', '+']) && starts_with_box(line));
+    if let Some(rows) = (is_walled && line.chars().all(is_board_char)).then(|| rows(line)).flatten() {
         return rows;
     }
     // A whole level on one line has no neighbours to show that it is one.
@@ -93,14 +95,31 @@ fn kind(line: &str) -> Kind {
 }
 
 pub(super) fn is_moves(text: &str) -> bool {
-    text.contains(|c| STEPS.contains(c))
-        && text.chars().all(|c| STEPS.contains(c) || c.is_ascii_digit() || "()[]{}* \t".contains(c))
+    text.contains(|c| STEPS.contains(c)) && text.chars().all(is_move_char)
+}
+
+/// A line of moves without the remark after them, as in `rrUL (4 moves)`.
+pub(super) fn without_remark(text: &str) -> &str {
+    let starts = text.match_indices([' ', '\t', ';', '#', ',']).map(|(at, _)| at);
+    let flaw = text.find(|c: char| !is_move_char(c)).unwrap_or(text.len());
+    let is_whole = |moves: &&str| {
+        let moves = moves.trim_end();
+        moves.matches('(').count() == moves.matches(')').count()
+            && !moves.ends_with(|c: char| c.is_ascii_digit())
+            && is_moves(moves)
+    };
+    let cut = starts.take_while(|&at| at <= flaw).map(|at| &text[..at]).collect::<Vec<_>>();
+    cut.into_iter().rev().take(16).find(is_whole).filter(|_| flaw < text.len() || !is_whole(&text)).unwrap_or(text)
+}
+
+fn is_move_char(c: char) -> bool {
+    STEPS.contains(c) || c.is_ascii_digit() || "()[]{}* \t".contains(c)
 }
 
 /// The offset of the first thing that is not a move, in a word that is mostly moves.
 pub(super) fn flaw_in_moves(text: &str) -> Option<usize> {
     let steps = text.chars().filter(|&c| STEPS.contains(c)).count();
-    let flaw = text.find(|c: char| !is_moves(&format!("l{c}")));
+    let flaw = text.find(|c: char| !is_move_char(c));
     flaw.filter(|_| !text.trim().contains(' ') && steps * 2 >= text.trim().chars().count())
 }
 
@@ -108,15 +127,23 @@ fn is_board_char(c: char) -> bool {
     CELLS.contains(c) || c.is_ascii_digit() || "|()\t".contains(c)
 }
 
+/// Whether the first thing in a row, past floor and counts, is a box on a goal.
+fn starts_with_box(line: &str) -> bool {
+    line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t-_(".contains(c)).starts_with(['*', 'B'])
+}
+
 fn doubtful_row(line: &str, between_rows: bool) -> Option<Kind> {
     let inner = line.trim_matches([' ', '\t', '-', '_']);
-    if line.chars().all(|c| CELLS.contains(c)) {
-        return (between_rows || (inner.starts_with('*') && inner.ends_with('*'))).then(|| rows(line))?;
+    if line.chars().all(is_board_char)
+        && (starts_with_box(line) || (between_rows && line.contains(|c| CELLS.contains(c))))
+    {
+        return rows(line);
     }
     let strange = |&(_, c): &(usize, char)| !CELLS.contains(c) && c != '\t';
     let (at, c) = line.char_indices().find(strange)?;
     let mostly_board = line.char_indices().filter(strange).count() * 3 <= inner.chars().filter(|&c| c != ' ').count();
-    (inner.starts_with('#') && (inner.ends_with('#') || inner.matches('#').count() > 1) && mostly_board)
+    let is_wall = |c| c == '#' || c == '*';
+    (inner.starts_with(is_wall) && (inner.ends_with(is_wall) || inner.matches('#').count() > 1) && mostly_board)
         .then(|| Kind::BadRow(at, format!("`{c}` is not a cell")))
 }
 

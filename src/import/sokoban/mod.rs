@@ -1,11 +1,10 @@
 //! Sokoban levels in XSB and SOK: boards, with titles, notes, solutions and snapshots between them.
 
 mod line;
+mod solution;
 
-use super::{Damage, Entry, Record, damaged, one_line, with_block};
+use super::{Entry, Record, damaged, with_block};
 use line::{Kind, Line};
-
-const WRAP: usize = 80;
 
 pub(super) fn is_likely(text: &str) -> bool {
     let has_play = |row: &String| row.contains(['@', '+', '$', '*']);
@@ -40,7 +39,16 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
             .filter(|line| is_title(line))
             .map(|line| line.text.trim_start_matches([';', ' ', '\t']))
             .collect::<Vec<_>>();
-        record(stated.map_or(plain.join(" "), Into::into), blocks[n], own)
+        let title = stated.map_or(plain.join(" "), Into::into);
+        let mut record = record(title, blocks[n], own, n + 2 >= blocks.len())?;
+        let before =
+            before.iter().filter(|line| line.kind != Kind::Blank && !titles_follow).map(|line| line.text.to_owned());
+        record.unused.splice(0..0, before);
+        let is_title = |note: &str| {
+            record.title.contains(note.trim_start_matches([';', ' ', '\t']).trim_start_matches("Title:").trim())
+        };
+        record.unused.retain(|note| !is_title(note));
+        Ok(record)
     };
     boards().map(level).collect()
 }
@@ -61,8 +69,11 @@ fn heading<'l, 't>(notes: &'l [Line<'t>], after_board: bool) -> &'l [Line<'t>] {
     let start = notes[..end].iter().rposition(|line| line.kind == Kind::Blank).map_or(0, |blank| blank + 1);
     let (paragraph, touches_next) = (&notes[start..end], end == notes.len());
     let is_solution = |line: &Line| {
-        line.kind == Kind::Moves
-            && (line.text.len() > 6
+        line::is_moves(line::without_remark(line.text))
+            && ((line.kind == Kind::Moves && line.text.len() > 6)
+                || ["move", "push"]
+                    .iter()
+                    .any(|word| line.text[line::without_remark(line.text).len()..].contains(word))
                 || notes[..end - 1].iter().rfind(|line| line.kind != Kind::Blank).is_some_and(names_moves))
     };
     match paragraph {
@@ -87,7 +98,7 @@ fn heading<'l, 't>(notes: &'l [Line<'t>], after_board: bool) -> &'l [Line<'t>] {
     }
 }
 
-fn record(title: String, board: &[Line], notes: &[Line]) -> Entry {
+fn record(title: String, board: &[Line], notes: &[Line], is_last: bool) -> Entry {
     let mut rows = Vec::new();
     for line in board {
         match &line.kind {
@@ -98,54 +109,36 @@ fn record(title: String, board: &[Line], notes: &[Line]) -> Entry {
             _ => {}
         }
     }
-    let mut checks = vec!["expect count(man) == 1".into(), "expect count(box) == count(goal)".into()];
-    let mut played = false;
-    for (name, moves) in move_lists(notes)? {
-        let lower = name.to_lowercase();
-        let is_snapshot = lower.contains("snapshot") || lower.contains("saved") || moves.contains('*');
-        if is_snapshot || moves.contains(['[', '{']) {
-            checks.push(format!("# Not played, as it is no forward solution: {}", one_line(&name)));
-            continue;
-        }
-        checks.extend(std::mem::replace(&mut played, true).then(|| "undo".into()));
-        // A count must stay with its move.
-        let wraps = moves.len() > WRAP && !moves.contains(|c: char| c.is_ascii_digit());
-        let wrapped: Vec<String> =
-            moves.as_bytes().chunks(WRAP).map(|row| String::from_utf8_lossy(row).into()).collect();
-        checks.push(if wraps { with_block("play", &wrapped) } else { format!("play \"{moves}\"") });
-        let is_solution = name.is_empty() || lower.contains("solution") || lower.contains("solve");
-        checks.push(if is_solution {
-            "expect solved".into()
-        } else {
-            format!("# Only replayed, as it is not called a solution: {}", one_line(&name))
-        });
+    if let Some(last) = board.last().filter(|_| is_cut_short(&rows, is_last)) {
+        return damaged("the level is cut short: no wall closes it below", last.offset..last.offset + last.text.len());
     }
-    Ok(Record { title, setup: vec![with_block("setup", &rows)], checks })
+    let (setup, (lists, unused)) = (with_block("setup", &rows), solution::move_lists(notes)?);
+    let mut checks = vec!["expect count(man) == 1".into(), "expect count(box) == count(goal)".into()];
+    checks.extend(solution::checks(lists, &setup, !rows.iter().any(|row| row.contains('$'))));
+    Ok(Record { title, setup: vec![setup], checks, unused: unused.into_iter().map(Into::into).collect() })
 }
 
-/// Each list of moves in a level's notes, its wrapped lines joined, with the title that it has.
-fn move_lists(notes: &[Line]) -> Result<Vec<(String, String)>, Damage> {
-    let (mut lists, mut title, mut open) = (Vec::<(String, String)>::new(), None::<&Line>, false);
-    for line in notes {
-        let inline = line.text.rsplit_once(':').filter(|_| names_moves(line) && line.kind == Kind::Text);
-        let (name, moves) = inline.unwrap_or(("", line.text));
-        let expected = inline.is_some() || open || title.is_some_and(names_moves);
-        if let Some(at) = line::flaw_in_moves(moves).filter(|_| expected) {
-            let at = line.offset + line.text.len() - moves.len() + at;
-            return damaged("this is not a move", at..at + 1);
-        }
-        let is_moves = line::is_moves(moves) || (open && !moves.is_empty() && line::is_moves(&format!("l{moves}")));
-        if is_moves && (!open || inline.is_some()) {
-            let named =
-                title.take().filter(|title| names_moves(title) || is_title(title)).map_or("", |title| title.text);
-            lists.push((if inline.is_some() { name } else { named }.into(), String::new()));
-        }
-        open = is_moves;
-        match lists.last_mut() {
-            Some(list) if open => list.1.extend(moves.split_whitespace()),
-            _ if line.kind != Kind::Blank => title = Some(line),
+/// Whether the man could walk out through the bottom, or the file ends before him. A box on a goal may be a wall.
+fn is_cut_short(rows: &[String], is_last: bool) -> bool {
+    let mut rows: Vec<Vec<u8>> = rows.iter().map(|row| row.clone().into_bytes()).collect();
+    let man = |(y, row): (usize, &Vec<u8>)| Some((row.iter().position(|cell| b"@+".contains(cell))?, y));
+    let Some(start) = rows.iter().enumerate().find_map(man) else {
+        return is_last && rows.last().is_some_and(|row| row.trim_ascii().iter().any(|cell| !b"#*".contains(cell)));
+    };
+    // A level of one row, or with no wall at all, is open by design.
+    if rows.len() == 1 || rows[0].iter().any(|cell| !b"#* ".contains(cell)) {
+        return false;
+    }
+    let (mut pending, height) = (vec![start], rows.len());
+    while let Some((x, y)) = pending.pop() {
+        match rows.get_mut(y).map(|row| row.get_mut(x)) {
+            Some(Some(cell)) if !b"#*".contains(cell) => {
+                *cell = b'#';
+                pending.extend([(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))]);
+            }
+            None | Some(None) if y != usize::MAX && y + 1 >= height => return true,
             _ => {}
         }
     }
-    Ok(lists)
+    false
 }
