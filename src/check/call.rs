@@ -3,7 +3,7 @@
 use super::convert::Conversion;
 use super::{Checker, Setting, poison};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::ir::{Base, Builtin, Effects, Expr, ExprKind, SIGNATURES, Signature, Type};
+use crate::ir::{Builtin, Effects, Expr, ExprKind, SIGNATURES, Signature, Type};
 use crate::syntax::ast::{self, Name};
 use crate::text;
 
@@ -33,9 +33,11 @@ impl Checker<'_> {
         {
             let args = args
                 .into_iter()
-                .map(|arg| self.convert(arg.clone(), Type { lists: arg.ty.lists.min(1), ..Type::INT }))
+                .map(|arg| {
+                    self.convert(arg.clone(), if arg.ty.depth() > 0 { Type::List(&Type::Int) } else { Type::Int })
+                })
                 .collect();
-            return self.node(ExprKind::Builtin(row.builtin, args), Type::INT, span);
+            return self.node(ExprKind::Builtin(row.builtin, args), Type::Int, span);
         }
         self.call_built_in(&rows, args, span)
     }
@@ -103,14 +105,14 @@ impl Checker<'_> {
     }
 
     fn call_built_in(&mut self, rows: &[&Signature], args: Vec<Expr>, span: Span) -> Expr {
-        if args.iter().any(|arg| arg.ty.base == Base::Error) {
+        if args.iter().any(|arg| arg.ty.leaf() == Type::Error) {
             return poison(span);
         }
         let parameters = |row: &Signature| row.parameters.unwrap_or_default();
         let arity: Vec<&Signature> = rows.iter().copied().filter(|row| parameters(row).len() == args.len()).collect();
         let fits = |row: &Signature, exactly: bool| {
-            args.iter().zip(parameters(row)).all(|(arg, &(_, ty))| match ty.base {
-                Base::Item => arg.ty.lists >= ty.lists,
+            args.iter().zip(parameters(row)).all(|(arg, &(_, ty))| match ty.leaf() {
+                Type::Item => arg.ty.depth() >= ty.depth(),
                 _ => self.conversion(arg, ty).is_some_and(|conversion| !exactly || conversion == Conversion::Same),
             })
         };
@@ -118,19 +120,19 @@ impl Checker<'_> {
         // With one way to call it, the argument that does not fit is pointed at.
         let only = arity
             .first()
-            .filter(|row| arity.len() == 1 && parameters(row).iter().all(|parameter| parameter.1.base != Base::Item));
+            .filter(|row| arity.len() == 1 && parameters(row).iter().all(|parameter| parameter.1.leaf() != Type::Item));
         let Some(&row) = fitting.or(only) else { return self.wrong_arguments(rows, &args, span) };
 
-        if matches!(row.builtin, Builtin::Count | Builtin::Any) && args[0].ty == Type::BOOL.list() {
+        if matches!(row.builtin, Builtin::Count | Builtin::Any) && args[0].ty == Type::List(&Type::Bool) {
             let problem = Problem::new(
                 Code::TypeMismatch,
                 format!("`{}` looks at how long a list is, not at which of its items are true", row.name),
             );
             return self.fail(problem.help(format!("filter instead: `{}([x for x in xs if COND])`", row.name)), span);
         }
-        let ty = if row.result == Type::ITEM { args[0].ty.item().unwrap_or(Type::ERROR) } else { row.result };
+        let ty = if row.result == Type::Item { args[0].ty.item().unwrap_or(Type::Error) } else { row.result };
         let convert =
-            |(arg, &(_, ty)): (Expr, &(&str, Type))| if ty.base == Base::Item { arg } else { self.convert(arg, ty) };
+            |(arg, &(_, ty)): (Expr, &(&str, Type))| if ty.leaf() == Type::Item { arg } else { self.convert(arg, ty) };
         let args = args.into_iter().zip(parameters(row)).map(convert).collect();
         self.node(ExprKind::Builtin(row.builtin, args), ty, span)
     }
@@ -148,7 +150,7 @@ impl Checker<'_> {
 
     /// A condition that a search tests in position after position.
     pub(super) fn goal(&mut self, condition: &ast::Expr) -> Expr {
-        self.in_question(Effects::OUTSIDE.with(Effects::ASSIGNS), |this| this.expect(condition, Type::BOOL))
+        self.in_question(Effects::OUTSIDE.with(Effects::ASSIGNS), |this| this.expect(condition, Type::Bool))
     }
 
     /// Checks an expression that is evaluated in a position that will be taken back, so it cannot be jumped out of.
@@ -173,8 +175,8 @@ impl Checker<'_> {
     /// What `play` takes: text, a move or a list of moves.
     pub(super) fn playable(&mut self, expr: &ast::Expr) -> Expr {
         let expr = self.value(expr);
-        if expr.ty == Type::TEXT || self.conversion(&expr, Type::MOVE.list()).is_some() {
-            return if expr.ty.lists > 0 { self.convert(expr, Type::MOVE.list()) } else { expr };
+        if expr.ty == Type::Text || self.conversion(&expr, Type::List(&Type::Move)).is_some() {
+            return if expr.ty.depth() > 0 { self.convert(expr, Type::List(&Type::Move)) } else { expr };
         }
         let problem =
             Problem::new(Code::TypeMismatch, format!("expected moves or text, found {}", expr.ty.described()));
@@ -191,7 +193,7 @@ impl Checker<'_> {
         let checked = self.in_question(Effects::NONE, |this| this.asked_command(command));
         self.allow_cells(span);
         match checked {
-            Some(command) => self.node(ExprKind::Legal(Box::new(command)), Type::BOOL, span),
+            Some(command) => self.node(ExprKind::Legal(Box::new(command)), Type::Bool, span),
             None => poison(span),
         }
     }

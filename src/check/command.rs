@@ -161,7 +161,7 @@ impl Checker<'_> {
             (true, Some(Match::Rule(longer)))
                 if self.lookup(word).is_some()
                     || (Cell::parse(word).is_some()
-                        && longer.slots().last().is_some_and(|slot| slot.0 == Type::CELL)) =>
+                        && longer.slots().last().is_some_and(|slot| slot.0 == Type::Cell)) =>
             {
                 Problem::new(Code::Ambiguous, format!("`{word}` could be a count, or the last value of `{longer}`"))
                     .help(format!("write `({word})` for the value, or `repeat {digits} {{ … }}` for the count"))
@@ -180,8 +180,8 @@ impl Checker<'_> {
         let Some(item) = item else {
             return match slot {
                 "DIRS" => Expr::constant(Value::dirs(&Dir::AROUND), Type::DIRS, span),
-                "INT" => Expr::constant(Value::Int(1), Type::INT, span),
-                _ => Expr::constant(Value::Nothing, Type::NOTHING, span),
+                "INT" => Expr::constant(Value::Int(1), Type::Int, span),
+                _ => Expr::constant(Value::Nothing, Type::Nothing, span),
             };
         };
         match slot {
@@ -189,14 +189,14 @@ impl Checker<'_> {
             "DIRS" => self.expect(item, Type::DIRS),
             "KIND" => {
                 let kind = self.value(item);
-                if kind.ty == Type::MARK { kind } else { self.convert(kind, Type::PIECE) }
+                if kind.ty == Type::Mark { kind } else { self.convert(kind, Type::Piece) }
             }
             _ => self.expect(
                 item,
                 Type::NAMED
                     .iter()
                     .find(|named| named.0.eq_ignore_ascii_case(slot))
-                    .map_or(Type::ERROR, |named| named.1),
+                    .map_or(Type::Error, |named| named.1),
             ),
         }
     }
@@ -204,7 +204,7 @@ impl Checker<'_> {
     fn refuse_bare_mark(&mut self, phrase: &BuiltInPhrase, args: &[Expr]) {
         if let (Verb::Op(Op::Clear), Some([mark])) =
             (&phrase.verb, args.first().and_then(|arg| arg.args_of(Builtin::ToCells)))
-            && mark.ty == Type::MARK
+            && mark.ty == Type::Mark
             && mark.span == args[0].span
         {
             let name = text::clip(self.sources.text(mark.span), 40);

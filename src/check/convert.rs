@@ -3,7 +3,7 @@
 use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem};
 use crate::grid::Dir;
-use crate::ir::{Base, Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, Type, Value};
+use crate::ir::{Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, Type, Value};
 use crate::syntax::ast;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,13 +33,13 @@ impl Checker<'_> {
         let (ty, want) = (self.scope.resolve(expr.ty), self.scope.resolve(want));
         let as_dirs = || self.as_direction(expr).map(|dirs| dirs.ty);
         Some(match want {
-            _ if self.scope.agree(ty, want) => Conversion::Same,
-            _ if want.base == Base::Dir && as_dirs() == Some(want) => Conversion::Direction,
-            Type::CELLS if self.covers_cells(ty) => Conversion::Covered,
-            Type::CELL if ty == Type::PIECE => Conversion::Located,
-            _ if ty == Type::CELLS && self.scope.agree(want, Type::CELL.list()) => Conversion::Listed,
-            Type::DIRS if ty == Type::DIR || as_dirs() == Some(Type::DIR) => Conversion::Alone,
-            _ if want == Type::MOVE.list() && ty == Type::MOVE => Conversion::Alone,
+            _ if self.scope.unknowns.agree(ty, want) => Conversion::Same,
+            _ if want.leaf() == Type::Dir && as_dirs() == Some(want) => Conversion::Direction,
+            Type::Cells if self.covers_cells(ty) => Conversion::Covered,
+            Type::Cell if ty == Type::Piece => Conversion::Located,
+            _ if ty == Type::Cells && self.scope.unknowns.agree(want, Type::List(&Type::Cell)) => Conversion::Listed,
+            Type::DIRS if ty == Type::Dir || as_dirs() == Some(Type::Dir) => Conversion::Alone,
+            _ if want == Type::List(&Type::Move) && ty == Type::Move => Conversion::Alone,
             _ if holds_lists_for_sets(ty, want) || holds_lists_for_sets(want, ty) => Conversion::EachItem,
             _ => return None,
         })
@@ -47,8 +47,8 @@ impl Checker<'_> {
 
     pub(super) fn covers_cells(&self, ty: Type) -> bool {
         let ty = self.scope.resolve(ty);
-        ty == Type::CELLS
-            || (ty.lists <= 1 && matches!(ty.base, Base::Cell | Base::Piece | Base::Mark | Base::Unknown(_)))
+        ty == Type::Cells
+            || (ty.depth() <= 1 && matches!(ty.leaf(), Type::Cell | Type::Piece | Type::Mark | Type::Unknown(_)))
     }
 
     pub(super) fn convert(&mut self, expr: Expr, want: Type) -> Expr {
@@ -64,8 +64,8 @@ impl Checker<'_> {
                 ..expr
             };
         }
-        if want == Type::CELLS
-            && expr.ty == Type::CELL.list()
+        if want == Type::Cells
+            && expr.ty == Type::List(&Type::Cell)
             && let Some(lists) = expr.args_of(Builtin::Without)
         {
             // As a set it has no order to keep, and holds nothing that is off the board.
@@ -76,7 +76,7 @@ impl Checker<'_> {
         let builtin = match self.conversion(&expr, want) {
             None => return self.fail(self.mismatch(&expr, want), span),
             Some(Conversion::Same) => {
-                self.scope.unify(expr.ty, want);
+                self.scope.unknowns.unify(expr.ty, want);
                 return Expr { ty: self.scope.resolve(expr.ty), ..expr };
             }
             Some(Conversion::Direction) => return self.as_direction(&expr).unwrap_or(expr),
@@ -91,8 +91,8 @@ impl Checker<'_> {
         };
         // Whatever is still unknown about either side is cells.
         for ty in [expr.ty, want] {
-            if self.scope.agree(ty, Type::CELL.list()) {
-                self.scope.unify(ty, Type::CELL.list());
+            if self.scope.unknowns.agree(ty, Type::List(&Type::Cell)) {
+                self.scope.unknowns.unify(ty, Type::List(&Type::Cell));
             }
         }
         self.effect(Effects::READS, span);
@@ -102,7 +102,7 @@ impl Checker<'_> {
 
     fn convert_each_item(&mut self, items: Expr, want: Type) -> Expr {
         let (var, span, effects) = (self.new_var(), items.span, items.effects.with(Effects::READS));
-        let [given, wanted] = [items.ty, want].map(|ty| self.scope.resolve(ty).item().unwrap_or(Type::ERROR));
+        let [given, wanted] = [items.ty, want].map(|ty| self.scope.resolve(ty).item().unwrap_or(Type::Error));
         let item = self.convert(Expr { kind: ExprKind::Var(var), ty: given, ..poison(span) }, wanted);
         let list = Comprehension { clauses: vec![Clause { var, items, condition: None }], item };
         Expr { kind: ExprKind::Comprehension(Box::new(list)), ty: wanted.list(), effects, span }
@@ -111,23 +111,25 @@ impl Checker<'_> {
     /// Converts what is assigned to a variable. One that holds a list of cells takes whatever stands for cells, and
     /// `q = q - x` keeps its order.
     pub(super) fn convert_for_variable(&mut self, value: Expr, ty: Type) -> Expr {
-        if self.scope.resolve(ty) != Type::CELL.list() || self.scope.agree(value.ty, ty) || !self.covers_cells(value.ty)
+        if self.scope.resolve(ty) != Type::List(&Type::Cell)
+            || self.scope.unknowns.agree(value.ty, ty)
+            || !self.covers_cells(value.ty)
         {
             return self.convert(value, ty);
         }
         if let Some([left, unwanted]) = value.args_of(Builtin::Difference)
             && let Some([list]) = left.args_of(Builtin::ToCells)
-            && list.ty == Type::CELL.list()
+            && list.ty == Type::List(&Type::Cell)
             && list.span == left.span
         {
             let unwanted = match unwanted.args_of(Builtin::ToCells) {
-                Some([cell]) if cell.ty == Type::CELL => list_of(vec![cell.clone()], list.ty, cell.span),
+                Some([cell]) if cell.ty == Type::Cell => list_of(vec![cell.clone()], list.ty, cell.span),
                 _ => self.convert(unwanted.clone(), ty),
             };
             let kind = ExprKind::Builtin(Builtin::Without, Box::new([list.clone(), unwanted]));
             return Expr { kind, ty: list.ty, ..value };
         }
-        let set = self.convert(value, Type::CELLS);
+        let set = self.convert(value, Type::Cells);
         self.convert(set, ty)
     }
 
@@ -138,30 +140,30 @@ impl Checker<'_> {
         let code = crate::text::clip(self.sources.text(expr.span), 40);
         let is_dir_too = |piece| Dir::named(self.scope.legend.piece_name(piece)).is_some();
         let help = match (want, ty) {
-            (Type::BOOL, Type::PIECE) => format!("`{code} != none` asks whether there is one, and `any({code})` whether it is on the board"),
-            (Type::INT, _) if expr.args_of(Builtin::Range).is_some() => "a range is a list; `[xs[i] for i in a..b]` takes a part of one".into(),
-            (Type::DIR, Type::PIECE) if self.scope.legend.each_piece().any(is_dir_too) => {
+            (Type::Bool, Type::Piece) => format!("`{code} != none` asks whether there is one, and `any({code})` whether it is on the board"),
+            (Type::Int, _) if expr.args_of(Builtin::Range).is_some() => "a range is a list; `[xs[i] for i in a..b]` takes a part of one".into(),
+            (Type::Dir, Type::Piece) if self.scope.legend.each_piece().any(is_dir_too) => {
                 "a name that is both a piece and a direction is the piece unless only a direction fits: write `down`, `up`, `left` or `right`".into()
             }
-            (Type::BOOL, _) if ty.lists > 0 || self.covers_cells(ty) => {
+            (Type::Bool, _) if ty.depth() > 0 || self.covers_cells(ty) => {
                 format!("`any({code})` asks whether it is not empty")
             }
-            (Type::BOOL, Type::INT) => format!("compare it: `{code} != 0`"),
-            (Type::INT, Type::TEXT) => format!("`int({code})` reads a number from text"),
-            (Type::INT, Type::BOOL) => format!("write `if {code} {{ 1 }} else {{ 0 }}`"),
-            (Type::INT, _) if ty.lists > 0 || ty == Type::CELLS || ty == Type::PIECE => {
+            (Type::Bool, Type::Int) => format!("compare it: `{code} != 0`"),
+            (Type::Int, Type::Text) => format!("`int({code})` reads a number from text"),
+            (Type::Int, Type::Bool) => format!("write `if {code} {{ 1 }} else {{ 0 }}`"),
+            (Type::Int, _) if ty.depth() > 0 || ty == Type::Cells || ty == Type::Piece => {
                 format!("`count({code})` says how many there are")
             }
-            (Type::TEXT, _) => format!("`\"{{{code}}}\"` makes text of any value"),
-            (Type::CELL, Type::CELLS) if expr.args_of(Builtin::Spread).is_some() => {
+            (Type::Text, _) => format!("`\"{{{code}}}\"` makes text of any value"),
+            (Type::Cell, Type::Cells) if expr.args_of(Builtin::Spread).is_some() => {
                 "a piece plus a direction is a set of cells; `where(P) + d` is the one cell".into()
             }
-            (Type::INT, Type::CELL) if expr.as_const().is_some() => format!("`{code}` is not a declared name, so it is read as a cell"),
-            (Type::CELL, Type::CELLS | Type::MARK) => {
+            (Type::Int, Type::Cell) if expr.as_const().is_some() => format!("`{code}` is not a declared name, so it is read as a cell"),
+            (Type::Cell, Type::Cells | Type::Mark) => {
                 format!("`where({code})` is its only cell, and `first({code})` its first")
             }
-            (Type::PIECE, Type::CELL) => format!("`piece_at({code})` is the piece there"),
-            (Type::DIR, _) => "the directions are R, L, T, B, RT, LT, RB, LB, and right, left, up, down".into(),
+            (Type::Piece, Type::Cell) => format!("`piece_at({code})` is the piece there"),
+            (Type::Dir, _) => "the directions are R, L, T, B, RT, LT, RB, LB, and right, left, up, down".into(),
             _ if want.item() == Some(ty) => format!("`[{code}]` is a list of one"),
             _ => return problem,
         };
@@ -171,11 +173,11 @@ impl Checker<'_> {
     /// The expression read again with pieces such as `B` as the directions of the same name, if that makes sense.
     pub(super) fn as_direction(&self, expr: &Expr) -> Option<Expr> {
         let ty = self.scope.resolve(expr.ty);
-        let mut turned = Expr { ty: Type { base: Base::Dir, ..ty }, ..poison(expr.span) };
-        if ty.base == Base::Dir {
+        let mut turned = Expr { ty: ty.with_leaf(Type::Dir), ..poison(expr.span) };
+        if ty.leaf() == Type::Dir {
             return Some(expr.clone());
         }
-        if ty.base != Base::Piece && ty != Type::CELLS {
+        if ty.leaf() != Type::Piece && ty != Type::Cells {
             return None;
         }
         let all = |exprs: &[Expr]| exprs.iter().map(|expr| self.as_direction(expr)).collect::<Option<Box<[Expr]>>>();
@@ -195,14 +197,14 @@ impl Checker<'_> {
                 let from = args[0].args_of(Builtin::ToCells).map_or(&args[0], |piece| &piece[0]);
                 let step = match &args[1].kind {
                     ExprKind::Const(Value::List(dirs)) if dirs.len() == 1 => {
-                        Expr::constant(dirs[0].clone(), Type::DIR, args[1].span)
+                        Expr::constant(dirs[0].clone(), Type::Dir, args[1].span)
                     }
                     ExprKind::List(dirs) if dirs.len() == 1 => dirs[0].clone(),
                     _ => return None,
                 };
                 ExprKind::Builtin(
                     Builtin::DirAdd,
-                    Box::new([self.as_direction(from).filter(|from| from.ty == Type::DIR)?, step]),
+                    Box::new([self.as_direction(from).filter(|from| from.ty == Type::Dir)?, step]),
                 )
             }
             ExprKind::If(choice) => {
@@ -237,9 +239,9 @@ impl Checker<'_> {
             }
         }
         // The most exact first: an error hides the rest, and an empty list says least.
-        candidates.sort_by_key(|ty| (ty.base != Base::Error, matches!(ty.base, Base::Unknown(_))));
+        candidates.sort_by_key(|ty| (ty.leaf() != Type::Error, matches!(ty.leaf(), Type::Unknown(_))));
         // A list of cells and a piece have a set in common.
-        candidates.extend(candidates.contains(&Type::CELL.list()).then_some(Type::CELLS));
+        candidates.extend(candidates.contains(&Type::List(&Type::Cell)).then_some(Type::Cells));
         let fits = |expr, ty| {
             use Conversion as C;
             matches!(self.conversion(expr, ty), Some(C::Same | C::Direction | C::Covered | C::EachItem))
@@ -250,7 +252,7 @@ impl Checker<'_> {
 
 /// Whether `lists` has a list of cells wherever `sets`, which is a list, has a set.
 fn holds_lists_for_sets(lists: Type, sets: Type) -> bool {
-    sets.base == Base::Cells && sets.lists > 0 && lists == Type { base: Base::Cell, ..sets }.list()
+    sets.leaf() == Type::Cells && sets.depth() > 0 && lists == sets.with_leaf(Type::List(&Type::Cell))
 }
 
 /// A list of checked items, made a constant if they all are.

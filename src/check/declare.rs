@@ -175,7 +175,7 @@ impl Checker<'_> {
     fn players(&mut self, names: &[(Name, Option<ast::Expr>)], span: Span) {
         let mut players = Vec::new();
         for (name, forward) in names {
-            let forward = forward.as_ref().map(|dir| self.expect(dir, Type::DIR));
+            let forward = forward.as_ref().map(|dir| self.expect(dir, Type::Dir));
             let Some(piece) = self.piece_named(*name) else { continue };
             let owner = self.scope.legend.owner(piece);
             if players.iter().any(|player: &(Piece, _)| player.0 == piece) {
@@ -196,10 +196,10 @@ impl Checker<'_> {
 
     fn state(&mut self, name: Name, value: &ast::Expr, span: Span) {
         let mut value = self.value(value);
-        if value.ty == Type::PIECE {
+        if value.ty == Type::Piece {
             value = self.as_direction(&value).unwrap_or(value);
         }
-        if ![Type::INT, Type::BOOL, Type::CELL, Type::DIR, Type::ERROR].contains(&value.ty) {
+        if ![Type::Int, Type::Bool, Type::Cell, Type::Dir, Type::Error].contains(&value.ty) {
             let problem = Problem::new(Code::TypeMismatch, format!("a state cannot hold {}", value.ty.described()));
             value = self.fail(
                 problem.help("a state is an int, a bool, a cell or a direction; a `mark` keeps a set of cells"),

@@ -6,9 +6,7 @@ use super::command::OPERATION_WORDS;
 use super::scope::{FunctionInfo, Origin};
 use super::{Checker, Frame, Setting};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::ir::{
-    Base, Declaration, Effects, Ending, Formula, Function, Part, Phrase, Rule, Slot, Type, Value, Var, Verdict,
-};
+use crate::ir::{Declaration, Effects, Ending, Formula, Function, Part, Phrase, Rule, Slot, Type, Value, Var, Verdict};
 use crate::limits;
 use crate::syntax::{self, ast};
 
@@ -17,7 +15,7 @@ impl Checker<'_> {
         let name = function.name;
         let parameters: Vec<_> =
             function.parameters.iter().map(|(name, ty)| (name.text.to_owned(), self.type_named(*ty))).collect();
-        let result = function.result.map_or(Type::NOTHING, |ty| self.type_named(ty));
+        let result = function.result.map_or(Type::Nothing, |ty| self.type_named(ty));
         let origin = Origin { unit: self.unit, span };
         let (causes, callees, none) = (Vec::new(), Vec::new(), Effects::NONE);
         let info = FunctionInfo {
@@ -105,7 +103,7 @@ impl Checker<'_> {
 
     fn type_named(&mut self, ty: ast::TypeName) -> Type {
         if let Some(&(_, named)) = Type::NAMED.iter().find(|named| named.0 == ty.name.text) {
-            return Type { lists: ty.lists, ..named };
+            return (0..ty.lists).fold(named, |item, _| item.list());
         }
         let names = Type::NAMED.map(|named| named.0);
         let problem =
@@ -115,7 +113,7 @@ impl Checker<'_> {
                 .help(format!("the types are {}, and lists such as [int]", names.join(", ")))
                 .suggest(ty.name.text, names),
         );
-        Type::ERROR
+        Type::Error
     }
 
     /// Checks code that runs in a frame of its own, and says how large that is.
@@ -131,7 +129,7 @@ impl Checker<'_> {
         for (ty, span) in self.frame.as_mut().map(|frame| std::mem::take(&mut frame.outer_types)).unwrap_or_default() {
             // An empty list may yet be given pieces.
             let ty = self.scope.resolve(ty);
-            if ty.belongs_to_world() || matches!(ty.base, Base::Unknown(_)) {
+            if ty.belongs_to_world() || matches!(ty.leaf(), Type::Unknown(_)) {
                 self.effect(Effects::WORLD, span);
             }
         }
@@ -153,8 +151,8 @@ impl Checker<'_> {
         self.check_wording(rule);
         let ((parts, slots, body), frame) = self.framed(Setting::RULE, None, None, |this| {
             let (parts, slots) = this.header(rule);
-            this.frame.iter_mut().for_each(|frame| frame.result = Some(Type::NOTHING));
-            (parts, slots, this.body(&rule.body, Type::NOTHING))
+            this.frame.iter_mut().for_each(|frame| frame.result = Some(Type::Nothing));
+            (parts, slots, this.body(&rule.body, Type::Nothing))
         });
         let same_shape = |a: &Part, b: &Part| a == b || matches!((a, b), (Part::Slot { .. }, Part::Slot { .. }));
         let same_phrase = |known: &Phrase| {
@@ -235,13 +233,13 @@ impl Checker<'_> {
                         let ty = only.ty;
                         (only, ty)
                     });
-                    if ty.lists > 1 || ty.base == Base::Move {
+                    if ty.depth() > 1 || ty.leaf() == Type::Move {
                         let problem =
                             Problem::new(Code::TypeMismatch, format!("a slot cannot hold {}", ty.described()));
                         self.report(problem.at(span).help("let it be an index into the list instead"));
                     }
                     self.bind_once(name, vars[slots.len()], ty);
-                    let constants = domain.as_const().filter(|_| ty == Type::DIR).map_or(&[][..], Value::items);
+                    let constants = domain.as_const().filter(|_| ty == Type::Dir).map_or(&[][..], Value::items);
                     let unit_dirs = constants.iter().fold(0, |all, dir| all | dir.as_dir().unit_bit());
                     slots.push(Slot { domain, single, unit_dirs, ty, span });
                     Part::Slot { ty, single }
@@ -257,7 +255,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn ending(&mut self, verdict: Verdict, condition: &ast::Expr, span: Span) {
-        let condition = self.formula("an ending", condition, Type::BOOL, span);
+        let condition = self.formula("an ending", condition, Type::Bool, span);
         self.emit(Declaration::Ending(Arc::new(Ending { verdict, condition })), span);
     }
 
@@ -269,7 +267,7 @@ impl Checker<'_> {
         self.once_only(earlier, replaces, "`when stuck`", span);
         let pass = body.map(|body| {
             let (body, frame) =
-                self.framed(Setting::PASS, Some(Type::NOTHING), None, |this| this.body(body, Type::NOTHING));
+                self.framed(Setting::PASS, Some(Type::Nothing), None, |this| this.body(body, Type::Nothing));
             let phrase = Arc::new(Phrase { rule: usize::MAX, parts: vec![Part::Word("pass".into())] });
             Arc::new(Rule { phrase, slots: Vec::new(), frame, body, forced: false, skips: false, header: span, span })
         });
@@ -279,7 +277,7 @@ impl Checker<'_> {
     pub(super) fn score(&mut self, score: &ast::Expr, replaces: bool, span: Span) {
         let earlier = self.scope.score.replace(Origin { unit: self.unit, span });
         self.once_only(earlier, replaces, "`score`", span);
-        let formula = self.formula("a score", score, Type::INT, span);
+        let formula = self.formula("a score", score, Type::Int, span);
         self.emit(Declaration::Score(Arc::new(formula)), span);
     }
 }

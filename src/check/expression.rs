@@ -7,9 +7,7 @@ use super::scope::Binding;
 use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::grid::{Cell, Dir, Piece};
-use crate::ir::{
-    Base, Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, If, SIGNATURES, Text, Type, Value,
-};
+use crate::ir::{Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, If, SIGNATURES, Text, Type, Value};
 use crate::syntax::{STATEMENT_WORDS, ast};
 use crate::{budget, limits};
 
@@ -17,7 +15,7 @@ impl Checker<'_> {
     /// An expression that must give a value.
     pub(super) fn value(&mut self, expr: &ast::Expr) -> Expr {
         let checked = self.expression(expr);
-        if checked.ty != Type::NOTHING {
+        if checked.ty != Type::Nothing {
             return checked;
         }
         let problem = Problem::new(Code::TypeMismatch, "this gives no value");
@@ -29,7 +27,7 @@ impl Checker<'_> {
         let mut checked = budget::deeper(|| self.dispatch(expr));
         self.effects = self.effects.with(outer);
         checked.ty = self.scope.resolve(checked.ty);
-        match limits::NESTING.check(checked.ty.lists.into()) {
+        match limits::NESTING.check(checked.ty.depth()) {
             Ok(()) => checked,
             Err(problem) => self.fail(problem, expr.span),
         }
@@ -39,16 +37,16 @@ impl Checker<'_> {
         use ast::ExprKind as E;
         let span = expr.span;
         match &expr.kind {
-            E::Int(n) => Expr::constant(Value::Int(*n), Type::INT, span),
-            E::Bool(holds) => Expr::constant(Value::Bool(*holds), Type::BOOL, span),
+            E::Int(n) => Expr::constant(Value::Int(*n), Type::Int, span),
+            E::Bool(holds) => Expr::constant(Value::Bool(*holds), Type::Bool, span),
             E::Text { text, verbatim } => Expr::constant(
                 Value::Text(Arc::new(Text { string: text.clone(), origin: *verbatim })),
-                Type::TEXT,
+                Type::Text,
                 span,
             ),
             E::Template(parts) => {
                 let parts = parts.iter().map(|part| self.value(part)).collect();
-                self.node(ExprKind::Template(parts), Type::TEXT, span)
+                self.node(ExprKind::Template(parts), Type::Text, span)
             }
             E::Name(name) => self.name(name, span),
             E::Group(inner) => Expr { span, ..self.expression(inner) },
@@ -56,8 +54,8 @@ impl Checker<'_> {
             E::Comprehension { item, clauses } => self.comprehension(item, clauses, span),
             E::If { arms, otherwise } => self.choice(arms, otherwise.as_ref(), None, span),
             E::Not(operand) => {
-                let operand = self.expect(operand, Type::BOOL);
-                self.node(ExprKind::Not(Box::new(operand)), Type::BOOL, span)
+                let operand = self.expect(operand, Type::Bool);
+                self.node(ExprKind::Not(Box::new(operand)), Type::Bool, span)
             }
             E::Negate(operand) => self.negate(operand, span),
             E::Binary(op, left, right) => {
@@ -76,8 +74,8 @@ impl Checker<'_> {
                 let changes = self.note_use(var, ty, span) && mutable;
                 (ExprKind::Var(var), ty, if changes { Effects::VARIABLES } else { Effects::NONE })
             }
-            Some(Binding::Piece(piece, _)) => (ExprKind::Const(Value::Piece(piece)), Type::PIECE, Effects::WORLD),
-            Some(Binding::Mark(mark, _)) => (ExprKind::Const(Value::Mark(mark)), Type::MARK, Effects::WORLD),
+            Some(Binding::Piece(piece, _)) => (ExprKind::Const(Value::Piece(piece)), Type::Piece, Effects::WORLD),
+            Some(Binding::Mark(mark, _)) => (ExprKind::Const(Value::Mark(mark)), Type::Mark, Effects::WORLD),
             Some(Binding::State(slot, ty, _)) => (ExprKind::State(slot), ty, Effects::WORLD.with(Effects::READS)),
             Some(Binding::Gone(declared)) => {
                 let problem =
@@ -134,9 +132,9 @@ impl Checker<'_> {
         let ty = self
             .common_type(items.iter())
             .or(items.first().map(|first| first.ty))
-            .unwrap_or_else(|| self.scope.unknown());
+            .unwrap_or_else(|| self.scope.unknowns.fresh());
         let items: Vec<Expr> = items.into_iter().map(|item| self.convert(item, ty)).collect();
-        if items.iter().any(|item| item.ty == Type::ERROR) { poison(span) } else { list_of(items, ty.list(), span) }
+        if items.iter().any(|item| item.ty == Type::Error) { poison(span) } else { list_of(items, ty.list(), span) }
     }
 
     /// Something to loop over, and the type of its items.
@@ -144,19 +142,19 @@ impl Checker<'_> {
         let items = self.value(expr);
         match items.ty.item() {
             Some(item) => (items, item),
-            None if items.ty == Type::ERROR => (items, Type::ERROR),
-            None if self.covers_cells(items.ty) => (self.convert(items, Type::CELLS), Type::CELL),
+            None if items.ty == Type::Error => (items, Type::Error),
+            None if self.covers_cells(items.ty) => (self.convert(items, Type::Cells), Type::Cell),
             None => {
                 let problem = Problem::new(
                     Code::TypeMismatch,
                     format!("expected a list or cells, found {}", items.ty.described()),
                 );
                 let help = match items.ty {
-                    Type::TEXT => "`split(text, \"\")` is the list of its characters",
-                    Type::INT => "`1..n` is the list of the numbers from 1 to n",
+                    Type::Text => "`split(text, \"\")` is the list of its characters",
+                    Type::Int => "`1..n` is the list of the numbers from 1 to n",
                     _ => "`[x]` is a list of one",
                 };
-                (self.fail(problem.help(help), expr.span), Type::ERROR)
+                (self.fail(problem.help(help), expr.span), Type::Error)
             }
         }
     }
@@ -169,13 +167,13 @@ impl Checker<'_> {
                 Clause {
                     var,
                     items,
-                    condition: clause.condition.as_ref().map(|condition| this.expect(condition, Type::BOOL)),
+                    condition: clause.condition.as_ref().map(|condition| this.expect(condition, Type::Bool)),
                 }
             };
             let clauses = clauses.iter().map(clause).collect();
             Comprehension { clauses, item: this.value(item) }
         });
-        let ty = if comprehension.item.ty == Type::ERROR { Type::ERROR } else { comprehension.item.ty.list() };
+        let ty = if comprehension.item.ty == Type::Error { Type::Error } else { comprehension.item.ty.list() };
         self.node(ExprKind::Comprehension(Box::new(comprehension)), ty, span)
     }
 
@@ -188,7 +186,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let arm = |(condition, then): &(ast::Expr, ast::Block)| {
-            (self.expect(condition, Type::BOOL), self.value_block(then, want))
+            (self.expect(condition, Type::Bool), self.value_block(then, want))
         };
         let arms = arms.iter().map(arm).collect();
         let Some(otherwise) = otherwise else {
@@ -201,20 +199,20 @@ impl Checker<'_> {
         let ty = want
             .or_else(|| self.common_type(values()))
             .or(values().next().map(|first| first.ty))
-            .unwrap_or(Type::NOTHING);
+            .unwrap_or(Type::Nothing);
         let blocks = choice.arms.iter_mut().map(|arm| &mut arm.1).chain([&mut choice.otherwise]);
         blocks.for_each(|block: &mut Block| block.value = block.value.take().map(|value| self.convert(value, ty)));
         self.node(ExprKind::If(Box::new(choice)), ty, span)
     }
 
     fn index(&mut self, items: &ast::Expr, at: &ast::Expr, span: Span) -> Expr {
-        let (mut items, at) = (self.value(items), self.expect(at, Type::INT));
-        if items.ty == Type::CELLS {
-            items = self.convert(items, Type::CELL.list());
+        let (mut items, at) = (self.value(items), self.expect(at, Type::Int));
+        if items.ty == Type::Cells {
+            items = self.convert(items, Type::List(&Type::Cell));
         }
         let ty = match items.ty.item() {
             Some(item) => item,
-            None if items.ty == Type::TEXT || items.ty.base == Base::Error => items.ty,
+            None if items.ty == Type::Text || items.ty.leaf() == Type::Error => items.ty,
             None => {
                 let problem =
                     Problem::new(Code::TypeMismatch, format!("{} has no items to index", items.ty.described()));
@@ -231,10 +229,10 @@ impl Checker<'_> {
 fn built_in_value(name: &str) -> Option<(ExprKind, Type, Effects)> {
     let constant = |value, ty| Some((ExprKind::Const(value), ty, Effects::NONE));
     if let Some(dir) = Dir::named(name) {
-        return constant(Value::Dir(dir), Type::DIR);
+        return constant(Value::Dir(dir), Type::Dir);
     }
     if let Some(cell) = Cell::parse(name) {
-        return constant(Value::Cell(cell), Type::CELL);
+        return constant(Value::Cell(cell), Type::Cell);
     }
     let row = SIGNATURES.iter().find(|row| row.parameters.is_none() && row.name == name)?;
     match row.builtin {

@@ -33,7 +33,7 @@ impl Checker<'_> {
     pub(super) fn lint_subset(&mut self, left: &Expr, span: Span) {
         if let Some([from, dirs]) = left.args_of(Builtin::Spread)
             && let Some([piece]) = from.args_of(Builtin::ToCells)
-            && piece.ty == Type::PIECE
+            && piece.ty == Type::Piece
             && piece.span == from.span
             && dirs.as_const().is_none_or(|dirs| dirs.items().len() == 1)
         {

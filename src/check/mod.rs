@@ -10,6 +10,7 @@ mod declare;
 mod define;
 mod expression;
 mod file;
+mod infer;
 mod lint;
 mod operator;
 mod scope;
@@ -259,5 +260,5 @@ impl Checker<'_> {
 }
 
 fn poison(span: Span) -> Expr {
-    Expr::constant(Value::Nothing, Type::ERROR, span)
+    Expr::constant(Value::Nothing, Type::Error, span)
 }

@@ -3,7 +3,7 @@
 use super::convert::Conversion;
 use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::ir::{Arithmetic, Base, Builtin, Comparison, Effects, Expr, ExprKind, Type, Value};
+use crate::ir::{Arithmetic, Builtin, Comparison, Effects, Expr, ExprKind, Type, Value};
 use crate::syntax::ast::{self, Operator};
 
 /// The types that the operands are converted to, what is then done, and the type of the result.
@@ -17,15 +17,15 @@ impl Checker<'_> {
 
     fn negated(&mut self, operand: Expr, span: Span) -> Expr {
         match operand.as_const() {
-            Some(&Value::Int(n)) if n != i64::MIN => Expr::constant(Value::Int(-n), Type::INT, span),
-            Some(Value::Dir(dir)) => Expr::constant(Value::Dir(dir.opposite()), Type::DIR, span),
-            _ if operand.ty != Type::INT && self.is(&operand, Type::DIR) => {
-                let minus_one = Expr::constant(Value::Int(-1), Type::INT, span);
-                self.apply(([Type::DIR, Type::INT], Builtin::DirScale, Type::DIR), operand, minus_one, span)
+            Some(&Value::Int(n)) if n != i64::MIN => Expr::constant(Value::Int(-n), Type::Int, span),
+            Some(Value::Dir(dir)) => Expr::constant(Value::Dir(dir.opposite()), Type::Dir, span),
+            _ if operand.ty != Type::Int && self.is(&operand, Type::Dir) => {
+                let minus_one = Expr::constant(Value::Int(-1), Type::Int, span);
+                self.apply(([Type::Dir, Type::Int], Builtin::DirScale, Type::Dir), operand, minus_one, span)
             }
             _ => {
-                let operand = self.convert(operand, Type::INT);
-                self.binary(Operator::Subtract, Expr::constant(Value::Int(0), Type::INT, span), operand, span)
+                let operand = self.convert(operand, Type::Int);
+                self.binary(Operator::Subtract, Expr::constant(Value::Int(0), Type::Int, span), operand, span)
             }
         }
     }
@@ -33,17 +33,17 @@ impl Checker<'_> {
     pub(super) fn binary(&mut self, op: Operator, left: Expr, right: Expr, span: Span) -> Expr {
         use Operator as O;
         if let O::And | O::Or = op {
-            let both = Box::new([left, right].map(|operand| self.convert(operand, Type::BOOL)));
-            return self.node(if op == O::And { ExprKind::And(both) } else { ExprKind::Or(both) }, Type::BOOL, span);
+            let both = Box::new([left, right].map(|operand| self.convert(operand, Type::Bool)));
+            return self.node(if op == O::And { ExprKind::And(both) } else { ExprKind::Or(both) }, Type::Bool, span);
         }
-        if left.ty.base == Base::Error || right.ty.base == Base::Error {
+        if left.ty.leaf() == Type::Error || right.ty.leaf() == Type::Error {
             return poison(span);
         }
-        if self.is(&left, Type::INT)
-            && self.is(&right, Type::INT)
+        if self.is(&left, Type::Int)
+            && self.is(&right, Type::Int)
             && !matches!(op, O::In | O::NotIn | O::Range | O::Union | O::Intersect)
         {
-            let both = [left, right].map(|operand| self.convert(operand, Type::INT));
+            let both = [left, right].map(|operand| self.convert(operand, Type::Int));
             return self.on_ints(op, both, span);
         }
         if let Some(problem) = self.trap(op, &left, &right) {
@@ -52,18 +52,18 @@ impl Checker<'_> {
         match op {
             O::Unequal | O::NotIn if self.meaning(op, &left, &right).is_some() => {
                 let positive = self.binary(if op == O::Unequal { O::Equal } else { O::In }, left, right, span);
-                self.node(ExprKind::Not(Box::new(positive)), Type::BOOL, span)
+                self.node(ExprKind::Not(Box::new(positive)), Type::Bool, span)
             }
-            O::In if self.is(&left, Type::INT) && right.args_of(Builtin::Range).is_some() => {
+            O::In if self.is(&left, Type::Int) && right.args_of(Builtin::Range).is_some() => {
                 let bounds = right.args_of(Builtin::Range).unwrap_or_default().iter().cloned();
-                let args = [self.convert(left, Type::INT)].into_iter().chain(bounds).collect();
-                self.node(ExprKind::Builtin(Builtin::InRange, args), Type::BOOL, span)
+                let args = [self.convert(left, Type::Int)].into_iter().chain(bounds).collect();
+                self.node(ExprKind::Builtin(Builtin::InRange, args), Type::Bool, span)
             }
-            O::Less | O::AtMost | O::Greater | O::AtLeast if left.ty == Type::TEXT && right.ty == Type::TEXT => {
-                let order = self.apply(([Type::TEXT; 2], Builtin::TextOrder, Type::INT), left, right, span);
-                self.on_ints(op, [order, Expr::constant(Value::Int(0), Type::INT, span)], span)
+            O::Less | O::AtMost | O::Greater | O::AtLeast if left.ty == Type::Text && right.ty == Type::Text => {
+                let order = self.apply(([Type::Text; 2], Builtin::TextOrder, Type::Int), left, right, span);
+                self.on_ints(op, [order, Expr::constant(Value::Int(0), Type::Int, span)], span)
             }
-            O::Subtract if right.ty == Type::DIR || (left.ty == Type::DIR && self.is(&right, Type::DIR)) => {
+            O::Subtract if right.ty == Type::Dir || (left.ty == Type::Dir && self.is(&right, Type::Dir)) => {
                 let Some(meaning) = self.meaning(O::Add, &left, &right) else {
                     return self.no_meaning(op, &left, &right, span);
                 };
@@ -71,7 +71,7 @@ impl Checker<'_> {
                 let opposite = self.negated(right, at);
                 self.apply(meaning, left, opposite, span)
             }
-            O::Multiply if self.is(&left, Type::INT) && self.is(&right, Type::DIR) => {
+            O::Multiply if self.is(&left, Type::Int) && self.is(&right, Type::Dir) => {
                 self.binary(op, right, left, span)
             }
             _ => match self.meaning(op, &left, &right) {
@@ -83,7 +83,7 @@ impl Checker<'_> {
 
     fn on_ints(&mut self, op: Operator, both: [Expr; 2], span: Span) -> Expr {
         let both = Box::new(both);
-        let compare = |comparison, both| (ExprKind::Compare(comparison, both), Type::BOOL);
+        let compare = |comparison, both| (ExprKind::Compare(comparison, both), Type::Bool);
         let (kind, ty) = match op {
             Operator::Equal => compare(Comparison::EQUAL, both),
             Operator::Unequal => compare(Comparison::UNEQUAL, both),
@@ -91,11 +91,11 @@ impl Checker<'_> {
             Operator::AtMost => compare(Comparison::AT_MOST, both),
             Operator::Greater => compare(Comparison::GREATER, both),
             Operator::AtLeast => compare(Comparison::AT_LEAST, both),
-            Operator::Add => (ExprKind::Arithmetic(Arithmetic::Add, both), Type::INT),
-            Operator::Subtract => (ExprKind::Arithmetic(Arithmetic::Subtract, both), Type::INT),
-            Operator::Multiply => (ExprKind::Arithmetic(Arithmetic::Multiply, both), Type::INT),
-            Operator::Divide => (ExprKind::Arithmetic(Arithmetic::Divide, both), Type::INT),
-            _ => (ExprKind::Arithmetic(Arithmetic::Remainder, both), Type::INT),
+            Operator::Add => (ExprKind::Arithmetic(Arithmetic::Add, both), Type::Int),
+            Operator::Subtract => (ExprKind::Arithmetic(Arithmetic::Subtract, both), Type::Int),
+            Operator::Multiply => (ExprKind::Arithmetic(Arithmetic::Multiply, both), Type::Int),
+            Operator::Divide => (ExprKind::Arithmetic(Arithmetic::Divide, both), Type::Int),
+            _ => (ExprKind::Arithmetic(Arithmetic::Remainder, both), Type::Int),
         };
         self.node(kind, ty, span)
     }
@@ -107,18 +107,18 @@ impl Checker<'_> {
 
     fn meaning(&self, op: Operator, left: &Expr, right: &Expr) -> Option<Meaning> {
         use {Builtin as B, Operator as O};
-        const CELLS: [Type; 2] = [Type::CELLS; 2];
+        const CELLS: [Type; 2] = [Type::Cells; 2];
         let are = |a, b| (self.is(left, a) && self.is(right, b)).then_some([a, b]);
         let sets = self.covers_cells(left.ty) && self.covers_cells(right.ty);
         // Of a list of sets and a list of lists of cells, the first says what both are.
-        let types = if right.ty.base == Base::Cells { [right.ty, left.ty] } else { [left.ty, right.ty] };
+        let types = if right.ty.leaf() == Type::Cells { [right.ty, left.ty] } else { [left.ty, right.ty] };
         let shared = types.into_iter().find(|&ty| self.is(left, ty) && self.is(right, ty));
-        let lists = shared.filter(|ty| ty.lists > 0);
-        let of_cells = |ty: Type| ty == Type::CELL.list();
+        let lists = shared.filter(|ty| ty.depth() > 0);
+        let of_cells = |ty: Type| ty == Type::List(&Type::Cell);
         match op {
-            O::Equal | O::Unequal => match shared.filter(|&ty| ty != Type::CELLS) {
-                Some(ty) => Some(([ty; 2], B::Equal, Type::BOOL)),
-                None => sets.then_some((CELLS, B::SameSet, Type::BOOL)),
+            O::Equal | O::Unequal => match shared.filter(|&ty| ty != Type::Cells) {
+                Some(ty) => Some(([ty; 2], B::Equal, Type::Bool)),
+                None => sets.then_some((CELLS, B::SameSet, Type::Bool)),
             },
             O::In | O::NotIn => {
                 let item = [right.ty.item(), Some(left.ty)]
@@ -126,39 +126,41 @@ impl Checker<'_> {
                     .flatten()
                     .find(|&item| are(item, item.list()).is_some());
                 let (operands, builtin) = match (item, lists) {
-                    _ if left.ty == Type::TEXT && right.ty == Type::TEXT => ([Type::TEXT; 2], B::InText),
-                    _ if left.ty == Type::CELL && sets => ([Type::CELL, Type::CELLS], B::InSet),
-                    _ if of_cells(left.ty) && right.ty == Type::CELLS.list() => ([Type::CELLS, right.ty], B::InList),
+                    _ if left.ty == Type::Text && right.ty == Type::Text => ([Type::Text; 2], B::InText),
+                    _ if left.ty == Type::Cell && sets => ([Type::Cell, Type::Cells], B::InSet),
+                    _ if of_cells(left.ty) && right.ty == Type::List(&Type::Cells) => {
+                        ([Type::Cells, right.ty], B::InList)
+                    }
                     (Some(item), _) => ([item, item.list()], B::InList),
-                    _ if of_cells(left.ty) && sets => ([left.ty, Type::CELLS], B::AllInSet),
+                    _ if of_cells(left.ty) && sets => ([left.ty, Type::Cells], B::AllInSet),
                     (_, Some(ty)) => ([ty; 2], B::AllInList),
                     _ if sets => (CELLS, B::Subset),
                     _ => return None,
                 };
-                Some((operands, builtin, Type::BOOL))
+                Some((operands, builtin, Type::Bool))
             }
-            O::Range => are(Type::INT, Type::INT).map(|ints| (ints, B::Range, Type::INT.list())).or_else(|| {
-                let corner = |expr| self.conversion(expr, Type::CELL).is_some();
-                (corner(left) && corner(right)).then_some(([Type::CELL; 2], B::Rectangle, Type::CELLS))
+            O::Range => are(Type::Int, Type::Int).map(|ints| (ints, B::Range, Type::List(&Type::Int))).or_else(|| {
+                let corner = |expr| self.conversion(expr, Type::Cell).is_some();
+                (corner(left) && corner(right)).then_some(([Type::Cell; 2], B::Rectangle, Type::Cells))
             }),
-            O::Union => sets.then_some((CELLS, B::Union, Type::CELLS)),
-            O::Intersect => sets.then_some((CELLS, B::Intersect, Type::CELLS)),
-            O::Add => match lists.or(shared.filter(|&ty| ty == Type::TEXT)) {
+            O::Union => sets.then_some((CELLS, B::Union, Type::Cells)),
+            O::Intersect => sets.then_some((CELLS, B::Intersect, Type::Cells)),
+            O::Add => match lists.or(shared.filter(|&ty| ty == Type::Text)) {
                 Some(ty) => Some(([ty; 2], B::Concat, ty)),
-                None if left.ty == Type::CELL && self.is(right, Type::DIR) => {
-                    Some(([Type::CELL, Type::DIR], B::Step, Type::CELL))
+                None if left.ty == Type::Cell && self.is(right, Type::Dir) => {
+                    Some(([Type::Cell, Type::Dir], B::Step, Type::Cell))
                 }
                 None if self.covers_cells(left.ty) && self.conversion(right, Type::DIRS).is_some() => {
-                    Some(([Type::CELLS, Type::DIRS], B::Spread, Type::CELLS))
+                    Some(([Type::Cells, Type::DIRS], B::Spread, Type::Cells))
                 }
-                None => are(Type::DIR, Type::DIR).map(|dirs| (dirs, B::DirAdd, Type::DIR)),
+                None => are(Type::Dir, Type::Dir).map(|dirs| (dirs, B::DirAdd, Type::Dir)),
             },
             O::Subtract => match lists {
                 Some(ty) => Some(([ty; 2], B::Without, ty)),
-                None if shared == Some(Type::CELL) => Some(([Type::CELL; 2], B::Between, Type::DIR)),
-                None => sets.then_some((CELLS, B::Difference, Type::CELLS)),
+                None if shared == Some(Type::Cell) => Some(([Type::Cell; 2], B::Between, Type::Dir)),
+                None => sets.then_some((CELLS, B::Difference, Type::Cells)),
             },
-            O::Multiply => are(Type::DIR, Type::INT).map(|operands| (operands, B::DirScale, Type::DIR)),
+            O::Multiply => are(Type::Dir, Type::Int).map(|operands| (operands, B::DirScale, Type::Dir)),
             _ => None,
         }
     }
@@ -180,7 +182,7 @@ impl Checker<'_> {
     fn trap(&self, op: Operator, left: &Expr, right: &Expr) -> Option<Problem> {
         let [a, b] = [left, right].map(|expr| crate::text::clip(self.sources.text(expr.span), 40));
         match op {
-            Operator::Subtract if left.ty == Type::CELL && right.ty == Type::PIECE && self.is(right, Type::DIR) => {
+            Operator::Subtract if left.ty == Type::Cell && right.ty == Type::Piece && self.is(right, Type::Dir) => {
                 let opposite = self
                     .as_direction(right)?
                     .as_const()
@@ -193,7 +195,7 @@ impl Checker<'_> {
             }
             Operator::Equal | Operator::Unequal if right.args_of(Builtin::Empty).is_some() => {
                 let asked =
-                    left.args_of(Builtin::PieceAt).map(|args| &args[0]).or((left.ty == Type::CELL).then_some(left))?;
+                    left.args_of(Builtin::PieceAt).map(|args| &args[0]).or((left.ty == Type::Cell).then_some(left))?;
                 let (cell, word) = (self.sources.text(asked.span), if op == Operator::Equal { "in" } else { "not in" });
                 let problem = Problem::new(
                     Code::Ambiguous,
@@ -214,21 +216,21 @@ impl Checker<'_> {
             Operator::Add if self.covers_cells(left.ty) && self.covers_cells(right.ty) => {
                 "`|` joins two sets of cells; for a step, a direction that is also a piece's name is written `down` and so on"
             }
-            Operator::Add if either(Type::TEXT) => "put the value in the text: `\"… {x}\"`",
-            Operator::Add if left.ty == Type::DIR && self.covers_cells(right.ty) => "the cell comes first: `c + d`",
-            Operator::Add | Operator::Subtract if left.ty == Type::CELL => {
+            Operator::Add if either(Type::Text) => "put the value in the text: `\"… {x}\"`",
+            Operator::Add if left.ty == Type::Dir && self.covers_cells(right.ty) => "the cell comes first: `c + d`",
+            Operator::Add | Operator::Subtract if left.ty == Type::Cell => {
                 "a cell steps by a direction, as in `c + 2 * R`"
             }
-            Operator::Union | Operator::Intersect if either(Type::BOOL) => "conditions are joined by `and` and `or`",
-            Operator::Union | Operator::Intersect if left.ty == Type::INT && right.ty == Type::INT => {
+            Operator::Union | Operator::Intersect if either(Type::Bool) => "conditions are joined by `and` and `or`",
+            Operator::Union | Operator::Intersect if left.ty == Type::Int && right.ty == Type::Int => {
                 "ints have no operators on bits; `/ 2` and `% 2` take them apart"
             }
-            _ if either(Type::INT) && (either(Type::CELLS) || either(Type::PIECE)) => {
+            _ if either(Type::Int) && (either(Type::Cells) || either(Type::Piece)) => {
                 "`count(…)` says how many cells there are"
             }
-            _ if either(Type::INT) && either(Type::TEXT) => "`int(text)` reads a number from text",
-            _ if either(Type::INT) && either(Type::BOOL) => "a bool is not a number: write `if c { 1 } else { 0 }`",
-            Operator::Multiply if left.ty.lists > 0 => "`[x for n in 1..3]` repeats an item",
+            _ if either(Type::Int) && either(Type::Text) => "`int(text)` reads a number from text",
+            _ if either(Type::Int) && either(Type::Bool) => "a bool is not a number: write `if c { 1 } else { 0 }`",
+            Operator::Multiply if left.ty.depth() > 0 => "`[x for n in 1..3]` repeats an item",
             Operator::Range => {
                 "`..` takes two ints or two cells, and is looser than `|`, `&` and `+`: write `x | (a1..h2)`"
             }

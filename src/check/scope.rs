@@ -5,9 +5,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::command::OPERATION_WORDS;
+use super::infer::Unknowns;
 use crate::diagnostic::Span;
 use crate::grid::{Mark, Piece};
-use crate::ir::{Base, Effects, Part, Phrase, Type, Var};
+use crate::ir::{Effects, Part, Phrase, Type, Var};
 use crate::notation::Legend;
 
 #[derive(Clone, Default)]
@@ -30,8 +31,7 @@ pub(crate) struct Scope {
     pub(super) excused: HashSet<String>,
     pub(super) globals: usize,
     pub(super) units: u32,
-    /// What each [`Base::Unknown`] has turned out to be.
-    unknowns: Vec<Option<Type>>,
+    pub(super) unknowns: Unknowns,
 }
 
 /// Where something was declared.
@@ -94,7 +94,7 @@ impl FunctionInfo {
 
     pub fn signature(&self) -> String {
         let parameters: Vec<String> = self.parameters.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
-        let result = if self.result == Type::NOTHING { String::new() } else { format!(" -> {}", self.result) };
+        let result = if self.result == Type::Nothing { String::new() } else { format!(" -> {}", self.result) };
         format!("{}({}){result}", self.name, parameters.join(", "))
     }
 }
@@ -147,40 +147,7 @@ impl Scope {
         *self = Self { names, function_names, functions, globals, units, unknowns, ..Self::default() };
     }
 
-    pub(super) fn unknown(&mut self) -> Type {
-        self.unknowns.push(None);
-        Type::of(Base::Unknown(self.unknowns.len() as u32 - 1))
-    }
-
-    pub(super) fn resolve(&self, mut ty: Type) -> Type {
-        while let Base::Unknown(n) = ty.base
-            && let Some(Some(known)) = self.unknowns.get(n as usize)
-        {
-            ty = Type { base: known.base, lists: known.lists.saturating_add(ty.lists) };
-        }
-        ty
-    }
-
-    /// Whether the two could be one type.
-    pub(super) fn agree(&self, a: Type, b: Type) -> bool {
-        let (a, b) = (self.resolve(a), self.resolve(b));
-        let covers = |a: Type, b: Type| {
-            matches!(a.base, Base::Unknown(_)) && a.lists <= b.lists && a.base != b.base && b != Type::NOTHING
-        };
-        a == b || a.base == Base::Error || b.base == Base::Error || covers(a, b) || covers(b, a)
-    }
-
-    /// Makes two types that agree the same.
-    pub(super) fn unify(&mut self, a: Type, b: Type) {
-        let (a, b) = (self.resolve(a), self.resolve(b));
-        for (a, b) in [(b, a), (a, b)] {
-            if let Base::Unknown(n) = a.base
-                && a.base != b.base
-                && a.lists <= b.lists
-            {
-                self.unknowns[n as usize] = Some(Type { base: b.base, lists: b.lists - a.lists });
-                return;
-            }
-        }
+    pub(super) fn resolve(&self, ty: Type) -> Type {
+        self.unknowns.resolve(ty)
     }
 }

@@ -42,10 +42,10 @@ impl Checker<'_> {
                 StmtKind::For(Box::new((var, items, body)))
             }
             S::While { condition, body } => {
-                StmtKind::While(Box::new((self.expect(condition, Type::BOOL), self.loop_body(body))))
+                StmtKind::While(Box::new((self.expect(condition, Type::Bool), self.loop_body(body))))
             }
             S::Repeat { count, body } => {
-                StmtKind::Repeat(Box::new((self.expect(count, Type::INT), self.loop_body(body))))
+                StmtKind::Repeat(Box::new((self.expect(count, Type::Int), self.loop_body(body))))
             }
             S::Break | S::Continue if self.loops == 0 => {
                 return self.misplaced("there is no loop here", "remove it, or move it into one", span);
@@ -55,10 +55,10 @@ impl Checker<'_> {
             S::Return(value) => return self.return_statement(value.as_ref(), span),
             S::Require { condition, message } => {
                 self.effect(Effects::REQUIRES, span);
-                let condition = self.expect(condition, Type::BOOL);
+                let condition = self.expect(condition, Type::Bool);
                 StmtKind::Require(Box::new((
                     condition,
-                    message.as_ref().map(|message| self.expect(message, Type::TEXT)),
+                    message.as_ref().map(|message| self.expect(message, Type::Text)),
                 )))
             }
             S::Again => {
@@ -81,27 +81,27 @@ impl Checker<'_> {
             S::Board(board) => (Effects::COMMANDS, self.board(board, span)?),
             S::Undo(count) => {
                 self.program.undoes = true;
-                (Effects::COMMANDS, Action::Undo(optional(self, count, Type::INT)))
+                (Effects::COMMANDS, Action::Undo(optional(self, count, Type::Int)))
             }
-            S::Seed(seed) => (Effects::OUTSIDE, Action::Seed(self.expect(seed, Type::INT))),
+            S::Seed(seed) => (Effects::OUTSIDE, Action::Seed(self.expect(seed, Type::Int))),
             S::Print(values) => {
                 (Effects::OUTSIDE, Action::Print(values.iter().map(|value| self.value(value)).collect()))
             }
             S::Show => (Effects::OUTSIDE.with(Effects::READS), Action::Show),
             S::Why(command) => (Effects::NONE, Action::Why(self.tried_command(command, span)?, command.span)),
             S::Simulate(games) => {
-                (Effects::OUTSIDE.with(Effects::ASKS), Action::Simulate(self.expect(games, Type::INT)))
+                (Effects::OUTSIDE.with(Effects::ASKS), Action::Simulate(self.expect(games, Type::Int)))
             }
-            S::Expect(condition) => (Effects::OUTSIDE, Action::Expect(self.expect(condition, Type::BOOL))),
+            S::Expect(condition) => (Effects::OUTSIDE, Action::Expect(self.expect(condition, Type::Bool))),
             S::ExpectBoard(diagram) => {
-                (Effects::OUTSIDE.with(Effects::READS), Action::ExpectBoard(self.expect(diagram, Type::TEXT)))
+                (Effects::OUTSIDE.with(Effects::READS), Action::ExpectBoard(self.expect(diagram, Type::Text)))
             }
             S::ExpectRefused { command: row, because } => {
-                let (command, because) = (self.tried_command(row, span), optional(self, because, Type::TEXT));
+                let (command, because) = (self.tried_command(row, span), optional(self, because, Type::Text));
                 (Effects::NONE, Action::ExpectRefused { command: command?, span: row.span, because })
             }
             S::ExpectNever { condition, within } => {
-                let (condition, within) = (self.goal(condition), optional(self, within, Type::INT));
+                let (condition, within) = (self.goal(condition), optional(self, within, Type::Int));
                 (Effects::OUTSIDE.with(Effects::ASKS), Action::ExpectNever { condition, within })
             }
             _ => return None,
@@ -111,7 +111,7 @@ impl Checker<'_> {
     }
 
     fn board(&mut self, board: &ast::Board, span: Span) -> Option<Action> {
-        let size = board.size.as_ref().map(|(width, height)| [width, height].map(|side| self.expect(side, Type::INT)));
+        let size = board.size.as_ref().map(|(width, height)| [width, height].map(|side| self.expect(side, Type::Int)));
         self.note_board(size.as_ref());
         self.scope.has_board = true;
         if self.blocks > 0 && (board.rows_down.is_some() || board.wrap.is_some() || size.is_none()) {
@@ -155,7 +155,7 @@ impl Checker<'_> {
         }
         if let ast::ExprKind::If { arms, otherwise } = &expr.kind {
             let arms =
-                arms.iter().map(|(condition, then)| (self.expect(condition, Type::BOOL), self.block(then))).collect();
+                arms.iter().map(|(condition, then)| (self.expect(condition, Type::Bool), self.block(then))).collect();
             let otherwise = otherwise.as_ref().map(|block| self.block(block)).unwrap_or_default();
             return Some(StmtKind::If(Box::new(If { arms, otherwise })));
         }
@@ -170,14 +170,14 @@ impl Checker<'_> {
         let value = self.expression(expr);
         let is_call = matches!(value.kind, ExprKind::Call(..))
             || (matches!(expr.kind, ast::ExprKind::Call(..)) && value.effects.meets(Effects::OUTSIDE));
-        if !is_call && value.ty != Type::ERROR {
+        if !is_call && value.ty != Type::Error {
             let problem = Problem::new(
                 Code::UnusedValue,
                 format!("this is {}, and nothing is done with it", value.ty.described()),
             );
             self.report(
                 match &self.frame {
-                    Some(frame) if frame.function.is_some() && frame.result == Some(Type::NOTHING) => {
+                    Some(frame) if frame.function.is_some() && frame.result == Some(Type::Nothing) => {
                         problem.help(format!("if it is the function's value, declare that with `-> {}`", value.ty))
                     }
                     Some(frame) if frame.function.is_some() => problem.help("put `return` before it"),
@@ -200,7 +200,7 @@ impl Checker<'_> {
         if let Some(expr) = expr {
             let reported = self.program.problems.len();
             let value = self.expression(&expr);
-            if self.program.problems.len() == reported && value.ty != Type::NOTHING {
+            if self.program.problems.len() == reported && value.ty != Type::Nothing {
                 return Some(StmtKind::Action(Box::new(Action::Print(vec![value]))));
             }
             self.program.problems.truncate(reported);
@@ -217,7 +217,7 @@ impl Checker<'_> {
     ) -> Option<StmtKind> {
         let (mut root, mut path) = (target, Vec::new());
         while let ast::ExprKind::Index(items, at) = &root.kind {
-            path.insert(0, self.expect(at, Type::INT));
+            path.insert(0, self.expect(at, Type::Int));
             root = items;
         }
         let name = root.word().unwrap_or("");
@@ -251,7 +251,7 @@ impl Checker<'_> {
                     .help("only a list does")
             };
             ty =
-                ty.item().or((ty == Type::ERROR).then_some(ty)).unwrap_or_else(|| self.fail(problem(), target.span).ty);
+                ty.item().or((ty == Type::Error).then_some(ty)).unwrap_or_else(|| self.fail(problem(), target.span).ty);
         }
         let old = (op.is_some() && !path.is_empty()).then(|| self.new_var());
         let current = Expr { kind: ExprKind::Var(old.unwrap_or(var)), ty, ..poison(target.span) };
@@ -313,8 +313,8 @@ impl Checker<'_> {
             );
         };
         let (message, help) = match (value, result) {
-            (None, Type::NOTHING | Type::ERROR) => return Some(StmtKind::Return(None)),
-            (Some(_), Type::NOTHING) => {
+            (None, Type::Nothing | Type::Error) => return Some(StmtKind::Return(None)),
+            (Some(_), Type::Nothing) => {
                 ("no value is expected here".into(), "a function that gives one says its type, as in `fn f() -> int`")
             }
             (Some(value), _) => return Some(StmtKind::Return(Some(Box::new(self.expect(value, result))))),
@@ -325,7 +325,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn body(&mut self, block: &ast::Block, result: Type) -> Block {
-        if result == Type::NOTHING { self.block(block) } else { self.value_block(block, Some(result)) }
+        if result == Type::Nothing { self.block(block) } else { self.value_block(block, Some(result)) }
     }
 
     fn loop_body(&mut self, block: &ast::Block) -> Block {

@@ -61,12 +61,12 @@ impl Slots<'_> {
             |offset: Dir, present: Node| (present, Some(Choice::Cell(offset)), Sym::Cell(Spot::Near(offset, TRUE)));
         let options: Vec<(Node, Option<Choice>, Sym)> = match slot.ty {
             _ if slot.single => vec![(TRUE, None, domain)],
-            Type::CELL if !anchored => {
+            Type::Cell if !anchored => {
                 let anchors = lowering.set(&domain)?.whole();
                 lowering.require(lowering.graph.board);
                 vec![cell(Dir::ZERO, anchors)]
             }
-            Type::CELL => {
+            Type::Cell => {
                 let (set, geometry) = (lowering.set(&domain)?, lowering.graph.geometry);
                 let span = |length: u16| (if geometry.wrap { 0 } else { 1 - i32::from(length) })..i32::from(length);
                 let everywhere =

@@ -134,15 +134,15 @@ impl Compiler<'_> {
                 })),
                 Field::State(_, value, _) if !varies => board.states.push(Sym::Const(value.clone())),
                 Field::State(ty, ..) => {
-                    let node = graph.input(register, *ty == Type::BOOL);
+                    let node = graph.input(register, *ty == Type::Bool);
                     let mut dir = |(code, dir)| {
                         let code = graph.int(code);
                         (graph.same(node, code), Value::Dir(dir))
                     };
                     board.states.push(match *ty {
-                        Type::BOOL => Sym::Bool(node),
-                        Type::CELL => Sym::Cell(Spot::Fixed(node)),
-                        Type::DIR => Sym::OneOf((0..).zip(state_dirs()).map(&mut dir).collect()),
+                        Type::Bool => Sym::Bool(node),
+                        Type::Cell => Sym::Cell(Spot::Fixed(node)),
+                        Type::Dir => Sym::OneOf((0..).zip(state_dirs()).map(&mut dir).collect()),
                         _ => Sym::Int(node, -STATE_RANGE, STATE_RANGE),
                     });
                 }
@@ -285,9 +285,9 @@ fn position(lowering: &mut Lowering, varies: &[bool], before: Option<&[Node]>) -
     for (state, declared) in board.states.iter().zip(&lowering.world.states) {
         let (node, fits) = match declared.ty {
             _ if !varies[nodes.len()] => (NONE, TRUE),
-            Type::BOOL => (lowering.truth(state), TRUE),
-            Type::CELL => (Set::of(lowering.spot(state)?).base, TRUE),
-            Type::DIR => lowering.options(state)?.into_iter().fold((NONE, TRUE), |(node, fits), (chosen, dir)| {
+            Type::Bool => (lowering.truth(state), TRUE),
+            Type::Cell => (Set::of(lowering.spot(state)?).base, TRUE),
+            Type::Dir => lowering.options(state)?.into_iter().fold((NONE, TRUE), |(node, fits), (chosen, dir)| {
                 let graph = &mut lowering.graph;
                 let Some(code) = state_dirs().position(|known| known == dir.as_dir()) else {
                     return (node, graph.without(fits, chosen));
@@ -304,7 +304,7 @@ fn position(lowering: &mut Lowering, varies: &[bool], before: Option<&[Node]>) -
                 (lowering.number(state).0, lowering.graph.and(above, below))
             }
         };
-        if before.is_some_and(|before| before[nodes.len()] != node) || fits == NONE || declared.ty == Type::DIR {
+        if before.is_some_and(|before| before[nodes.len()] != node) || fits == NONE || declared.ty == Type::Dir {
             let misfit = lowering.graph.not(fits);
             lowering.trouble(misfit);
         }

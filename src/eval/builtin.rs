@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
             })?),
             (B::Width, _) => Value::Int(self.machine.position.geometry().width.into()),
             (B::Height, _) => Value::Int(self.machine.position.geometry().height.into()),
-            (B::Count | B::Any | B::First | B::Last | B::Where | B::ToList, [set]) if set.ty == Type::CELLS => {
+            (B::Count | B::Any | B::First | B::Last | B::Where | B::ToList, [set]) if set.ty == Type::Cells => {
                 let area = self.area(set)?;
                 self.about_cells(builtin, &area, span)?
             }
@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
             ) => {
                 return self.outer.call(self.world, self.machine, builtin, args, span);
             }
-            _ if expr.ty == Type::CELLS
+            _ if expr.ty == Type::Cells
                 && let Some(area) = self.built_in_area(expr)? =>
             {
                 let set = area.into_set(&self.machine.position);

@@ -138,7 +138,7 @@ impl Evaluator<'_> {
 
     fn place(&mut self, args: &Args, n: usize) -> Eval<Place> {
         if let Args::Computed(exprs) = args
-            && exprs[n].ty == Type::CELLS
+            && exprs[n].ty == Type::Cells
         {
             return self.area(&exprs[n]).map(Place::Area);
         }

@@ -195,7 +195,7 @@ impl Evaluator<'_> {
         if let Some([low, high]) = items.args_of(Builtin::Range) {
             let range = self.int(low)?..=self.int(high)?;
             self.each(range.map(Value::Int), visit)
-        } else if items.ty == Type::CELLS {
+        } else if items.ty == Type::Cells {
             let set = self.set(items)?;
             self.each(set.cells().map(Value::Cell), visit)
         } else {
@@ -224,7 +224,7 @@ impl Evaluator<'_> {
 #[inline]
 fn given(value: Value, expr: &Expr) -> Eval<Value> {
     match value {
-        Value::Nothing if expr.ty != Type::NOTHING => {
+        Value::Nothing if expr.ty != Type::Nothing => {
             fail(Code::BadValue, "this ended without giving a value", expr.span)
         }
         value => Ok(value),

@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             }
             _ => self.fix(condition, witnesses)?.kind,
         };
-        self.test(&Expr { kind, ty: Type::BOOL, effects: condition.effects, span: condition.span })
+        self.test(&Expr { kind, ty: Type::Bool, effects: condition.effects, span: condition.span })
     }
 
     /// The expression's value as a constant, noted unless the source spells it out.

@@ -113,7 +113,7 @@ impl<'a> Evaluator<'a> {
             let only = self.value(&slot.domain)?;
             return visit(self, only);
         }
-        let distinct = slot.domain.ty == Type::CELLS || slot.domain.args_of(Builtin::Range).is_some();
+        let distinct = slot.domain.ty == Type::Cells || slot.domain.args_of(Builtin::Range).is_some();
         let mut seen = HashSet::default();
         self.each_item(&slot.domain, |this, value| {
             let off_board = matches!(value, Value::Cell(cell) if this.index(cell).is_none());

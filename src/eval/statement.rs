@@ -22,7 +22,7 @@ impl Evaluator<'_> {
     #[inline(always)]
     fn execute(&mut self, statement: &Stmt) -> Eval<()> {
         match &statement.kind {
-            StmtKind::Set(var, value) if value.ty == Type::INT => {
+            StmtKind::Set(var, value) if value.ty == Type::Int => {
                 let n = self.int(value)?;
                 self.machine.set_int(*var, n);
                 Ok(())
@@ -122,7 +122,7 @@ impl Evaluator<'_> {
     fn extend_variable(&mut self, var: Var, more: &Expr) -> Eval<()> {
         // The variable is read first, and then lets go of its value, which is usually left with no other owner.
         let mut value = self.machine.var(var).clone();
-        let extended = if more.ty == Type::CELLS {
+        let extended = if more.ty == Type::Cells {
             let more = self.set(more)?;
             self.machine.set_var(var, Value::Nothing);
             if let Value::Cells(set) = &mut value {

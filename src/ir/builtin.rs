@@ -45,7 +45,7 @@ impl fmt::Display for Signature {
 
 macro_rules! ty {
     ([$item:tt]) => {
-        Type::$item.list()
+        Type::List(&Type::$item)
     };
     ($name:ident) => {
         Type::$name
@@ -70,96 +70,96 @@ macro_rules! signatures {
 
 signatures! {
     "Directions" {
-        "orthogonal" -> [DIR] = Orthogonal, NONE, "`[T, R, B, L]`.";
-        "diagonal" -> [DIR] = Diagonal, NONE, "`[RT, RB, LB, LT]`.";
-        "around" -> [DIR] = Around, NONE, "All eight directions, clockwise from `T`.";
-        "rotate"(d: DIR, quarters: INT) -> DIR = Rotate, NONE, "`d` turned clockwise.";
-        "symmetries"(d: DIR) -> [DIR] = Symmetries, NONE, "The distinct rotations and mirror images of `d`.";
+        "orthogonal" -> [Dir] = Orthogonal, NONE, "`[T, R, B, L]`.";
+        "diagonal" -> [Dir] = Diagonal, NONE, "`[RT, RB, LB, LT]`.";
+        "around" -> [Dir] = Around, NONE, "All eight directions, clockwise from `T`.";
+        "rotate"(d: Dir, quarters: Int) -> Dir = Rotate, NONE, "`d` turned clockwise.";
+        "symmetries"(d: Dir) -> [Dir] = Symmetries, NONE, "The distinct rotations and mirror images of `d`.";
     }
     "Board" {
-        "all" -> CELLS = All, READS, "Every cell.";
-        "empty" -> CELLS = Empty, READS, "The cells that hold no piece. They may carry marks.";
-        "width" -> INT = Width, READS, "The number of columns.";
-        "height" -> INT = Height, READS, "The number of rows.";
-        "board" -> TEXT = Board, READS, "The bare diagram, as `setup` reads it.";
-        "outside" -> CELL = Outside, NONE, "Where a step off the board leads. It is in no set.";
-        "none" -> PIECE = NoPiece, NONE, "What an empty cell holds, and the winner of a draw.";
-        "row"(n: INT) -> CELLS = Row, READS, "The cells of row `n`.";
-        "column"(n: INT) -> CELLS = Column, READS, "The cells of column `n`, from 1.";
-        "edge"(d: DIR) -> CELLS = Edge, READS, "The cells from which a step along `d` crosses the border.";
-        "cell"(col: INT, row: INT) -> CELL = Cell, READS, "The cell there, counting from 1, or `outside`.";
-        "col_of"(c: CELL) -> INT = ColOf, NONE, "The column of `c`, from 1. An error for `outside`.";
-        "row_of"(c: CELL) -> INT = RowOf, NONE, "The row of `c`. An error for `outside`.";
-        "piece_at"(c: CELL) -> PIECE = PieceAt, READS, "The kind of piece on `c`, or `none`.";
-        "cells"(p: CELLS) -> CELLS = ToCells, READS, "The cells that a piece or mark covers now; or a cell or list as a set.";
-        "where"(p: PIECE) -> CELL = Where, READS, "The one cell that `p` covers. An error if there are none or several.";
-        "where"(p: CELLS) -> CELL = Where, READS, "";
+        "all" -> Cells = All, READS, "Every cell.";
+        "empty" -> Cells = Empty, READS, "The cells that hold no piece. They may carry marks.";
+        "width" -> Int = Width, READS, "The number of columns.";
+        "height" -> Int = Height, READS, "The number of rows.";
+        "board" -> Text = Board, READS, "The bare diagram, as `setup` reads it.";
+        "outside" -> Cell = Outside, NONE, "Where a step off the board leads. It is in no set.";
+        "none" -> Piece = NoPiece, NONE, "What an empty cell holds, and the winner of a draw.";
+        "row"(n: Int) -> Cells = Row, READS, "The cells of row `n`.";
+        "column"(n: Int) -> Cells = Column, READS, "The cells of column `n`, from 1.";
+        "edge"(d: Dir) -> Cells = Edge, READS, "The cells from which a step along `d` crosses the border.";
+        "cell"(col: Int, row: Int) -> Cell = Cell, READS, "The cell there, counting from 1, or `outside`.";
+        "col_of"(c: Cell) -> Int = ColOf, NONE, "The column of `c`, from 1. An error for `outside`.";
+        "row_of"(c: Cell) -> Int = RowOf, NONE, "The row of `c`. An error for `outside`.";
+        "piece_at"(c: Cell) -> Piece = PieceAt, READS, "The kind of piece on `c`, or `none`.";
+        "cells"(p: Cells) -> Cells = ToCells, READS, "The cells that a piece or mark covers now; or a cell or list as a set.";
+        "where"(p: Piece) -> Cell = Where, READS, "The one cell that `p` covers. An error if there are none or several.";
+        "where"(p: Cells) -> Cell = Where, READS, "";
     }
     "Geometry" {
-        "ray"(c: CELL, dirs: [DIR], through: CELLS) -> CELLS = Ray, READS, "The cells reached from `c` in straight lines while inside `through`.";
-        "slide"(c: CELL, d: DIR, through: CELLS) -> CELL = Slide, READS, "The last cell reached along `d` while inside `through`, or `c`.";
-        "flood"(from: CELLS, dirs: [DIR], through: CELLS) -> CELLS = Flood, READS, "`from`, and all that is reached from it inside `through`, turning freely.";
-        "line"(cs: CELLS, n: INT) -> BOOL = Line, READS, "Whether `n` or more stand in a row, a column or a diagonal.";
-        "flips"(p: PIECE, c: CELL) -> CELLS = Flips, READS, "The cells that `p` placed on `c` would flip.";
+        "ray"(c: Cell, dirs: [Dir], through: Cells) -> Cells = Ray, READS, "The cells reached from `c` in straight lines while inside `through`.";
+        "slide"(c: Cell, d: Dir, through: Cells) -> Cell = Slide, READS, "The last cell reached along `d` while inside `through`, or `c`.";
+        "flood"(from: Cells, dirs: [Dir], through: Cells) -> Cells = Flood, READS, "`from`, and all that is reached from it inside `through`, turning freely.";
+        "line"(cs: Cells, n: Int) -> Bool = Line, READS, "Whether `n` or more stand in a row, a column or a diagonal.";
+        "flips"(p: Piece, c: Cell) -> Cells = Flips, READS, "The cells that `p` placed on `c` would flip.";
     }
     "Turn" {
-        "me" -> PIECE = Me, READS, "The player to move; in an ending or `score`, the player that it is asked about.";
-        "foe" -> PIECE = Foe, READS, "The player after `me`.";
-        "mine" -> CELLS = Mine, READS, "The cells of every kind that `me` owns.";
-        "theirs" -> CELLS = Theirs, READS, "The cells of every kind that another player owns.";
-        "forward" -> DIR = Forward, READS, "The direction that `players` gave to `me`.";
-        "over" -> BOOL = Over, ASKS, "Whether the game has ended.";
-        "winner" -> PIECE = Winner, ASKS, "Who won: `none` for a draw or a game in play.";
-        "solved" -> BOOL = Solved, ASKS, "Whether a puzzle's `win when` has come true.";
-        "score"(p: PIECE) -> INT = Score, READS, "The game's `score` with `me` as `p`.";
+        "me" -> Piece = Me, READS, "The player to move; in an ending or `score`, the player that it is asked about.";
+        "foe" -> Piece = Foe, READS, "The player after `me`.";
+        "mine" -> Cells = Mine, READS, "The cells of every kind that `me` owns.";
+        "theirs" -> Cells = Theirs, READS, "The cells of every kind that another player owns.";
+        "forward" -> Dir = Forward, READS, "The direction that `players` gave to `me`.";
+        "over" -> Bool = Over, ASKS, "Whether the game has ended.";
+        "winner" -> Piece = Winner, ASKS, "Who won: `none` for a draw or a game in play.";
+        "solved" -> Bool = Solved, ASKS, "Whether a puzzle's `win when` has come true.";
+        "score"(p: Piece) -> Int = Score, READS, "The game's `score` with `me` as `p`.";
     }
     "General" {
-        "count"(xs: [ITEM]) -> INT = Count, NONE, "How many items, cells or characters there are.";
-        "count"(xs: CELLS) -> INT = Count, NONE, "";
-        "count"(xs: TEXT) -> INT = Count, NONE, "";
-        "any"(xs: [ITEM]) -> BOOL = Any, NONE, "Whether it is not empty.";
-        "any"(xs: CELLS) -> BOOL = Any, NONE, "";
-        "first"(xs: [ITEM]) -> ITEM = First, NONE, "The first item; of a set, in reading order. An error if there is none.";
-        "first"(xs: CELLS) -> CELL = First, NONE, "";
-        "last"(xs: [ITEM]) -> ITEM = Last, NONE, "The last item; of a set, in reading order. An error if there is none.";
-        "last"(xs: CELLS) -> CELL = Last, NONE, "";
-        "min"(ns: [INT]) -> INT = Min, NONE, "The least of any number of ints and lists of ints. An error if there is none.";
-        "max"(ns: [INT]) -> INT = Max, NONE, "The greatest of any number of ints and lists of ints. An error if there is none.";
-        "sum"(ns: [INT]) -> INT = Sum, NONE, "The total of any number of ints and lists of ints.";
-        "abs"(n: INT) -> INT = Abs, NONE, "`n` without its sign.";
-        "int"(t: TEXT) -> INT = Int, NONE, "The number that `t` spells.";
-        "upper"(t: TEXT) -> TEXT = Upper, NONE, "`t` in capitals.";
-        "lower"(t: TEXT) -> TEXT = Lower, NONE, "`t` in small letters.";
-        "join"(xs: [ITEM], sep: TEXT) -> TEXT = Join, NONE, "The items as they print, with `sep` between them.";
-        "join"(xs: CELLS, sep: TEXT) -> TEXT = Join, NONE, "";
-        "split"(t: TEXT, sep: TEXT) -> [TEXT] = Split, NONE, "The parts of `t` between each `sep`; with `\"\"`, its characters.";
-        "random"(xs: [ITEM]) -> ITEM = Random, OUTSIDE, "One of them, each as likely. `seed` and `--seed` choose the sequence.";
-        "random"(xs: CELLS) -> CELL = Random, OUTSIDE, "";
+        "count"(xs: [Item]) -> Int = Count, NONE, "How many items, cells or characters there are.";
+        "count"(xs: Cells) -> Int = Count, NONE, "";
+        "count"(xs: Text) -> Int = Count, NONE, "";
+        "any"(xs: [Item]) -> Bool = Any, NONE, "Whether it is not empty.";
+        "any"(xs: Cells) -> Bool = Any, NONE, "";
+        "first"(xs: [Item]) -> Item = First, NONE, "The first item; of a set, in reading order. An error if there is none.";
+        "first"(xs: Cells) -> Cell = First, NONE, "";
+        "last"(xs: [Item]) -> Item = Last, NONE, "The last item; of a set, in reading order. An error if there is none.";
+        "last"(xs: Cells) -> Cell = Last, NONE, "";
+        "min"(ns: [Int]) -> Int = Min, NONE, "The least of any number of ints and lists of ints. An error if there is none.";
+        "max"(ns: [Int]) -> Int = Max, NONE, "The greatest of any number of ints and lists of ints. An error if there is none.";
+        "sum"(ns: [Int]) -> Int = Sum, NONE, "The total of any number of ints and lists of ints.";
+        "abs"(n: Int) -> Int = Abs, NONE, "`n` without its sign.";
+        "int"(t: Text) -> Int = Int, NONE, "The number that `t` spells.";
+        "upper"(t: Text) -> Text = Upper, NONE, "`t` in capitals.";
+        "lower"(t: Text) -> Text = Lower, NONE, "`t` in small letters.";
+        "join"(xs: [Item], sep: Text) -> Text = Join, NONE, "The items as they print, with `sep` between them.";
+        "join"(xs: Cells, sep: Text) -> Text = Join, NONE, "";
+        "split"(t: Text, sep: Text) -> [Text] = Split, NONE, "The parts of `t` between each `sep`; with `\"\"`, its characters.";
+        "random"(xs: [Item]) -> Item = Random, OUTSIDE, "One of them, each as likely. `seed` and `--seed` choose the sequence.";
+        "random"(xs: Cells) -> Cell = Random, OUTSIDE, "";
     }
     "Input" {
-        "read_int"() -> INT = ReadInt, OUTSIDE, "The next word of standard input, as a number.";
-        "read_cell"() -> CELL = ReadCell, OUTSIDE, "The next word, as a cell in either case.";
-        "read_dir"() -> DIR = ReadDir, OUTSIDE, "The next word, as a direction in either case. `U` and `D` work too.";
-        "read_word"() -> TEXT = ReadWord, OUTSIDE, "The next word.";
-        "read_line"() -> TEXT = ReadLine, OUTSIDE, "The next line. What is left of a line is first skipped if it is blank.";
-        "read_lines"(n: INT) -> TEXT = ReadLines, OUTSIDE, "The next `n` lines, as one text.";
-        "read_rest"() -> TEXT = ReadRest, OUTSIDE, "All the remaining lines.";
-        "at_end"() -> BOOL = AtEnd, OUTSIDE, "Whether only white space is left.";
-        "file"(path: TEXT) -> TEXT = File, OUTSIDE, "The text of a file, relative to the script.";
+        "read_int"() -> Int = ReadInt, OUTSIDE, "The next word of standard input, as a number.";
+        "read_cell"() -> Cell = ReadCell, OUTSIDE, "The next word, as a cell in either case.";
+        "read_dir"() -> Dir = ReadDir, OUTSIDE, "The next word, as a direction in either case. `U` and `D` work too.";
+        "read_word"() -> Text = ReadWord, OUTSIDE, "The next word.";
+        "read_line"() -> Text = ReadLine, OUTSIDE, "The next line. What is left of a line is first skipped if it is blank.";
+        "read_lines"(n: Int) -> Text = ReadLines, OUTSIDE, "The next `n` lines, as one text.";
+        "read_rest"() -> Text = ReadRest, OUTSIDE, "All the remaining lines.";
+        "at_end"() -> Bool = AtEnd, OUTSIDE, "Whether only white space is left.";
+        "file"(path: Text) -> Text = File, OUTSIDE, "The text of a file, relative to the script.";
     }
     "Questions" {
-        "legal"(command: MOVE) -> BOOL = Legal, ASKS, "Whether a command, written out or held as a move, would not be refused.";
-        "moves"() -> [MOVE] = Moves, ASKS, "The legal moves, in rule order and then slot order.";
-        "short"(ms: [MOVE]) -> TEXT = Short, NONE, "The short forms of a move or moves, as `play` reads them.";
-        "after"(ms: [MOVE], e: ITEM) -> ITEM = After, ASKS, "`e` as it would be after a move, a list of moves, or short forms in a text.";
-        "perft"(n: INT) -> INT = Perft, ASKS, "The number of ways to play exactly `n` turns.";
-        "solve"() -> [MOVE] = Solve, ASKS, "A shortest list of at most `n` moves after which `goal`, by default `solved`, holds. An error if there is none.";
-        "solve"(goal: BOOL) -> [MOVE] = Solve, ASKS, "";
-        "solve"(goal: BOOL, n: INT) -> [MOVE] = Solve, ASKS, "";
-        "solvable"() -> BOOL = Solvable, ASKS, "Whether `solve` would find a way.";
-        "solvable"(goal: BOOL) -> BOOL = Solvable, ASKS, "";
-        "solvable"(goal: BOOL, n: INT) -> BOOL = Solvable, ASKS, "";
-        "value"() -> INT = Value, ASKS, "Under perfect play by two players: 1, 0 or -1 for the mover; or, if only `score` can name a winner, the mover's final score less the foe's.";
-        "best"() -> MOVE = Best, ASKS, "A move that gets `value()`.";
+        "legal"(command: Move) -> Bool = Legal, ASKS, "Whether a command, written out or held as a move, would not be refused.";
+        "moves"() -> [Move] = Moves, ASKS, "The legal moves, in rule order and then slot order.";
+        "short"(ms: [Move]) -> Text = Short, NONE, "The short forms of a move or moves, as `play` reads them.";
+        "after"(ms: [Move], e: Item) -> Item = After, ASKS, "`e` as it would be after a move, a list of moves, or short forms in a text.";
+        "perft"(n: Int) -> Int = Perft, ASKS, "The number of ways to play exactly `n` turns.";
+        "solve"() -> [Move] = Solve, ASKS, "A shortest list of at most `n` moves after which `goal`, by default `solved`, holds. An error if there is none.";
+        "solve"(goal: Bool) -> [Move] = Solve, ASKS, "";
+        "solve"(goal: Bool, n: Int) -> [Move] = Solve, ASKS, "";
+        "solvable"() -> Bool = Solvable, ASKS, "Whether `solve` would find a way.";
+        "solvable"(goal: Bool) -> Bool = Solvable, ASKS, "";
+        "solvable"(goal: Bool, n: Int) -> Bool = Solvable, ASKS, "";
+        "value"() -> Int = Value, ASKS, "Under perfect play by two players: 1, 0 or -1 for the mover; or, if only `score` can name a winner, the mover's final score less the foe's.";
+        "best"() -> Move = Best, ASKS, "A move that gets `value()`.";
     }
 }

@@ -11,7 +11,7 @@ mod world;
 pub(crate) use builtin::{Builtin, SIGNATURES, Signature};
 pub(crate) use effects::Effects;
 pub(crate) use tree::*;
-pub(crate) use types::{Base, Type};
+pub(crate) use types::Type;
 pub(crate) use value::{Move, Text, Value};
 pub(crate) use world::{Ending, Formula, Function, Part, Phrase, Player, Rule, Slot, State, World, by_score};
 

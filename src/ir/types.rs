@@ -1,9 +1,12 @@
-//! Types.
+//! Types, as trees. Each subtree is interned, so a type is `Copy`, and a pattern can name one.
 
 use std::fmt;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Base {
+use foldhash::HashSet;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Type {
     Int,
     Bool,
     Text,
@@ -13,6 +16,7 @@ pub(crate) enum Base {
     Piece,
     Mark,
     Move,
+    List(&'static Type),
     /// Of a call that gives no value.
     Nothing,
     /// Of something already reported as wrong. It fits anywhere, so that one mistake makes one message.
@@ -23,78 +27,86 @@ pub(crate) enum Base {
     Unknown(u32),
 }
 
-/// A base type inside `lists` pairs of brackets.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) struct Type {
-    pub base: Base,
-    pub lists: u8,
+/// The one copy of a type. There are no more of them than a script can spell, so none is ever freed.
+fn intern(ty: Type) -> &'static Type {
+    static KNOWN: LazyLock<Mutex<HashSet<&'static Type>>> = LazyLock::new(Mutex::default);
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.get(&ty).copied().unwrap_or_else(|| {
+        let new = &*Box::leak(Box::new(ty));
+        known.insert(new);
+        new
+    })
 }
 
 impl Type {
-    pub const INT: Self = Self::of(Base::Int);
-    pub const BOOL: Self = Self::of(Base::Bool);
-    pub const TEXT: Self = Self::of(Base::Text);
-    pub const CELL: Self = Self::of(Base::Cell);
-    pub const CELLS: Self = Self::of(Base::Cells);
-    pub const DIR: Self = Self::of(Base::Dir);
-    pub const PIECE: Self = Self::of(Base::Piece);
-    pub const MARK: Self = Self::of(Base::Mark);
-    pub const MOVE: Self = Self::of(Base::Move);
-    pub const NOTHING: Self = Self::of(Base::Nothing);
-    pub const ERROR: Self = Self::of(Base::Error);
-    pub const ITEM: Self = Self::of(Base::Item);
-    pub const DIRS: Self = Self::DIR.list();
+    pub const DIRS: Self = Self::List(&Self::Dir);
 
     /// The types that a signature can name.
     pub const NAMED: [(&str, Self); 9] = [
-        ("int", Self::INT),
-        ("bool", Self::BOOL),
-        ("text", Self::TEXT),
-        ("cell", Self::CELL),
-        ("cells", Self::CELLS),
-        ("dir", Self::DIR),
-        ("piece", Self::PIECE),
-        ("mark", Self::MARK),
-        ("move", Self::MOVE),
+        ("int", Self::Int),
+        ("bool", Self::Bool),
+        ("text", Self::Text),
+        ("cell", Self::Cell),
+        ("cells", Self::Cells),
+        ("dir", Self::Dir),
+        ("piece", Self::Piece),
+        ("mark", Self::Mark),
+        ("move", Self::Move),
     ];
 
-    pub const fn of(base: Base) -> Self {
-        Self { base, lists: 0 }
-    }
-
-    pub const fn list(self) -> Self {
-        Self { lists: self.lists.saturating_add(1), ..self }
+    pub fn list(self) -> Self {
+        Self::List(intern(self))
     }
 
     /// What a list of this type holds.
     pub fn item(self) -> Option<Self> {
-        Some(Self { lists: self.lists.checked_sub(1)?, ..self })
+        if let Self::List(item) = self { Some(*item) } else { None }
+    }
+
+    /// What is inside all of its brackets.
+    pub fn leaf(self) -> Self {
+        self.item().map_or(self, Self::leaf)
+    }
+
+    /// The same brackets round another type.
+    pub fn with_leaf(self, leaf: Self) -> Self {
+        self.item().map_or(leaf, |item| item.with_leaf(leaf).list())
+    }
+
+    /// How many lists stand inside one another.
+    pub fn depth(self) -> usize {
+        self.item().map_or(0, |item| 1 + item.depth())
+    }
+
+    /// Whether it, or any type inside it, passes the test.
+    pub fn holds(self, test: &impl Fn(Self) -> bool) -> bool {
+        test(self) || self.item().is_some_and(|item| item.holds(test))
     }
 
     /// Whether its values mean something only in the world that declared them.
     pub fn belongs_to_world(self) -> bool {
-        matches!(self.base, Base::Piece | Base::Mark | Base::Move)
+        self.holds(&|ty| matches!(ty, Self::Piece | Self::Mark | Self::Move))
     }
 
     /// `an int`, `cells`, `a list [dir]`.
     pub fn described(self) -> String {
-        match (self.base, self.lists) {
-            (Base::Int, 0) => "an int".into(),
-            (Base::Cells | Base::Text | Base::Nothing, 0) => self.to_string(),
-            (Base::Unknown(_), 0) => "an item of an empty list".into(),
-            (_, 0) => format!("a {self}"),
-            _ => format!("a list {self}"),
+        match self {
+            Self::Int => "an int".into(),
+            Self::Cells | Self::Text | Self::Nothing => self.to_string(),
+            Self::Unknown(_) => "an item of an empty list".into(),
+            Self::List(_) => format!("a list {self}"),
+            _ => format!("a {self}"),
         }
     }
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = match self.base {
-            Base::Nothing => "nothing",
-            Base::Item => "T",
-            base => Self::NAMED.iter().find(|named| named.1.base == base).map_or("…", |named| named.0),
-        };
-        write!(f, "{}{name}{}", "[".repeat(self.lists.into()), "]".repeat(self.lists.into()))
+        match self {
+            Self::List(item) => write!(f, "[{item}]"),
+            Self::Nothing => f.write_str("nothing"),
+            Self::Item => f.write_str("T"),
+            _ => f.write_str(Self::NAMED.iter().find(|named| named.1 == *self).map_or("…", |named| named.0)),
+        }
     }
 }

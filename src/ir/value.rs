@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Base, Part, Phrase, Type, Verbatim};
+use super::{Part, Phrase, Type, Verbatim};
 use crate::grid::{Cell, CellSet, Dir, Mark, Piece};
 use crate::notation::Legend;
 use crate::text;
@@ -156,10 +156,10 @@ impl Value {
 
     #[inline]
     pub fn from_state(ty: Type, bits: i64) -> Self {
-        match ty.base {
-            Base::Bool => Self::Bool(bits != 0),
-            Base::Cell => Self::Cell(Cell { col: (bits >> 32) as u32, row: bits as u32 }),
-            Base::Dir => Self::Dir(Dir { right: (bits >> 32) as i32, up: bits as i32 }),
+        match ty {
+            Type::Bool => Self::Bool(bits != 0),
+            Type::Cell => Self::Cell(Cell { col: (bits >> 32) as u32, row: bits as u32 }),
+            Type::Dir => Self::Dir(Dir { right: (bits >> 32) as i32, up: bits as i32 }),
             _ => Self::Int(bits),
         }
     }

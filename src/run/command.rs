@@ -238,7 +238,7 @@ impl<'r> Run<'r, '_> {
     #[inline(always)]
     fn attempt_with_values(&mut self, command: &Command, rule: &Rule, trial: Trial) -> Tried {
         // Judge scripts make millions of moves by one direction, which needs no list.
-        if let [Slot { ty: Type::DIR, .. }] = rule.slots[..] {
+        if let [Slot { ty: Type::Dir, .. }] = rule.slots[..] {
             let dir = [self.eval().arg(&command.args, 0)?];
             let tried = self.repeat(
                 command.times,
@@ -253,7 +253,7 @@ impl<'r> Run<'r, '_> {
             .slots
             .iter()
             .zip(&values)
-            .any(|(slot, value)| slot.ty == Type::CELL && matches!(value, Value::Piece(_)));
+            .any(|(slot, value)| slot.ty == Type::Cell && matches!(value, Value::Piece(_)));
         self.repeat(command.times, |this| match locates {
             true => this
                 .located(rule, &values, trial.span)
@@ -267,7 +267,7 @@ impl<'r> Run<'r, '_> {
         let mut values = Values::new();
         for (n, slot) in rule.slots.iter().enumerate() {
             let value = self.eval().arg(args, n)?;
-            values.push(if slot.ty == Type::CELLS { self.eval().as_cells(&value) } else { value });
+            values.push(if slot.ty == Type::Cells { self.eval().as_cells(&value) } else { value });
         }
         Ok(values)
     }
@@ -276,7 +276,7 @@ impl<'r> Run<'r, '_> {
     fn located(&mut self, rule: &Rule, values: &[Value], span: Span) -> Eval<Values> {
         let evaluator = self.eval();
         let locate = |(slot, value): (&Slot, &Value)| {
-            if slot.ty == Type::CELL { evaluator.locate(value, span).map(Value::Cell) } else { Ok(value.clone()) }
+            if slot.ty == Type::Cell { evaluator.locate(value, span).map(Value::Cell) } else { Ok(value.clone()) }
         };
         rule.slots.iter().zip(values).map(locate).collect()
     }

@@ -170,7 +170,7 @@ impl Survey<'_> {
         let args: Vec<Expr> = match &command.args {
             Args::Computed(exprs) => exprs.to_vec(),
             Args::Const(values) => {
-                values.iter().map(|value| Expr::constant(value.clone(), Type::NOTHING, span)).collect()
+                values.iter().map(|value| Expr::constant(value.clone(), Type::Nothing, span)).collect()
             }
         };
         args.iter().for_each(|arg| self.expr(arg));
@@ -186,14 +186,14 @@ impl Survey<'_> {
             args[n]
                 .args_of(Builtin::First)
                 .or(args[n].args_of(Builtin::Last))
-                .is_some_and(|set| set[0].ty == Type::CELLS)
+                .is_some_and(|set| set[0].ty == Type::Cells)
         };
-        let may_be_off = |n: usize| args[n].ty.base == Type::CELL.base && domain(n).is_none() && !is_pick(n);
+        let may_be_off = |n: usize| args[n].ty.leaf() == Type::Cell && domain(n).is_none() && !is_pick(n);
         let may_be_vacant = |n: usize| {
             !var(n).is_some_and(|var| filled.contains(&var))
                 && !domain(n).is_some_and(|domain| within(domain, holds_pieces))
         };
-        let is_mark = || args[0].ty == Type::MARK || matches!(args[0].as_const(), Some(Value::Mark(_)));
+        let is_mark = || args[0].ty == Type::Mark || matches!(args[0].as_const(), Some(Value::Mark(_)));
         let is_free = |n: usize| within(domain(n).unwrap_or(&args[n]), |set| set.args_of(Builtin::Empty).is_some());
 
         let ways = match op {
@@ -222,5 +222,5 @@ fn within(set: &Expr, test: fn(&Expr) -> bool) -> bool {
 
 fn holds_pieces(set: &Expr) -> bool {
     set.args_of(Builtin::Mine).or(set.args_of(Builtin::Theirs)).is_some()
-        || set.args_of(Builtin::ToCells).is_some_and(|inner| inner[0].ty == Type::PIECE)
+        || set.args_of(Builtin::ToCells).is_some_and(|inner| inner[0].ty == Type::Piece)
 }

@@ -112,7 +112,7 @@ impl Run<'_, '_> {
     fn solve(&mut self, wants_way: bool, args: &[Expr], span: Span) -> Eval<Value> {
         let solved = Expr {
             kind: ExprKind::Builtin(Builtin::Solved, Box::new([])),
-            ty: Type::BOOL,
+            ty: Type::Bool,
             effects: Effects::ASKS,
             span,
         };
@@ -189,7 +189,7 @@ impl Run<'_, '_> {
         let chosen = if let Some([low, high]) = among.args_of(Builtin::Range) {
             let (low, high) = (self.eval().int(low)?, self.eval().int(high)?);
             (low <= high).then(|| Value::Int(low.wrapping_add_unsigned(self.up_to(high.abs_diff(low)))))
-        } else if among.ty == Type::CELLS {
+        } else if among.ty == Type::Cells {
             let set = self.eval().set(among)?;
             self.machine.budget.spend(set.count() / 16)?;
             set.count()

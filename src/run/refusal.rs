@@ -96,8 +96,8 @@ impl Run<'_, '_> {
                     .filter(|one| shared(one) == most)
                     .filter_map(|one| if let Move::Rule(_, theirs) = one { theirs.last() } else { None });
                 let noun = match rule.slots[most - 1].ty {
-                    Type::CELL => "cells",
-                    Type::DIR => "directions",
+                    Type::Cell => "cells",
+                    Type::Dir => "directions",
                     _ => "values",
                 };
                 return problem
@@ -197,7 +197,7 @@ impl Run<'_, '_> {
         let holding = |piece| {
             if piece == Piece::NONE { "is empty".into() } else { format!("holds {}", legend.piece_name(piece)) }
         };
-        let covering = part.args_of(Builtin::ToCells).map(|args| &args[0]).filter(|inner| inner.ty == Type::PIECE);
+        let covering = part.args_of(Builtin::ToCells).map(|args| &args[0]).filter(|inner| inner.ty == Type::Piece);
         let is_mine = is(Builtin::Mine) || covering.is_some_and(|piece| piece.args_of(Builtin::Me).is_some());
         let message = match held {
             _ if *single && is(Builtin::Me) => format!("it is {mover}'s turn"),

@@ -75,7 +75,7 @@ impl<'t> Tokens<'t> {
                 .map(|rule| rule.phrase.slots().filter(|slot| !slot.1).map(|slot| slot.0).collect::<Vec<_>>())
         };
         let (repeats, numbers) =
-            (slots().any(|types| types == [Type::DIR]), slots().any(|types| types.first() == Some(&Type::INT)));
+            (slots().any(|types| types == [Type::Dir]), slots().any(|types| types.first() == Some(&Type::Int)));
         Self { text, at: 0, repeats, numbers, open: Vec::new(), last: None }
     }
 
@@ -231,7 +231,7 @@ impl<'w> Reader<'_, '_, 'w> {
                     values.push(self.evaluator.domain(rule, &values, 1)?.pop().unwrap_or_default());
                     continue;
                 }
-                Part::Slot { ty: Type::CELL, .. } => {
+                Part::Slot { ty: Type::Cell, .. } => {
                     let geometry = self.evaluator.machine.position.geometry();
                     let skipped = usize::from(
                         last_cell.is_some() && rest.starts_with(['-', 'x', 'X']) && cell(rest, geometry).is_none(),
@@ -263,16 +263,16 @@ impl<'w> Reader<'_, '_, 'w> {
         };
         let prefixes = (1..=20).filter_map(|length| Some((length, text.get(..length)?)));
         let mut tokens: Vec<(usize, bool, Value)> = match ty {
-            Type::INT => {
+            Type::Int => {
                 prefixes.filter_map(|(length, token)| Some((length, true, Value::Int(token.parse().ok()?)))).collect()
             }
-            Type::DIR => prefixes
+            Type::Dir => prefixes
                 .filter_map(|(length, token)| Some((length, true, Value::Dir(Dir::parse(token.as_bytes())?))))
                 .collect(),
-            Type::PIECE => legend.each_piece().filter_map(|piece| named(Value::Piece(piece))).collect(),
+            Type::Piece => legend.each_piece().filter_map(|piece| named(Value::Piece(piece))).collect(),
             _ => Vec::new(),
         };
-        tokens.extend(domain.iter().filter(|_| ty != Type::INT).cloned().filter_map(named));
+        tokens.extend(domain.iter().filter(|_| ty != Type::Int).cloned().filter_map(named));
         tokens.sort_by_key(|token| (token.0, token.1));
         for (length, _, value) in tokens.iter().rev() {
             let beyond = domain.len() == MOST_VALUES

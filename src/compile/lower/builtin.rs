@@ -5,7 +5,7 @@ use super::{Lowered, Lowering, Set, Spot, Sym, decline};
 use crate::compile::graph::{NONE, Node, Op, TRUE, UNKNOWN};
 use crate::compile::outcome_code;
 use crate::grid::{Dir, Kinds, Outcome, Piece, reach};
-use crate::ir::{Arithmetic, Base, Builtin, Comparison, Expr, ExprKind, Type, Value};
+use crate::ir::{Arithmetic, Builtin, Comparison, Expr, ExprKind, Type, Value};
 
 impl Lowering<'_> {
     /// `call` gives the result's type and place.
@@ -17,10 +17,10 @@ impl Lowering<'_> {
             return Ok(Sym::Const(constant));
         }
         match call.ty {
-            Type::CELLS if !matches!(builtin, Builtin::Index | Builtin::First | Builtin::Last) => {
+            Type::Cells if !matches!(builtin, Builtin::Index | Builtin::First | Builtin::Last) => {
                 self.cells(builtin, args).map(Sym::Cells)
             }
-            Type::BOOL if !matches!(builtin, Builtin::Index | Builtin::First | Builtin::Last) => {
+            Type::Bool if !matches!(builtin, Builtin::Index | Builtin::First | Builtin::Last) => {
                 self.condition(builtin, args).map(Sym::Bool)
             }
             _ => self.other(builtin, args, call),
@@ -33,7 +33,7 @@ impl Lowering<'_> {
         let typed = |value: &Value| {
             Expr::constant(
                 value.clone(),
-                if let Value::Cells(_) = value { Type::CELLS } else { Type::NOTHING },
+                if let Value::Cells(_) = value { Type::Cells } else { Type::Nothing },
                 call.span,
             )
         };
@@ -254,7 +254,7 @@ impl Lowering<'_> {
                 };
                 list((start..=end).map(item).collect::<Lowered<_>>()?)
             }
-            (B::Concat, [a, b]) if call.ty.base != Base::Text => list([self.items(a)?, self.items(b)?].concat()),
+            (B::Concat, [a, b]) if call.ty != Type::Text => list([self.items(a)?, self.items(b)?].concat()),
             (B::Without, [items, unwanted]) => {
                 let mut items = self.items(items)?;
                 for (present, item) in &mut items {

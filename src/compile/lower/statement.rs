@@ -47,7 +47,7 @@ impl Lowering<'_> {
             StmtKind::Extend(var, more) => {
                 let args = [self.variable(*var), self.expr(more)?];
                 let value =
-                    self.apply(if more.ty == Type::CELLS { Builtin::Union } else { Builtin::Concat }, &args, more)?;
+                    self.apply(if more.ty == Type::Cells { Builtin::Union } else { Builtin::Concat }, &args, more)?;
                 self.assign(*var, value)?;
             }
             StmtKind::If(choice) => _ = self.choice(choice)?,

@@ -1,0 +1,86 @@
+//! What each empty list holds, as its uses tell.
+
+use crate::ir::Type;
+use crate::limits;
+
+/// What each [`Type::Unknown`] has turned out to be.
+#[derive(Clone, Default)]
+pub(super) struct Unknowns(imbl::Vector<Option<Type>>);
+
+impl Unknowns {
+    pub fn fresh(&mut self) -> Type {
+        self.0.push_back(None);
+        Type::Unknown(self.0.len() as u32 - 1)
+    }
+
+    /// The type with all that is known filled in. One that is too deep is cut off just past the limit.
+    pub fn resolve(&self, ty: Type) -> Type {
+        if ty.holds(&|part| matches!(part, Type::Unknown(_))) { self.fill(ty, limits::NESTING.most + 1) } else { ty }
+    }
+
+    fn fill(&self, mut ty: Type, room: usize) -> Type {
+        while let Type::Unknown(n) = ty
+            && let Some(&Some(known)) = self.0.get(n as usize)
+        {
+            ty = known;
+        }
+        match ty {
+            Type::List(_) if room == 0 => Type::Error,
+            Type::List(item) => self.fill(*item, room - 1).list(),
+            leaf => leaf,
+        }
+    }
+
+    /// Whether the two could be one type.
+    pub fn agree(&self, a: Type, b: Type) -> bool {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        let is_open = |ty: Type| ty.holds(&|part| matches!(part, Type::Unknown(_)));
+        a == b
+            || a.leaf() == Type::Error
+            || b.leaf() == Type::Error
+            || ((is_open(a) || is_open(b)) && self.clone().merge(a, b))
+    }
+
+    /// Makes two types that agree the same.
+    pub fn unify(&mut self, a: Type, b: Type) {
+        self.merge(self.resolve(a), self.resolve(b));
+    }
+
+    fn merge(&mut self, a: Type, b: Type) -> bool {
+        match (a, b) {
+            _ if a == b => true,
+            (other, unknown @ Type::Unknown(n)) | (unknown @ Type::Unknown(n), other) => {
+                let fits = other != Type::Nothing && !other.holds(&|part| part == unknown);
+                self.0[n as usize] = fits.then_some(other);
+                fits
+            }
+            (Type::List(a), Type::List(b)) => self.merge(*a, *b),
+            _ => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_takes_the_first_type_that_it_meets() {
+        let mut unknowns = Unknowns::default();
+        let (a, b) = (unknowns.fresh(), unknowns.fresh());
+        assert!(unknowns.agree(a.list(), Type::DIRS) && !unknowns.agree(a.list(), Type::Dir));
+        unknowns.unify(a, b.list());
+        unknowns.unify(a.list(), Type::DIRS.list());
+        assert_eq!((unknowns.resolve(a), unknowns.resolve(b)), (Type::DIRS, Type::Dir));
+        assert!(!unknowns.agree(b, Type::Int));
+    }
+
+    #[test]
+    fn no_type_holds_itself_or_is_deeper_than_the_limit() {
+        let mut unknowns = Unknowns::default();
+        let chain: Vec<Type> = (0..1000).map(|_| unknowns.fresh()).collect();
+        assert!(!unknowns.agree(chain[0], chain[0].list()));
+        chain.windows(2).for_each(|pair| unknowns.unify(pair[0], pair[1].list()));
+        assert_eq!(unknowns.resolve(chain[0]).depth(), limits::NESTING.most + 1);
+    }
+}
