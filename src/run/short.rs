@@ -90,7 +90,9 @@ impl<'t> Tokens<'t> {
             let (after, count) = (&rest[digits..], rest[..digits].parse::<u64>().ok().filter(|&count| count > 0));
             match after.chars().next() {
                 None if digits == 0 => return self.open.pop().map(|open| Ok(Token::Unmatched(open.0 - 1))),
-                Some('.') if digits > 0 => self.at = self.text.len() - after.trim_start_matches('.').len(),
+                Some('.') if digits > 0 && self.is_move_number(after) => {
+                    self.at = self.text.len() - after.trim_start_matches('.').len()
+                }
                 Some('(') if self.repeats && (digits == 0 || count.is_some()) => {
                     self.at += digits + 1;
                     self.open.push((self.at, count.unwrap_or(1) - 1, true));
@@ -114,6 +116,12 @@ impl<'t> Tokens<'t> {
                 _ => return Some(Ok(Token::Move(self.at))),
             }
         }
+    }
+
+    /// Digits and a full stop that end the text may be the last move, or a part of it.
+    fn is_move_number(&self, after: &str) -> bool {
+        let stands_alone = self.last.is_none_or(|last| last.end < self.at);
+        after.contains(|c: char| c != '.' && !c.is_whitespace()) || (stands_alone && !self.numbers)
     }
 
     /// Whether a `-` or `x` stands between the last move's cell and another.

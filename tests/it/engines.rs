@@ -38,3 +38,9 @@ fn an_error_in_the_score_is_met_wherever_a_game_ends() {
         on_each_engine(&format!("{game}\n{ending}\nprint perft(3)"), |ran| ran.prints("6\n"));
     }
 }
+
+#[test]
+fn an_error_in_the_body_of_a_last_pass_is_met() {
+    let game = "state n = 0; rule go (c in empty) { require me == X; put me at c }; when stuck pass { n = 1 / n }";
+    on_each_engine(&format!("{PLAYERS}{game}\nprint perft(2)"), |ran| ran.exits(1).says("division_by_zero"));
+}

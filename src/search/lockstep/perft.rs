@@ -148,7 +148,8 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
             }
             count.ways += if mid_turn && turns == 1 { u64::from((stuck & !passing).count_ones()) } else { 0 };
         }
-        if by_popcount || (total == 0 && passing == 0) {
+        // A pass with a body is made, since that may raise an error.
+        if (by_popcount && (passing == 0 || self.world.pass.is_none())) || (total == 0 && passing == 0) {
             count.ways += total as u64 + u64::from(passing.count_ones());
             return Ok(());
         }
