@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -46,6 +46,8 @@ pub(super) struct Console<'c> {
     pub quiet: bool,
     /// A warning has been shown.
     pub warned: bool,
+    /// The pictures to be written, less those whose files the script has read.
+    pub outputs: Vec<PathBuf>,
 }
 
 impl<'c> Console<'c> {
@@ -65,6 +67,7 @@ impl<'c> Console<'c> {
             muted: false,
             quiet: false,
             warned: false,
+            outputs: Vec::new(),
         }
     }
 }
@@ -115,6 +118,10 @@ impl Host for Console<'_> {
     }
 
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        // A picture must not replace what the run has read.
+        if let Some(at) = self.outputs.iter().position(|output| output.is_file() && files::is_same(output, path)) {
+            self.outputs.swap_remove(at);
+        }
         files::read_regular(path)
     }
 }

@@ -93,11 +93,22 @@ pub(super) fn is_same(a: &Path, b: &Path) -> bool {
 /// Our own standard output or error, if the path names it. Opened afresh, it would have an offset of its own.
 #[cfg(unix)]
 fn own_stream(path: &Path) -> Option<File> {
-    use std::os::{fd::AsFd, unix::fs::MetadataExt};
-    let named = fs::metadata(path).ok()?;
-    let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
-    let is_named = |file: &File| file.metadata().is_ok_and(|own| (own.dev(), own.ino()) == (named.dev(), named.ino()));
-    streams.into_iter().flatten().map(File::from).find(is_named)
+    opened_as(path, io::stdout()).or_else(|| opened_as(path, io::stderr()))
+}
+
+#[cfg(unix)]
+fn opened_as(path: &Path, stream: impl std::os::fd::AsFd) -> Option<File> {
+    use std::os::unix::fs::MetadataExt;
+    let (named, file) = (fs::metadata(path).ok()?, File::from(stream.as_fd().try_clone_to_owned().ok()?));
+    file.metadata().is_ok_and(|own| (own.dev(), own.ino()) == (named.dev(), named.ino())).then_some(file)
+}
+
+/// Whether standard input comes from that file.
+pub(super) fn is_our_input(path: &Path) -> bool {
+    #[cfg(unix)]
+    return opened_as(path, io::stdin()).is_some();
+    #[cfg(not(unix))]
+    return path == Path::new(STANDARD_INPUT);
 }
 
 #[cfg(not(unix))]

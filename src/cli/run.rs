@@ -23,7 +23,8 @@ use crate::{Error, Host, Interpreter, library, text};
 pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     check_pictures(args)?;
     let source = source(context, args)?;
-    let console = Console::new(context, !args.file.as_deref().is_some_and(files::is_standard_input));
+    let mut console = Console::new(context, !args.file.as_deref().is_some_and(files::is_standard_input));
+    console.outputs = args.svg.iter().chain(&args.html).cloned().collect();
     let output = console.output.clone();
     output.borrow_mut().transcript = args.html.as_ref().map(|_| Default::default());
     let mut interpreter = context.interpreter(console, &context.options(), true);
@@ -61,10 +62,19 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     );
 
     let started = ran.as_ref().map_or_else(Error::started, |()| true);
-    if let Some(path) = args.svg.as_ref().filter(|_| started) {
+    let mut is_free = |path: &&PathBuf| {
+        let free = interpreter.host().outputs.contains(path);
+        let error = std::io::Error::other("the script has read it");
+        problems.extend(
+            (!free).then(|| Problem::unwritable(&files::name_of(path), &error).help("give the picture another name")),
+        );
+        free
+    };
+    let (svg, html) = (args.svg.as_ref().filter(&mut is_free), args.html.as_ref().filter(&mut is_free));
+    if let Some(path) = svg.filter(|_| started) {
         problems.extend(draw(&mut interpreter, path).err());
     }
-    if let Some((path, replay)) = args.html.as_ref().zip(audience.replay) {
+    if let Some((path, replay)) = html.zip(audience.replay) {
         let printed = audience.output.borrow_mut().take_transcript();
         replay.shortfall().into_iter().for_each(|limit| context.report_problem(limit));
         problems
@@ -85,6 +95,9 @@ fn check_pictures(args: &RunArgs) -> Result<(), Problem> {
     };
     if args.svg.iter().chain(&args.html).any(is_script) {
         return Err(usage("the picture would be written over the script").help("give it another name"));
+    }
+    if args.svg.iter().chain(&args.html).any(|picture| picture.is_file() && files::is_our_input(picture)) {
+        return Err(usage("the picture would be written over standard input").help("give it another name"));
     }
     if args.svg.as_ref().zip(args.html.as_ref()).is_some_and(|(svg, html)| files::is_same(svg, html)) {
         return Err(usage("--svg and --html name one file").help("give each its own"));

@@ -86,3 +86,13 @@ fn links_and_devices_are_written_through() {
     folder.run(&["-e", "print 1", "--svg", "link.svg", "--html", "./real.svg"]).exits(2).says("one file");
     folder.run(&["-e", "use \"real.grid\"", "--svg", "real.grid"]).exits(2).says("over the script");
 }
+
+#[cfg(unix)]
+#[test]
+fn nothing_that_a_run_reads_is_written_over() {
+    let folder = Folder::new().with("data", "1\n").with("c/1.in", "");
+    folder.run(&["-e", "print file(\"data\")", "--svg", "data"]).exits(1).says("has read it");
+    folder.shell("lagno -e 'print read_int()' --html data < data").exits(2).says("standard input");
+    folder.run(&["test", "--cases", "c", "--against", "cat ./data", "--junit", "data"]).exits(2);
+    assert_eq!(folder.read("data"), "1\n");
+}

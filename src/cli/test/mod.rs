@@ -68,8 +68,14 @@ struct Findings {
 pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
     let is_tested = |extension: &std::ffi::OsStr| ["in", "out", "ans", "err"].iter().any(|known| extension == *known);
     let is_golden = |junit: &Path| ["grid", "in"].iter().any(|extension| junit.with_extension(extension).exists());
+    let words = args.against.iter().flat_map(|command| shlex::split(command).unwrap_or_default());
+    let named: Vec<PathBuf> =
+        words.map(PathBuf::from).chain(args.paths.iter().chain(&args.generator).cloned()).collect();
     let would_cost = |junit: &&PathBuf| {
-        junit.extension().is_some_and(|extension| extension == "grid" || (is_tested(extension) && is_golden(junit)))
+        named.iter().any(|file| file.is_file() && files::is_same(file, junit))
+            || junit
+                .extension()
+                .is_some_and(|extension| extension == "grid" || (is_tested(extension) && is_golden(junit)))
     };
     if let Some(junit) = args.junit.as_ref().filter(would_cost) {
         return Err(usage(format!("--junit would write over {}", junit.display()))
