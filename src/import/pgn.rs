@@ -39,6 +39,7 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
         let rest = &text[at..];
         let line = rest.split('\n').next().unwrap_or("");
         if rest.starts_with([';', '%', '#']) {
+            games.last_mut().into_iter().for_each(|game| game.asides.push(line.into()));
             at += line.len();
             continue;
         }

@@ -162,3 +162,12 @@ fn a_file_of_something_else_is_named() {
         import(cut, &[]).exits(1).says("cut short");
     }
 }
+
+#[test]
+fn no_level_or_note_goes_missing() {
+    import("#####\n#@$.#\n#####\n\n#####\n#@$.#  ; easy\n#####\n", &[]).exits(1).says("level 2 of file is damaged");
+    let noted = "Author: Me\n\n\n#####\n#@$.#\n#####\nComment:\nTitle: no\nrr\nComment-End:\n";
+    import(noted, &[]).says("used: Author: Me").says("used: Title: no").says("used: rr").omits("play");
+    import("[Event \"A\"]\n1. f5 ; bold", &[]).says("used: ; bold");
+    replay("e6f4e3f6g5d6e7f5c5 13 - 0\nf5d6c3d3c4 (Tiger)").tallies(2, 0).says("game 2: (Tiger)");
+}

@@ -14,6 +14,8 @@ pub(super) enum Kind {
     BadRow(usize, String),
     Moves,
     Text,
+    /// Between `Comment:` and `Comment-End:`, where nothing has a meaning.
+    Comment,
 }
 
 #[derive(Clone)]
@@ -31,12 +33,13 @@ impl Line<'_> {
     /// The value, if the line is `Key: value` with this key.
     pub fn value_of(&self, key: &str) -> Option<&str> {
         let (name, value) = self.text.trim_start_matches([';', ' ', '\t']).split_once(':')?;
-        name.trim().eq_ignore_ascii_case(key).then_some(value.trim())
+        (self.kind != Kind::Comment && name.trim().eq_ignore_ascii_case(key)).then_some(value.trim())
     }
 
     pub fn is_property(&self) -> bool {
         let key = self.text.trim_start_matches([';', ' ', '\t']).split_once(':').map(|(key, _)| key);
-        key.is_some_and(|key| key.chars().all(|c| c.is_alphabetic() || c == '-' || c == ' '))
+        self.kind == Kind::Comment
+            || key.is_some_and(|key| key.chars().all(|c| c.is_alphabetic() || c == '-' || c == ' '))
     }
 }
 
@@ -51,7 +54,7 @@ pub(super) fn classify(text: &str) -> Vec<Line<'_>> {
         } else if let Some(start) =
             comment.take_if(|_| lines[n].value_of("comment-end").or(lines[n].value_of("comment_end")).is_some())
         {
-            lines[start..=n].iter_mut().for_each(|line| (line.text, line.kind) = ("Comment:", Kind::Text));
+            lines[start..=n].iter_mut().for_each(|line| line.kind = Kind::Comment);
         }
     }
     // What a line without walls is, or one with a strange character, depends on its neighbours.
@@ -141,6 +144,11 @@ fn doubtful_row(line: &str, between_rows: bool) -> Option<Kind> {
     }
     let strange = |&(_, c): &(usize, char)| !CELLS.contains(c) && c != '\t';
     let (at, c) = line.char_indices().find(strange)?;
+    let row = line[..at].trim();
+    let is_row = row.len() > 2 && row.starts_with('#') && row.ends_with('#');
+    if is_row && (between_rows || row.contains(['@', '+', '$', '.']) || matches!(c, ';' | '<' | '/')) {
+        return Some(Kind::BadRow(at, format!("`{c}` is not a cell")));
+    }
     let mostly_board = line.char_indices().filter(strange).count() * 3 <= inner.chars().filter(|&c| c != ' ').count();
     let is_wall = |c| c == '#' || c == '*';
     (inner.starts_with(is_wall) && (inner.ends_with(is_wall) || inner.matches('#').count() > 1) && mostly_board)

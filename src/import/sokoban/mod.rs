@@ -41,8 +41,15 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
             .collect::<Vec<_>>();
         let title = stated.map_or(plain.join(" "), Into::into);
         let mut record = record(title, blocks[n], own, n + 2 >= blocks.len())?;
-        let before =
-            before.iter().filter(|line| line.kind != Kind::Blank && !titles_follow).map(|line| line.text.to_owned());
+        // What stands before the first level is kept with it.
+        let before = if n == 1 {
+            notes(0)
+        } else if titles_follow {
+            &[]
+        } else {
+            before
+        };
+        let before = before.iter().filter(|line| !line.text.is_empty()).map(|line| line.text.to_owned());
         record.unused.splice(0..0, before);
         let is_title = |note: &str| {
             record.title.contains(note.trim_start_matches([';', ' ', '\t']).trim_start_matches("Title:").trim())
@@ -59,7 +66,7 @@ fn is_title(line: &Line) -> bool {
 
 fn names_moves(line: &Line) -> bool {
     let text = line.text.trim_start_matches([';', ' ', '\t']).to_lowercase();
-    text.starts_with("solution") || text.contains("snapshot")
+    line.kind != Kind::Comment && (text.starts_with("solution") || text.contains("snapshot"))
 }
 
 /// The end of the notes before a board, as far as it introduces that board: a last short paragraph, and the blank

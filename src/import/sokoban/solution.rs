@@ -17,6 +17,11 @@ pub(super) struct MoveList {
 pub(super) fn move_lists<'t>(notes: &[Line<'t>]) -> Result<(Vec<MoveList>, Vec<&'t str>), Damage> {
     let (mut lists, mut unused, mut title, mut open) = (Vec::<MoveList>::new(), Vec::new(), None::<&Line>, false);
     for line in notes {
+        if line.kind == Kind::Comment {
+            (title, open) = (None, false);
+            unused.extend(Some(line.text).filter(|text| !text.is_empty()));
+            continue;
+        }
         let inline = inline_moves(line);
         let (name, written) = inline.unwrap_or(("", line.text));
         let announced = inline.is_some() || title.is_some_and(names_moves);
