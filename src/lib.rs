@@ -64,3 +64,10 @@ pub use host::{Capture, Host};
 #[doc(hidden)]
 pub use import::fuzz as fuzz_import;
 pub use interpreter::{Error, Interpreter, Options, Value};
+
+/// Property tests are the same on every run. `PROPTEST_CASES` asks for more of them.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

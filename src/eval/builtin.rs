@@ -108,9 +108,10 @@ impl<'a> Evaluator<'a> {
                 Value::Bool(reach::has_line(&cells, length))
             }
             (B::Subset | B::SameSet, [left, right]) => {
-                let ((left, right), position) = (self.areas(left, right)?, &self.machine.position);
+                let ((mut left, right), position) = (self.areas(left, right)?, &self.machine.position);
                 let sizes_fit = builtin == B::Subset || left.count(position) == right.count(position);
-                let left_out = left.difference(right, position);
+                left.subtract(&right, position);
+                let left_out = left;
                 self.machine.budget.spend(left_out.weight())?;
                 Value::Bool(sizes_fit && left_out.count(&self.machine.position) == 0)
             }
@@ -153,7 +154,7 @@ impl<'a> Evaluator<'a> {
         let value = match builtin {
             Builtin::Count => return Ok(Value::Int(area.count(position) as i64)),
             Builtin::Any => return Ok(Value::Bool(area.count(position) > 0)),
-            Builtin::Last => cell(area.as_set(position).last().ok_or_else(none)?),
+            Builtin::Last => cell(area.nth(position, area.count(position).wrapping_sub(1)).ok_or_else(none)?),
             Builtin::Where if area.count(position) != 1 => {
                 return fail(
                     Code::NotOnePiece,
@@ -165,7 +166,7 @@ impl<'a> Evaluator<'a> {
                 self.machine.budget.reserve(area.count(position) * size_of::<Value>())?;
                 Value::list(area.as_set(position).iter().map(cell))
             }
-            _ => cell(area.as_set(position).iter().next().ok_or_else(none)?),
+            _ => cell(area.nth(position, 0).ok_or_else(none)?),
         };
         self.machine.budget.spend(position.geometry().words() / 16)?;
         Ok(value)

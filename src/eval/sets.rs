@@ -57,7 +57,9 @@ impl Evaluator<'_> {
         let position = &self.machine.position;
         match items {
             [first @ (Value::Piece(_) | Value::Mark(_)), rest @ ..] => {
-                rest.iter().fold(self.area_of(first), |all, item| all.union(self.area_of(item), position))
+                let mut all = self.area_of(first);
+                rest.iter().for_each(|item| all.unite(&self.area_of(item), position));
+                all
             }
             _ => Area::Set(CellSet::of_cells(position.geometry(), items.iter().map(Value::as_cell))),
         }
@@ -83,12 +85,13 @@ impl Evaluator<'_> {
             (Builtin::Mine, _) => Area::Holding(self.me(expr.span)?.kinds),
             (Builtin::Theirs, _) => Area::Holding(self.world.opposing(self.me(expr.span)?.piece)),
             (Builtin::Union | Builtin::Intersect | Builtin::Difference, [left, right]) => {
-                let ((left, right), position) = (self.areas(left, right)?, &self.machine.position);
+                let ((mut left, right), position) = (self.areas(left, right)?, &self.machine.position);
                 match builtin {
-                    Builtin::Union => left.union(right, position),
-                    Builtin::Intersect => left.intersection(right, position),
-                    _ => left.difference(right, position),
+                    Builtin::Union => left.unite(&right, position),
+                    Builtin::Intersect => left.intersect(&right, position),
+                    _ => left.subtract(&right, position),
                 }
+                left
             }
             _ => return Ok(self.shape(*builtin, args)?.map(Area::Set)),
         };
@@ -160,9 +163,10 @@ impl Evaluator<'_> {
         let (position, budget) = (&self.machine.position, &mut self.machine.budget);
         let (first, rest) = dirs.split_at(dirs.len().min(16));
         budget.spend(weight * first.len())?;
-        rest.chunks(16).try_fold(along(position, first), |all, dirs| {
+        rest.chunks(16).try_fold(along(position, first), |mut all, dirs| {
             budget.spend((weight + 1) * dirs.len() + all.weight())?;
-            Ok(all.union(&along(position, dirs)))
+            all.unite(&along(position, dirs));
+            Ok(all)
         })
     }
 

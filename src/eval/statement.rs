@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::general::place;
 use super::{Branch, Cause, Eval, Evaluator, Stop};
 use crate::diagnostic::Span;
-use crate::grid::CellSet;
+
 use crate::ir::{Block, Builtin, Expr, SetItem, Stmt, StmtKind, Type, Value, Var};
 
 impl Evaluator<'_> {
@@ -127,8 +127,10 @@ impl Evaluator<'_> {
             self.machine.set_var(var, Value::Nothing);
             if let Value::Cells(set) = &mut value {
                 let (set, geometry) = (Arc::make_mut(set), more.geometry());
-                let old = std::mem::replace(set, CellSet::new(geometry));
-                *set = if old.geometry() == geometry { old } else { old.carried_to(geometry) }.union(&more);
+                if set.geometry() != geometry {
+                    *set = set.carried_to(geometry);
+                }
+                set.unite(&more);
             }
             Ok(())
         } else {

@@ -29,7 +29,19 @@ impl Area {
     pub fn count(&self, position: &Position) -> usize {
         match self {
             Self::Holding(kinds) => position.count(*kinds),
-            _ => self.as_set(position).count(),
+            Self::Marked(mark) => position.count_marked(*mark),
+            Self::Set(set) => set.count(),
+            Self::Shared(set) => set.count(),
+        }
+    }
+
+    /// The `n`th cell in reading order, from 0.
+    pub fn nth(&self, position: &Position, n: usize) -> Option<Index> {
+        match self {
+            Self::Holding(kinds) => position.nth_holding(*kinds, n),
+            Self::Marked(mark) => position.nth_marked(*mark, n),
+            Self::Set(set) => set.nth(n),
+            Self::Shared(set) => set.nth(n),
         }
     }
 
@@ -60,42 +72,67 @@ impl Area {
         }
     }
 
-    pub fn union(self, other: Self, position: &Position) -> Self {
-        match (&self, &other) {
-            (Self::Holding(a), Self::Holding(b)) => Self::Holding(a.with(*b)),
-            _ => Self::Set(self.into_set(position).union(&other.as_set(position))),
+    /// Lists the cells, so that it no longer follows the position.
+    #[inline]
+    pub fn freeze(&mut self, position: &Position) {
+        if self.fixed().is_none() {
+            self.set_mut(position);
         }
     }
 
-    pub fn intersection(self, other: Self, position: &Position) -> Self {
-        if let (Self::Holding(a), Self::Holding(b)) = (&self, &other) {
-            return Self::Holding(Kinds(a.0 & b.0));
+    #[inline]
+    fn set_mut(&mut self, position: &Position) -> &mut CellSet {
+        if !matches!(self, Self::Set(_)) {
+            *self = Self::Set(self.as_set(position).into_owned());
         }
-        Self::Set(match (self.listed(), other.listed()) {
-            (Some(few), _) => few.filter(|index| other.contains(position, index)),
-            (_, Some(few)) => few.filter(|index| self.contains(position, index)),
-            _ => self.into_set(position).intersection(&other.as_set(position)),
-        })
+        let Self::Set(set) = self else { unreachable!("just made a set") };
+        set
     }
 
-    pub fn difference(self, other: Self, position: &Position) -> Self {
-        if let (Self::Holding(a), Self::Holding(b)) = (&self, &other) {
-            return Self::Holding(a.without(*b));
+    #[inline]
+    pub fn unite(&mut self, other: &Self, position: &Position) {
+        match (&mut *self, other) {
+            (Self::Holding(a), Self::Holding(b)) => *a = a.with(*b),
+            _ => self.set_mut(position).unite(&other.as_set(position)),
         }
-        if let Some(few) = self.listed() {
-            return Self::Set(few.filter(|index| !other.contains(position, index)));
+    }
+
+    #[inline]
+    pub fn intersect(&mut self, other: &Self, position: &Position) {
+        match (&mut *self, other) {
+            (Self::Holding(a), Self::Holding(b)) => *a = Kinds(a.0 & b.0),
+            (this, _) if this.listed().is_some() => {
+                this.set_mut(position).retain(|index| other.contains(position, index))
+            }
+            (this, _) if let Some(few) = other.listed() => {
+                *this = Self::Set(few.filter(|index| this.contains(position, index)))
+            }
+            (this, _) => this.set_mut(position).intersect(&other.as_set(position)),
         }
-        let set = self.into_set(position);
+    }
+
+    #[inline]
+    pub fn subtract(&mut self, other: &Self, position: &Position) {
+        match (&mut *self, other) {
+            (Self::Holding(a), Self::Holding(b)) => *a = a.without(*b),
+            (this, _) => other.take_from(this.set_mut(position), position),
+        }
+    }
+
+    /// Removes its cells from a set, at the cost of the smaller of the two.
+    #[inline]
+    pub fn take_from(&self, set: &mut CellSet, position: &Position) {
         if set.is_listed() {
-            return Self::Set(set).difference(other, position);
+            set.retain(|index| !self.contains(position, index))
+        } else {
+            set.subtract(&self.as_set(position))
         }
-        Self::Set(set.difference(&other.as_set(position)))
     }
 
     /// About what it cost to make, in steps.
     #[inline]
     pub fn weight(&self) -> usize {
-        self.fixed().map_or(0, CellSet::weight)
+        if let Self::Set(set) = self { set.weight() } else { 0 }
     }
 
     #[inline]

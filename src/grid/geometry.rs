@@ -51,9 +51,13 @@ impl Geometry {
     }
 
     #[inline]
+    pub fn contains(self, cell: Cell) -> bool {
+        cell.col.wrapping_sub(1) < self.width.into() && cell.row.wrapping_sub(1) < self.height.into()
+    }
+
+    #[inline]
     pub fn index(self, cell: Cell) -> Option<Index> {
-        let on_board = cell.col.wrapping_sub(1) < self.width.into() && cell.row.wrapping_sub(1) < self.height.into();
-        on_board.then(|| self.at(cell.col - 1, self.line_of(cell.row)))
+        self.contains(cell).then(|| self.at(cell.col - 1, self.line_of(cell.row)))
     }
 
     #[inline]
@@ -75,25 +79,39 @@ impl Geometry {
 
     #[inline(always)]
     pub fn step(self, index: Index, dir: Dir) -> Option<Index> {
-        let (column, line) = self.coordinates(index);
+        self.step_from(self.coordinates(index), dir).map(|(column, line)| self.at(column, line))
+    }
+
+    #[inline(always)]
+    fn step_from(self, (column, line): (u32, u32), dir: Dir) -> Option<(u32, u32)> {
         let (width, height) = (i64::from(self.width), i64::from(self.height));
         let (x, y) = (i64::from(column) + i64::from(dir.right), i64::from(line) - i64::from(dir.up));
-        if (x as u64) < width as u64 && (y as u64) < height as u64 {
-            Some((y * width + x) as Index)
+        if ((x as u64) < width as u64) & ((y as u64) < height as u64) {
+            Some((x as u32, y as u32))
         } else {
-            self.wrap.then(|| (y.rem_euclid(height) * width + x.rem_euclid(width)) as Index)
+            self.wrap.then(|| (x.rem_euclid(width) as u32, y.rem_euclid(height) as u32))
         }
     }
 
     #[inline]
     pub fn step_cell(self, cell: Cell, dir: Dir) -> Cell {
-        self.index(cell).and_then(|index| self.step(index, dir)).map_or(Cell::OUTSIDE, |index| self.cell(index))
+        let rows = if self.rows_down { -dir.up } else { dir.up };
+        let near = Cell { col: cell.col.wrapping_add_signed(dir.right), row: cell.row.wrapping_add_signed(rows) };
+        match self.index(cell) {
+            Some(_) if self.contains(near) => near,
+            Some(index) => self.step(index, dir).map_or(Cell::OUTSIDE, |index| self.cell(index)),
+            None => Cell::OUTSIDE,
+        }
     }
 
     /// The cells met by stepping on from `start`, until the edge or, on a wrapped board, just before `start`.
+    #[inline(always)]
     pub fn walk(self, start: Index, dir: Dir) -> impl Iterator<Item = Index> {
-        let next = move |&index: &Index| self.step(index, dir).filter(|&next| next != start);
-        std::iter::successors(next(&start), next)
+        let mut at = self.coordinates(start);
+        std::iter::from_fn(move || {
+            at = self.step_from(at, dir)?;
+            Some(self.at(at.0, at.1)).filter(|&index| index != start)
+        })
     }
 
     /// The direction from `from` to `to`, not going round an edge.

@@ -5,6 +5,7 @@ mod cell;
 mod dir;
 mod geometry;
 mod piece;
+mod plane;
 mod position;
 pub(crate) mod reach;
 mod set;

@@ -37,6 +37,12 @@ impl Kinds {
         self.0 >> piece.0 & 1 != 0
     }
 
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Piece> + Clone {
+        let rest = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rest.take_while(|&rest| rest != 0).map(|rest| Piece(rest.trailing_zeros() as u8))
+    }
+
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }

@@ -3,6 +3,7 @@
 //! One journal serves refusal, `why`, `undo` and search: take a [`Checkpoint`], change things, and either keep the
 //! result or [`Position::rewind`].
 
+use super::plane::{self, Plane};
 use super::{CellSet, Geometry, Index, Kinds, Mark, Piece};
 
 /// How a game ended. Players are numbered from 0; a puzzle's one solver is 0.
@@ -55,52 +56,54 @@ pub(crate) enum Difference {
 struct Board {
     geometry: Geometry,
     pieces: Vec<u8>,
-    /// A bit for each cell and kind. A change toggles the old kind's bit and the new one's, so the plane of
-    /// [`Piece::NONE`], which starts clear, holds the occupied cells.
-    planes: Vec<u64>,
-    /// For each kind, how many there are and the exclusive or of their indices: the cell itself, if there is one.
-    census: Vec<(u32, Index)>,
-    mark_planes: Vec<u64>,
+    /// The cells of each kind, the empty ones first.
+    kinds: Vec<Census>,
+    marks: Vec<Plane>,
+}
+
+#[derive(Clone)]
+struct Census {
+    plane: Plane,
+    count: u32,
+    /// The exclusive or of their indices: the cell itself, if there is one.
+    parity: Index,
 }
 
 impl Board {
     fn new(geometry: Geometry, kinds: usize, marks: usize) -> Self {
-        let mut census = vec![(0, 0); kinds + 1];
-        census[0].0 = geometry.size() as u32;
-        let planes = |count: usize| vec![0; count * geometry.words()];
-        Self {
-            geometry,
-            pieces: vec![0; geometry.size()],
-            planes: planes(kinds + 1),
-            census,
-            mark_planes: planes(marks),
-        }
+        let mut all = vec![!0; geometry.words()];
+        all[geometry.words() - 1] >>= geometry.words() * 64 - geometry.size();
+        let empty = Census { plane: Plane::new(all), count: geometry.size() as u32, parity: 0 };
+        let mut board = Self { geometry, pieces: vec![0; geometry.size()], kinds: vec![empty], marks: Vec::new() };
+        board.make_room(kinds, marks);
+        board
     }
 
     fn make_room(&mut self, kinds: usize, marks: usize) {
-        self.census.resize(kinds + 1, (0, 0));
-        self.planes.resize((kinds + 1) * self.geometry.words(), 0);
-        self.mark_planes.resize(marks * self.geometry.words(), 0);
+        let plane = || Plane::new(vec![0; self.geometry.words()]);
+        self.kinds.resize_with(kinds + 1, || Census { plane: plane(), count: 0, parity: 0 });
+        self.marks.resize_with(marks, plane);
     }
 
     #[inline(always)]
     fn set_piece(&mut self, index: Index, piece: Piece) -> Piece {
         let old = Piece(std::mem::replace(&mut self.pieces[index as usize], piece.0));
         for (kind, change) in [(old, u32::MAX), (piece, 1)] {
-            self.planes[kind.number() * self.geometry.words() + index as usize / 64] ^= 1 << (index % 64);
-            let (count, cells) = &mut self.census[kind.number()];
-            (*count, *cells) = (count.wrapping_add(change), *cells ^ index);
+            let census = &mut self.kinds[kind.number()];
+            census.plane.toggle(index);
+            (census.count, census.parity) = (census.count.wrapping_add(change), census.parity ^ index);
         }
         old
     }
 
-    fn mark_word(&self, index: Index, mark: Mark) -> usize {
-        usize::from(mark.0) * self.geometry.words() + index as usize / 64
+    fn toggle_mark(&mut self, index: Index, mark: Mark) {
+        self.marks[usize::from(mark.0)].toggle(index);
     }
 
-    fn toggle_mark(&mut self, index: Index, mark: Mark) {
-        let word = self.mark_word(index, mark);
-        self.mark_planes[word] ^= 1 << (index % 64);
+    /// Those of the kinds that are on the board.
+    #[inline(always)]
+    fn present(&self, kinds: Kinds) -> impl Iterator<Item = &Census> + Clone {
+        kinds.iter().map_while(|piece| self.kinds.get(piece.number())).filter(|census| census.count > 0)
     }
 }
 
@@ -137,11 +140,11 @@ impl Position {
 
     /// How many kinds of piece there are, [`Piece::NONE`] aside.
     pub fn kind_count(&self) -> usize {
-        self.board.census.len() - 1
+        self.board.kinds.len() - 1
     }
 
     pub fn mark_count(&self) -> usize {
-        self.board.mark_planes.len() / self.geometry().words()
+        self.board.marks.len()
     }
 
     /// Makes room for newly declared kinds of piece and mark.
@@ -160,7 +163,7 @@ impl Position {
 
     #[inline]
     pub fn has_mark(&self, index: Index, mark: Mark) -> bool {
-        self.board.mark_planes[self.board.mark_word(index, mark)] >> (index % 64) & 1 != 0
+        self.board.marks[usize::from(mark.0)].contains(index)
     }
 
     /// The marks on a cell, a bit for each.
@@ -174,36 +177,46 @@ impl Position {
     }
 
     pub fn count(&self, kinds: Kinds) -> usize {
-        let counts = (0..).zip(&self.board.census).filter(|&(kind, _)| kinds.contains(Piece(kind)));
-        counts.map(|(_, &(count, _))| count as usize).sum()
+        self.board.present(kinds).map(|census| census.count as usize).sum()
+    }
+
+    pub fn count_marked(&self, mark: Mark) -> usize {
+        self.board.marks[usize::from(mark.0)].count()
+    }
+
+    pub fn nth_holding(&self, kinds: Kinds, n: usize) -> Option<Index> {
+        plane::nth(&self.board.present(kinds).map(|census| &census.plane).collect::<smallvec::SmallVec<[_; 4]>>(), n)
+    }
+
+    pub fn nth_marked(&self, mark: Mark, n: usize) -> Option<Index> {
+        plane::nth(&[&self.board.marks[usize::from(mark.0)]], n)
     }
 
     /// The one cell that holds a kind, or else how many do.
     #[inline]
     pub fn locate(&self, piece: Piece) -> Result<Index, u32> {
-        match self.board.census[piece.number()] {
+        match self.board.kinds[piece.number()] {
             _ if piece == Piece::NONE => Err(0),
-            (1, index) => Ok(index),
-            (count, _) => Err(count),
+            Census { count: 1, parity, .. } => Ok(parity),
+            Census { count, .. } => Err(count),
         }
     }
 
+    #[inline]
     pub fn holding(&self, kinds: Kinds) -> CellSet {
-        let (geometry, board) = (self.geometry(), &self.board);
-        let present = |&kind: &usize| kinds.contains(Piece(kind as u8)) && board.census[kind].0 > 0;
-        let pieces = || (1..board.census.len()).filter(present);
-        if !present(&0) && pieces().all(|kind| board.census[kind].0 == 1) {
-            return CellSet::of(geometry, pieces().map(|kind| board.census[kind].1));
+        let (mut set, present) = (CellSet::new(self.geometry()), self.board.present(kinds));
+        if set.is_listed() && !kinds.contains(Piece::NONE) && present.clone().all(|census| census.count == 1) {
+            present.for_each(|census| set.insert(census.parity));
+        } else {
+            present.for_each(|census| set.add_words(census.plane.words()));
         }
-        CellSet::from_words(geometry, |n| {
-            let empty = if present(&0) { !board.planes[n] } else { 0 };
-            pieces().fold(empty, |word, kind| word | board.planes[kind * geometry.words() + n])
-        })
+        set
     }
 
     pub fn marked(&self, mark: Mark) -> CellSet {
-        let start = self.board.mark_word(0, mark);
-        CellSet::from_words(self.geometry(), |n| self.board.mark_planes[start + n])
+        let mut set = CellSet::new(self.geometry());
+        set.add_words(self.board.marks[usize::from(mark.0)].words());
+        set
     }
 
     #[inline(always)]

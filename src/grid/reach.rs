@@ -25,9 +25,10 @@ pub(crate) fn rectangle(geometry: Geometry, a: Cell, b: Cell) -> CellSet {
 
 /// The cells from which a step along `dir` crosses the border, whether or not the board wraps.
 pub(crate) fn edge(geometry: Geometry, dir: Dir) -> CellSet {
-    let all = CellSet::from_words(geometry, |_| !0);
+    let mut all = CellSet::from_words(geometry, |_| !0);
     let inner = Geometry { wrap: false, ..geometry }.bands(dir);
-    inner.fold(all, |rest, band| rest.difference(&CellSet::rectangle(geometry, band.columns, band.lines)))
+    inner.for_each(|band| all.subtract(&CellSet::rectangle(geometry, band.columns, band.lines)));
+    all
 }
 
 pub(crate) fn ray(geometry: Geometry, start: Index, dirs: &[Dir], through: impl Fn(Index) -> bool) -> CellSet {
@@ -76,7 +77,7 @@ pub(crate) fn has_line(cells: &CellSet, length: i64) -> bool {
             let (mut ends, mut known) = (cells.clone(), 1);
             while known < length && !ends.is_empty() {
                 let more = known.min(length - known);
-                ends = ends.spread(dir.times(more).as_slice()).intersection(&ends);
+                ends.intersect(&ends.spread(dir.times(more).as_slice()));
                 known += more;
             }
             !ends.is_empty() && (!geometry.wrap || period(geometry, dir) as i64 >= length)

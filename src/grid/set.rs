@@ -5,47 +5,34 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
+use super::plane::{self, Plane};
 use super::{Cell, Dir, Geometry, Index};
 
 /// Enough for 19x19 without the heap.
 const INLINE_WORDS: usize = 6;
 const MOST_LISTED: usize = 256;
 
-type Words = SmallVec<[u64; INLINE_WORDS]>;
-
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct CellSet {
     geometry: Geometry,
     cells: Cells,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Cells {
-    Bits(Words),
-    Listed(SmallVec<[Index; 2 * INLINE_WORDS]>),
-}
-
-impl Clone for CellSet {
-    #[inline]
-    fn clone(&self) -> Self {
-        let cells = match &self.cells {
-            Cells::Bits(words) => Cells::Bits(SmallVec::from_slice(words)),
-            Cells::Listed(list) => Cells::Listed(SmallVec::from_slice(list)),
-        };
-        Self { geometry: self.geometry, cells }
-    }
+    /// Of a small board. The words beyond it are zero.
+    Inline([u64; INLINE_WORDS]),
+    Listed(SmallVec<[Index; 10]>),
+    Large(Plane),
 }
 
 impl CellSet {
-    #[inline]
+    #[inline(always)]
     pub fn new(geometry: Geometry) -> Self {
-        let cells = match geometry.words() {
-            words @ ..=INLINE_WORDS => Cells::Bits(SmallVec::from_buf_and_len([0; INLINE_WORDS], words)),
-            _ => Cells::Listed(SmallVec::new()),
-        };
-        Self { geometry, cells }
+        let small = geometry.size() <= 64 * INLINE_WORDS;
+        Self { geometry, cells: if small { Cells::Inline([0; INLINE_WORDS]) } else { Cells::Listed(SmallVec::new()) } }
     }
 
     #[inline]
@@ -64,7 +51,7 @@ impl CellSet {
     #[inline]
     pub fn from_words(geometry: Geometry, word: impl Fn(usize) -> u64) -> Self {
         let mut set = Self::new(geometry);
-        let words = set.words_mut();
+        let words = &mut set.words_mut()[..geometry.words()];
         words.iter_mut().enumerate().for_each(|(n, slot)| *slot = word(n));
         words[geometry.words() - 1] &= !0 >> (geometry.words() * 64 - geometry.size());
         set
@@ -73,6 +60,12 @@ impl CellSet {
     /// The cells in these columns and lines of the diagram, which count from 0 and must be on the board.
     pub fn rectangle(geometry: Geometry, columns: Range<u32>, lines: Range<u32>) -> Self {
         let mut set = Self::new(geometry);
+        if set.is_listed() && columns.len() * lines.len() <= MOST_LISTED.min(geometry.words()) {
+            return Self::of(
+                geometry,
+                lines.flat_map(|line| columns.clone().map(move |column| geometry.at(column, line))),
+            );
+        }
         let words = set.words_mut();
         for line in lines {
             let (mut at, end) = (geometry.at(columns.start, line), geometry.at(columns.end, line));
@@ -107,96 +100,137 @@ impl CellSet {
         if self.is_listed() { 0 } else { self.geometry.words() / 16 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, index: Index) -> bool {
         match &self.cells {
-            Cells::Bits(words) => words[index as usize / 64] >> (index % 64) & 1 != 0,
+            Cells::Inline(words) => words[index as usize / 64] >> (index % 64) & 1 != 0,
             Cells::Listed(list) => list.binary_search(&index).is_ok(),
+            Cells::Large(plane) => plane.contains(index),
+        }
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, index: Index) {
+        match &mut self.cells {
+            Cells::Inline(words) => words[index as usize / 64] |= 1 << (index % 64),
+            _ => self.insert_on_large_board(index),
+        }
+    }
+
+    fn insert_on_large_board(&mut self, index: Index) {
+        match &mut self.cells {
+            // A list that is longer than the bits would be is slower too.
+            Cells::Listed(list) if list.len() < MOST_LISTED.min(self.geometry.words().max(10)) => match list.last() {
+                Some(&last) if last >= index => _ = list.binary_search(&index).map_err(|at| list.insert(at, index)),
+                _ => list.push(index),
+            },
+            Cells::Large(plane) if plane.contains(index) => {}
+            Cells::Large(plane) => plane.toggle(index),
+            _ => self.words_mut()[index as usize / 64] |= 1 << (index % 64),
         }
     }
 
     #[inline]
-    pub fn insert(&mut self, index: Index) {
+    pub fn remove(&mut self, index: Index) {
         match &mut self.cells {
-            Cells::Listed(list) if list.len() < MOST_LISTED => {
-                if let Err(at) = list.binary_search(&index) {
-                    list.insert(at, index);
-                }
-            }
-            _ => self.words_mut()[index as usize / 64] |= 1 << (index % 64),
+            Cells::Inline(words) => words[index as usize / 64] &= !(1 << (index % 64)),
+            Cells::Listed(list) => _ = list.binary_search(&index).map(|at| list.remove(at)),
+            Cells::Large(plane) if plane.contains(index) => plane.toggle(index),
+            Cells::Large(_) => {}
         }
     }
 
     #[inline]
     pub fn count(&self) -> usize {
         match &self.cells {
-            Cells::Bits(words) => words.iter().map(|word| word.count_ones() as usize).sum(),
+            Cells::Inline(words) => plane::count_bits(&words[..self.geometry.words()]),
             Cells::Listed(list) => list.len(),
+            Cells::Large(plane) => plane.count(),
         }
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.iter().next().is_none()
+        match &self.cells {
+            Cells::Inline(words) => words.iter().fold(0, |all, word| all | word) == 0,
+            _ => self.count() == 0,
+        }
+    }
+
+    /// The `n`th cell in reading order, from 0.
+    pub fn nth(&self, n: usize) -> Option<Index> {
+        match &self.cells {
+            Cells::Inline(words) => plane::nth_bit(words.iter().copied(), n),
+            Cells::Listed(list) => list.get(n).copied(),
+            Cells::Large(plane) => plane::nth(&[plane], n),
+        }
+    }
+
+    /// The next cell in reading order, for a `cursor` that starts at 0 and that only this changes.
+    #[inline(always)]
+    pub fn next(&self, cursor: &mut usize) -> Option<Index> {
+        let Some(words) = self.words() else {
+            *cursor += 1;
+            return self.nth(*cursor - 1);
+        };
+        let mut at = *cursor / 64;
+        let mut bits = *words.get(at)? & (!0 << (*cursor % 64));
+        while bits == 0 {
+            at += 1;
+            bits = *words.get(at)?;
+        }
+        *cursor = at * 64 + bits.trailing_zeros() as usize + 1;
+        Some(*cursor as Index - 1)
     }
 
     /// In reading order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Index> + '_ {
-        let (mut next_word, mut bits) = (0, 0u64);
-        std::iter::from_fn(move || match &self.cells {
-            Cells::Listed(list) => {
-                next_word += 1;
-                list.get(next_word - 1).copied()
-            }
-            Cells::Bits(words) => {
-                while bits == 0 {
-                    bits = *words.get(next_word)?;
-                    next_word += 1;
-                }
-                let index = (next_word as Index - 1) * 64 + bits.trailing_zeros();
-                bits &= bits - 1;
-                Some(index)
-            }
-        })
+        let mut cursor = 0;
+        std::iter::from_fn(move || self.next(&mut cursor))
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
         self.iter().map(|index| self.geometry.cell(index))
     }
 
-    pub fn last(&self) -> Option<Index> {
-        match &self.cells {
-            Cells::Bits(words) => words.iter().rposition(|&word| word != 0).map(|n| n as Index * 64 + words[n].ilog2()),
-            Cells::Listed(list) => list.last().copied(),
-        }
-    }
-
     /// Both sets must be of one board, here and below.
-    pub fn union(mut self, other: &Self) -> Self {
-        match &other.cells {
-            Cells::Bits(theirs) => self.words_mut().iter_mut().zip(theirs).for_each(|(word, other)| *word |= other),
-            Cells::Listed(list) => list.iter().for_each(|&index| self.insert(index)),
+    #[inline]
+    pub fn unite(&mut self, other: &Self) {
+        match other.words() {
+            Some(theirs) => self.add_words(theirs),
+            None => other.iter().for_each(|index| self.insert(index)),
         }
-        self
     }
 
-    pub fn intersection(mut self, other: &Self) -> Self {
-        match (&mut self.cells, &other.cells) {
-            (Cells::Bits(words), Cells::Bits(theirs)) => words.iter_mut().zip(theirs).for_each(|(a, b)| *a &= b),
-            (Cells::Listed(_), _) => return self.filter(|index| other.contains(index)),
-            (_, Cells::Listed(_)) => return other.filter(|index| self.contains(index)),
-        }
-        self
+    #[inline]
+    pub(super) fn add_words(&mut self, words: &[u64]) {
+        self.words_mut().iter_mut().zip(words).for_each(|(word, other)| *word |= other);
     }
 
-    pub fn difference(mut self, other: &Self) -> Self {
-        match (&mut self.cells, &other.cells) {
-            (Cells::Bits(words), Cells::Bits(theirs)) => words.iter_mut().zip(theirs).for_each(|(a, b)| *a &= !b),
-            (Cells::Bits(words), _) => other.iter().for_each(|at| words[at as usize / 64] &= !(1 << (at % 64))),
-            (Cells::Listed(_), _) => return self.filter(|index| !other.contains(index)),
+    #[inline]
+    pub fn intersect(&mut self, other: &Self) {
+        match other.words() {
+            _ if self.is_listed() => self.retain(|index| other.contains(index)),
+            Some(theirs) => self.words_mut().iter_mut().zip(theirs).for_each(|(word, other)| *word &= other),
+            None => *self = other.filter(|index| self.contains(index)),
         }
-        self
+    }
+
+    #[inline]
+    pub fn subtract(&mut self, other: &Self) {
+        match other.words() {
+            _ if self.is_listed() => self.retain(|index| !other.contains(index)),
+            Some(theirs) => self.words_mut().iter_mut().zip(theirs).for_each(|(word, other)| *word &= !other),
+            None => other.iter().for_each(|index| self.remove(index)),
+        }
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(Index) -> bool) {
+        match &mut self.cells {
+            Cells::Listed(list) => list.retain(|index| keep(*index)),
+            _ => *self = self.filter(keep),
+        }
     }
 
     pub fn filter(&self, keep: impl Fn(Index) -> bool) -> Self {
@@ -214,7 +248,8 @@ impl CellSet {
             return reached;
         }
         for band in dirs.iter().flat_map(|&dir| geometry.bands(dir)) {
-            let mut moving = Self::rectangle(geometry, band.columns, band.lines).intersection(self);
+            let mut moving = Self::rectangle(geometry, band.columns, band.lines);
+            moving.intersect(self);
             let from = &*moving.words_mut();
             let word = |n: i64| usize::try_from(n).ok().and_then(|n| from.get(n)).map_or(0, |&word| u128::from(word));
             let (whole, bits) = (band.distance.div_euclid(64), band.distance.rem_euclid(64));
@@ -225,16 +260,27 @@ impl CellSet {
         reached
     }
 
+    /// The bits, unless it is listed.
+    #[inline(always)]
+    fn words(&self) -> Option<&[u64]> {
+        match &self.cells {
+            Cells::Inline(words) => Some(&words[..self.geometry.words().min(INLINE_WORDS)]),
+            Cells::Listed(_) => None,
+            Cells::Large(plane) => Some(plane.words()),
+        }
+    }
+
     /// The bits, which a listed set first becomes.
-    #[inline]
+    #[inline(always)]
     fn words_mut(&mut self) -> &mut [u64] {
         if let Cells::Listed(list) = &self.cells {
-            let mut words: Words = smallvec![0; self.geometry.words()];
-            list.iter().for_each(|&index| words[index as usize / 64] |= 1 << (index % 64));
-            self.cells = Cells::Bits(words);
+            let mut plane = Plane::new(vec![0; self.geometry.words()]);
+            list.iter().for_each(|&index| plane.toggle(index));
+            self.cells = Cells::Large(plane);
         }
         match &mut self.cells {
-            Cells::Bits(words) => words,
+            Cells::Inline(words) => words,
+            Cells::Large(plane) => plane.words_mut(),
             Cells::Listed(_) => unreachable!("just made into bits"),
         }
     }
@@ -244,7 +290,7 @@ impl CellSet {
 impl PartialEq for CellSet {
     fn eq(&self, other: &Self) -> bool {
         if self.geometry == other.geometry {
-            return self.iter().eq(other.iter());
+            return self.words().zip(other.words()).map_or_else(|| self.iter().eq(other.iter()), |(a, b)| a == b);
         }
         let in_other = |cell| other.geometry.index(cell).is_some_and(|index| other.contains(index));
         self.count() == other.count() && self.cells().all(in_other)
@@ -258,5 +304,51 @@ impl std::hash::Hash for CellSet {
         // A sum, since equal sets of different boards go through their cells in different orders.
         let mixed = |cell: Cell| (u64::from(cell.col) << 32 | u64::from(cell.row)).wrapping_pow(3);
         state.write_u64(self.cells().map(mixed).fold(0, u64::wrapping_add));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// A board of each form, and two sets on it that may be listed or not.
+    fn sets() -> impl Strategy<Value = (Geometry, [BTreeSet<Index>; 2])> {
+        (prop::sample::select(&[(1, 1), (8, 8), (19, 19), (20, 20), (500, 300)]), any::<bool>()).prop_flat_map(
+            |((width, height), wrap)| {
+                let geometry = Geometry { width, height, rows_down: false, wrap };
+                let set = || {
+                    prop_oneof![Just(4), Just(900)]
+                        .prop_flat_map(move |most| prop::collection::vec(0..geometry.size() as Index, 0..most))
+                };
+                [set(), set()].prop_map(move |sets| (geometry, sets.map(BTreeSet::from_iter)))
+            },
+        )
+    }
+
+    proptest! {
+    #![proptest_config(crate::seeded(128))]
+
+    #[test]
+    fn a_set_behaves_as_the_standard_one((geometry, [a, b]) in sets(), right in -2..3, up in -2..3) {
+    let [x, y] = [&a, &b].map(|set| CellSet::of(geometry, set.iter().rev().copied()));
+    let changed = |change: &dyn Fn(&mut CellSet)| {
+    let mut set = x.clone();
+    // Counting first makes the counts that the change must keep.
+    set.count();
+    change(&mut set);
+    assert!((0..=set.count()).map(|n| set.nth(n)).eq(set.iter().map(Some).chain([None])));
+    set.iter().collect::<Vec<_>>()
+    };
+    prop_assert!(changed(&|set| set.unite(&y)).iter().eq(a.union(&b)));
+    prop_assert!(changed(&|set| set.intersect(&y)).iter().eq(a.intersection(&b)));
+    prop_assert!(changed(&|set| set.subtract(&y)).iter().eq(a.difference(&b)));
+    let dir = Dir { right, up };
+    let stepped: BTreeSet<Index> = a.iter().filter_map(|&index| geometry.step(index, dir)).collect();
+    prop_assert!(x.spread(&[dir]).iter().eq(stepped));
+    }
     }
 }
