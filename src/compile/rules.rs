@@ -5,7 +5,7 @@ use super::graph::{NONE, Node, TRUE, int_word, word_of};
 use super::lower::{Lowered, Lowering, Progress, Set, Spot, Sym, decline};
 use super::{Choice, Compiled, Declined, Goal, Group, MOST_WORDS, Program, Side, Word, flags};
 use crate::eval::Machine;
-use crate::grid::{Cell, CellSet, Dir, Kinds, Mark};
+use crate::grid::{Cell, CellSet, Dir, Field, Kinds, Position};
 use crate::ir::{Comparison, Expr, Rule, Type, Value, Var, World};
 
 /// An int state is taken to stay within this, either side of zero; a game in which it does not is run again on the
@@ -41,35 +41,44 @@ pub(crate) fn compile(world: &World, machine: &mut Machine, goal: Option<&Expr>)
 
 /// One register's worth of a position, and its value now.
 #[derive(Clone)]
-enum Field {
+enum Register {
     Pieces(Word),
     Marks(Word),
     State(Type, Value, Word),
 }
 
-fn fields(world: &World, machine: &Machine) -> Lowered<Vec<Field>> {
-    let (position, geometry) = (&machine.position, machine.position.geometry());
-    let pieces = world.legend.each_piece().map(|piece| Ok(Field::Pieces(word_of(&position.holding(Kinds::of(piece))))));
-    let marks = (0..position.mark_count() as u8).map(|mark| Ok(Field::Marks(word_of(&position.marked(Mark(mark))))));
-    let states = position.states().iter().enumerate().map(|(slot, &bits)| {
-        let value = world.state_value(slot, bits);
-        let word = match value {
-            Value::Int(n) if n.unsigned_abs() <= STATE_RANGE as u64 => int_word(n),
-            Value::Bool(holds) => [u64::from(holds).wrapping_neg(); MOST_WORDS],
-            Value::Cell(cell) if cell == Cell::OUTSIDE || geometry.index(cell).is_some() => {
-                word_of(&CellSet::of_cells(geometry, [cell]))
-            }
-            Value::Dir(dir) if let Some(code) = state_dirs().position(|known| known == dir) => int_word(code as i64),
-            _ => return decline(&format!("the state `{}` has a value with no compiled form", world.states[slot].name)),
-        };
-        Ok(Field::State(world.states[slot].ty, value, word))
-    });
-    pieces.chain(marks).chain(states).collect()
+/// A register for each field of the position, and for the pieces one for each kind.
+fn fields(world: &World, machine: &Machine) -> Lowered<Vec<Register>> {
+    let (position, mut registers) = (&machine.position, Vec::new());
+    for field in position.fields() {
+        match field {
+            Field::Pieces => registers.extend(
+                world.legend.each_piece().map(|piece| Register::Pieces(word_of(&position.holding(Kinds::of(piece))))),
+            ),
+            Field::Mark(mark) => registers.push(Register::Marks(word_of(&position.marked(mark)))),
+            Field::State(slot) => registers.push(state_register(world, position, slot.into())?),
+        }
+    }
+    Ok(registers)
 }
 
-fn registers_of(fields: &[Field], varies: &[bool]) -> Vec<Word> {
-    let word = |field: &Field| match field {
-        Field::Pieces(word) | Field::Marks(word) | Field::State(_, _, word) => *word,
+fn state_register(world: &World, position: &Position, slot: usize) -> Lowered<Register> {
+    let (value, geometry) = (world.state_value(slot, position.states()[slot]), position.geometry());
+    let word = match value {
+        Value::Int(n) if n.unsigned_abs() <= STATE_RANGE as u64 => int_word(n),
+        Value::Bool(holds) => [u64::from(holds).wrapping_neg(); MOST_WORDS],
+        Value::Cell(cell) if cell == Cell::OUTSIDE || geometry.contains(cell) => {
+            word_of(&CellSet::of_cells(geometry, [cell]))
+        }
+        Value::Dir(dir) if let Some(code) = state_dirs().position(|known| known == dir) => int_word(code as i64),
+        _ => return decline(&format!("the state `{}` has a value with no compiled form", world.states[slot].name)),
+    };
+    Ok(Register::State(world.states[slot].ty, value, word))
+}
+
+fn registers_of(fields: &[Register], varies: &[bool]) -> Vec<Word> {
+    let word = |field: &Register| match field {
+        Register::Pieces(word) | Register::Marks(word) | Register::State(_, _, word) => *word,
     };
     fields.iter().zip(varies).filter(|(_, varies)| **varies).map(|(field, _)| word(field)).collect()
 }
@@ -91,7 +100,7 @@ struct Compiler<'a> {
     world: &'a World,
     machine: &'a mut Machine,
     goal: Option<&'a Expr>,
-    fields: Vec<Field>,
+    fields: Vec<Register>,
     /// Which fields are registers, and which ones some move has been seen to change.
     varies: Vec<bool>,
     changed: Vec<bool>,
@@ -124,16 +133,16 @@ impl Compiler<'_> {
         let (graph, board, mut register) = (&mut lowering.graph, &mut lowering.board, 0);
         for (field, &varies) in self.fields.iter().zip(&self.varies) {
             match field {
-                Field::Pieces(word) => {
+                Register::Pieces(word) => {
                     board.pieces.push(Set::fixed(if varies { graph.plane(register) } else { graph.constant(*word) }))
                 }
-                Field::Marks(word) => board.marks.push(Set::fixed(if varies {
+                Register::Marks(word) => board.marks.push(Set::fixed(if varies {
                     graph.input(register, false)
                 } else {
                     graph.constant(*word)
                 })),
-                Field::State(_, value, _) if !varies => board.states.push(Sym::Const(value.clone())),
-                Field::State(ty, ..) => {
+                Register::State(_, value, _) if !varies => board.states.push(Sym::Const(value.clone())),
+                Register::State(ty, ..) => {
                     let node = graph.input(register, *ty == Type::Bool);
                     let mut dir = |(code, dir)| {
                         let code = graph.int(code);

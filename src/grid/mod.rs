@@ -1,8 +1,10 @@
 //! Geometry, cells, directions, sets of cells and positions. Knows no game.
 
 mod area;
+mod board;
 mod cell;
 mod dir;
+mod field;
 mod geometry;
 mod piece;
 mod plane;
@@ -13,7 +15,8 @@ mod set;
 pub(crate) use area::Area;
 pub(crate) use cell::{Cell, column_name};
 pub(crate) use dir::Dir;
+pub(crate) use field::{Change, Field};
 pub(crate) use geometry::{Band, Geometry, Index};
 pub(crate) use piece::{Kinds, Mark, Piece};
-pub(crate) use position::{Checkpoint, Difference, Outcome, Position, Status};
+pub(crate) use position::{Checkpoint, Outcome, Position, Status};
 pub(crate) use set::CellSet;

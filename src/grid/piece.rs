@@ -14,7 +14,7 @@ impl Piece {
 }
 
 /// A kind of mark, numbered from 0.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) struct Mark(pub u8);
 
 /// A set of kinds of piece, which may include [`Piece::NONE`].

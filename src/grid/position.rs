@@ -3,8 +3,8 @@
 //! One journal serves refusal, `why`, `undo` and search: take a [`Checkpoint`], change things, and either keep the
 //! result or [`Position::rewind`].
 
-use super::plane::{self, Plane};
-use super::{CellSet, Geometry, Index, Kinds, Mark, Piece};
+use super::board::{Board, Census};
+use super::{CellSet, Change, Field, Geometry, Index, Kinds, Mark, Piece, plane};
 
 /// How a game ended. Players are numbered from 0; a puzzle's one solver is 0.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -35,76 +35,10 @@ pub(crate) struct Checkpoint {
 }
 
 #[derive(Clone, Copy)]
-enum Change {
-    Piece(Index, Piece),
-    Mark(Index, Mark),
-    /// The old value is on `old_states`.
-    State(u16),
+enum Entry {
+    Change(Change),
     /// The old board is on `old_boards`.
     Board,
-}
-
-/// One way in which a position differs from an earlier one.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Difference {
-    Piece { index: Index, was: Piece },
-    Mark { index: Index, mark: Mark },
-    State { slot: usize, was: i64 },
-}
-
-#[derive(Clone)]
-struct Board {
-    geometry: Geometry,
-    pieces: Vec<u8>,
-    /// The cells of each kind, the empty ones first.
-    kinds: Vec<Census>,
-    marks: Vec<Plane>,
-}
-
-#[derive(Clone)]
-struct Census {
-    plane: Plane,
-    count: u32,
-    /// The exclusive or of their indices: the cell itself, if there is one.
-    parity: Index,
-}
-
-impl Board {
-    fn new(geometry: Geometry, kinds: usize, marks: usize) -> Self {
-        let mut all = vec![!0; geometry.words()];
-        all[geometry.words() - 1] >>= geometry.words() * 64 - geometry.size();
-        let empty = Census { plane: Plane::new(all), count: geometry.size() as u32, parity: 0 };
-        let mut board = Self { geometry, pieces: vec![0; geometry.size()], kinds: vec![empty], marks: Vec::new() };
-        board.make_room(kinds, marks);
-        board
-    }
-
-    fn make_room(&mut self, kinds: usize, marks: usize) {
-        let plane = || Plane::new(vec![0; self.geometry.words()]);
-        self.kinds.resize_with(kinds + 1, || Census { plane: plane(), count: 0, parity: 0 });
-        self.marks.resize_with(marks, plane);
-    }
-
-    #[inline(always)]
-    fn set_piece(&mut self, index: Index, piece: Piece) -> Piece {
-        let old = Piece(std::mem::replace(&mut self.pieces[index as usize], piece.0));
-        for (kind, change) in [(old, u32::MAX), (piece, 1)] {
-            let census = &mut self.kinds[kind.number()];
-            census.plane.toggle(index);
-            (census.count, census.parity) = (census.count.wrapping_add(change), census.parity ^ index);
-        }
-        old
-    }
-
-    fn toggle_mark(&mut self, index: Index, mark: Mark) {
-        self.marks[usize::from(mark.0)].toggle(index);
-    }
-
-    /// Those of the kinds that are on the board.
-    #[inline(always)]
-    fn present(&self, kinds: Kinds) -> impl Iterator<Item = &Census> + Clone {
-        kinds.iter().map_while(|piece| self.kinds.get(piece.number())).filter(|census| census.count > 0)
-    }
 }
 
 #[derive(Clone)]
@@ -113,8 +47,7 @@ pub(crate) struct Position {
     states: Vec<i64>,
     pub turn: u8,
     pub status: Status,
-    journal: Vec<Change>,
-    old_states: Vec<i64>,
+    journal: Vec<Entry>,
     old_boards: Vec<Board>,
 }
 
@@ -126,7 +59,7 @@ impl Default for Position {
             turn: 0,
             status: Status::Unknown,
             journal: Vec::new(),
-            old_states: Vec::new(),
+
             old_boards: Vec::new(),
         }
     }
@@ -219,42 +152,69 @@ impl Position {
         set
     }
 
+    /// Its fields, in order.
+    pub fn fields(&self) -> impl Iterator<Item = Field> + use<> {
+        let marks = (0..self.mark_count() as u8).map(|mark| Field::Mark(Mark(mark)));
+        [Field::Pieces].into_iter().chain(marks).chain((0..self.states.len() as u16).map(Field::State))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, field: Field, index: Index) -> i64 {
+        match field {
+            Field::Pieces => self.piece(index).0.into(),
+            Field::Mark(mark) => self.has_mark(index, mark).into(),
+            Field::State(slot) => self.states[usize::from(slot)],
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, field: Field, index: Index, value: i64) {
+        let was = self.get(field, index);
+        if was != value {
+            self.overwrite(field, index, value);
+            self.record(Entry::Change(Change { field, index, was }));
+        }
+    }
+
+    /// Puts in another value than the one that is there, without a record.
+    #[inline(always)]
+    fn overwrite(&mut self, field: Field, index: Index, value: i64) {
+        match field {
+            Field::Pieces => self.board.set_piece(index, Piece(value as u8)),
+            Field::Mark(mark) => self.board.marks[usize::from(mark.0)].toggle(index),
+            Field::State(slot) => self.states[usize::from(slot)] = value,
+        }
+    }
+
     #[inline(always)]
     pub fn set_piece(&mut self, index: Index, piece: Piece) {
-        let old = self.board.set_piece(index, piece);
-        if old != piece {
-            self.record(Change::Piece(index, old));
-        }
+        self.set(Field::Pieces, index, piece.0.into());
     }
 
+    #[inline]
     pub fn set_mark(&mut self, index: Index, mark: Mark, present: bool) {
-        if self.has_mark(index, mark) != present {
-            self.board.toggle_mark(index, mark);
-            self.record(Change::Mark(index, mark));
-        }
+        self.set(Field::Mark(mark), index, present.into());
     }
 
+    #[inline]
     pub fn set_state(&mut self, slot: usize, value: i64) {
-        if self.states[slot] != value {
-            self.old_states.push(std::mem::replace(&mut self.states[slot], value));
-            self.journal.push(Change::State(slot as u16));
-        }
+        self.set(Field::State(slot as u16), 0, value);
     }
 
     #[inline(always)]
-    fn record(&mut self, change: Change) {
+    fn record(&mut self, entry: Entry) {
         // Doubling would ask for more at once than the budget has made sure of.
         if self.journal.len() == self.journal.capacity() {
             self.journal.reserve_exact((self.journal.len() / 4).max(64));
         }
-        self.journal.push(change);
+        self.journal.push(entry);
     }
 
     /// Swaps the board for an empty one.
     pub fn replace_board(&mut self, geometry: Geometry) {
         let board = Board::new(geometry, self.kind_count(), self.mark_count());
         self.old_boards.push(std::mem::replace(&mut self.board, board));
-        self.journal.push(Change::Board);
+        self.record(Entry::Board);
     }
 
     #[inline]
@@ -266,10 +226,8 @@ impl Position {
     pub fn rewind(&mut self, to: Checkpoint) {
         while self.journal.len() > to.changes as usize {
             match self.journal.pop() {
-                Some(Change::Piece(index, old)) => _ = self.board.set_piece(index, old),
-                Some(Change::Mark(index, mark)) => self.board.toggle_mark(index, mark),
-                Some(Change::State(slot)) => self.states[usize::from(slot)] = self.old_states.pop().unwrap_or(0),
-                Some(Change::Board) | None => self.restore_board(),
+                Some(Entry::Change(Change { field, index, was })) => self.overwrite(field, index, was),
+                Some(Entry::Board) | None => self.restore_board(),
             }
         }
         (self.turn, self.status) = (to.turn, to.status);
@@ -286,26 +244,15 @@ impl Position {
     #[inline]
     pub fn forget(&mut self) {
         self.journal.clear();
-        self.old_states.clear();
+
         self.old_boards.clear();
     }
 
     /// Keeps only the net changes since a checkpoint, which is then the latest that may be used.
     pub fn compact(&mut self, since: Checkpoint) {
         let Some(net) = self.differences(since) else { return };
-        let states =
-            self.journal.drain(since.changes as usize..).filter(|change| matches!(change, Change::State(_))).count();
-        self.old_states.truncate(self.old_states.len() - states);
-        for difference in net {
-            self.journal.push(match difference {
-                Difference::Piece { index, was } => Change::Piece(index, was),
-                Difference::Mark { index, mark } => Change::Mark(index, mark),
-                Difference::State { slot, was } => {
-                    self.old_states.push(was);
-                    Change::State(slot as u16)
-                }
-            });
-        }
+        self.journal.truncate(since.changes as usize);
+        self.journal.extend(net.into_iter().map(Entry::Change));
     }
 
     /// The same position with an empty journal.
@@ -319,51 +266,68 @@ impl Position {
         }
     }
 
-    /// The net changes since a checkpoint: pieces, marks, then states, each in order.
-    /// `None` if the board itself was replaced.
-    pub fn differences(&self, since: Checkpoint) -> Option<Vec<Difference>> {
-        let changes = self.journal.get(since.changes as usize..)?;
-        let mut old_states = self.old_states.iter().rev();
-        let mut found = Vec::with_capacity(changes.len());
-        for change in changes.iter().rev() {
-            found.push(match *change {
-                Change::Piece(index, was) => Difference::Piece { index, was },
-                Change::Mark(index, mark) => Difference::Mark { index, mark },
-                Change::State(slot) => Difference::State { slot: slot.into(), was: *old_states.next()? },
-                Change::Board => return None,
-            });
-        }
-        let subject = |difference: &Difference| match *difference {
-            Difference::Piece { index, .. } => (0, index),
-            Difference::Mark { index, mark } => (1 + mark.0, index),
-            Difference::State { slot, .. } => (u8::MAX, slot as u32),
-        };
-        // The sort is stable, so the last entry about each subject is the oldest.
-        found.sort_by_key(subject);
-        let net = found.chunk_by(|a, b| subject(a) == subject(b)).filter_map(|entries| {
-            let oldest = entries[entries.len() - 1];
-            let differs = match oldest {
-                Difference::Piece { index, was } => self.piece(index) != was,
-                Difference::Mark { .. } => entries.len() % 2 == 1,
-                Difference::State { slot, was } => self.states[slot] != was,
-            };
-            differs.then_some(oldest)
-        });
-        Some(net.collect())
+    /// The net changes since a checkpoint, by field and then by index. `None` if the board itself was replaced.
+    pub fn differences(&self, since: Checkpoint) -> Option<Vec<Change>> {
+        let change = |entry: &Entry| if let Entry::Change(change) = entry { Some(*change) } else { None };
+        let mut changes: Vec<Change> =
+            self.journal.get(since.changes as usize..)?.iter().map(change).collect::<Option<_>>()?;
+        // The sort is stable, so the first entry about each place is the oldest.
+        changes.sort_by_key(|change| (change.field, change.index));
+        changes.dedup_by_key(|change| (change.field, change.index));
+        changes.retain(|change| self.get(change.field, change.index) != change.was);
+        Some(changes)
     }
 
-    /// The cells whose piece or marks differ from those at a checkpoint.
+    /// The cells that differ from those at a checkpoint.
     pub fn changed_cells(&self, since: Checkpoint) -> CellSet {
-        let cells = self.differences(since).into_iter().flatten().filter_map(|difference| match difference {
-            Difference::Piece { index, .. } | Difference::Mark { index, .. } => Some(index),
-            Difference::State { .. } => None,
-        });
-        CellSet::of(self.geometry(), cells)
+        let changes = self.differences(since).into_iter().flatten();
+        CellSet::of(self.geometry(), changes.filter(|change| change.field.is_on_cells()).map(|change| change.index))
     }
 }
 
 impl Checkpoint {
     pub fn turn(self) -> u8 {
         self.turn
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn contents(position: &Position) -> Vec<i64> {
+        let places = |field: Field| 0..if field.is_on_cells() { position.geometry().size() as Index } else { 1 };
+        position.fields().flat_map(|field| places(field).map(move |index| position.get(field, index))).collect()
+    }
+
+    proptest! {
+    #![proptest_config(crate::seeded(128))]
+
+    #[test]
+    fn the_journal_takes_back_any_writes(writes in prop::collection::vec((0..4_usize, 0..6_u32, 0..3_i64), 0..40), compact: bool) {
+    let mut position = Position::default();
+    position.declare(2, 2);
+    position.declare_state(7);
+    position.replace_board(Geometry { width: 3, height: 2, ..Geometry::default() });
+    let (start, before) = (position.checkpoint(), contents(&position));
+    for (field, index, value) in writes {
+    let field = position.fields().nth(field).unwrap();
+    prop_assert_eq!(Field::from_code(field.code()), field);
+    let value = if let Field::Mark(_) = field { value % 2 } else { value };
+    position.set(field, if field.is_on_cells() { index } else { 0 }, value);
+    }
+    let differing = before.iter().zip(contents(&position)).filter(|(was, now)| *was != now).count();
+    prop_assert_eq!(position.differences(start).unwrap().len(), differing);
+    let ones: Vec<Index> = (0..6).filter(|&index| position.piece(index) == Piece(1)).collect();
+    prop_assert!(position.holding(Kinds::of(Piece(1))).iter().eq(ones.iter().copied()));
+    prop_assert_eq!(position.locate(Piece(1)).ok(), ones.first().copied().filter(|_| ones.len() == 1));
+    if compact {
+    position.compact(start);
+    }
+    position.rewind(start);
+    prop_assert_eq!(contents(&position), before);
+    }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Run;
 use crate::eval::{Eval, Evaluator};
-use crate::grid::{Checkpoint, Difference, Outcome, Position, Status};
+use crate::grid::{Change, Checkpoint, Field, Outcome, Piece, Position, Status};
 use crate::ir::{Move, World};
 use crate::notation::drawing;
 use crate::text;
@@ -64,20 +64,14 @@ pub(super) fn changes(world: &World, position: &Position, since: Checkpoint) -> 
     let Some(differences) = position.differences(since) else {
         return vec![format!("a new board, {}x{}", geometry.width, geometry.height)];
     };
-    let name = |piece| if piece == crate::grid::Piece::NONE { "empty" } else { legend.piece_name(piece) };
+    let name = |piece| if piece == Piece::NONE { "empty" } else { legend.piece_name(piece) };
     let (mut groups, mut states) = (Vec::<(String, Vec<_>)>::new(), Vec::new());
-    for difference in differences {
-        let (change, index) = match difference {
-            Difference::Piece { index, was } => (format!("{} -> {}", name(was), name(position.piece(index))), index),
-            Difference::Mark { index, mark } => (
-                format!(
-                    "{} {}",
-                    legend.mark_name(mark),
-                    if position.has_mark(index, mark) { "added" } else { "removed" }
-                ),
-                index,
-            ),
-            Difference::State { slot, was } => {
+    for Change { field, index, was } in differences {
+        let change = match field {
+            Field::Pieces => format!("{} -> {}", name(Piece(was as u8)), name(position.piece(index))),
+            Field::Mark(mark) => format!("{} {}", legend.mark_name(mark), if was == 0 { "added" } else { "removed" }),
+            Field::State(slot) => {
+                let slot = usize::from(slot);
                 let [was, now] = [was, position.states()[slot]].map(|bits| world.state_value(slot, bits).brief(legend));
                 states.push(format!("{}: {was} -> {now}", world.states[slot].name));
                 continue;

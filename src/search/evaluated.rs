@@ -13,15 +13,9 @@ use super::{Tally, below, stream};
 use crate::budget::{self, Budget};
 use crate::diagnostic::{Code, Problem};
 use crate::eval::{Eval, Evaluator, Machine, Sealed};
-use crate::grid::{Checkpoint, Difference, Mark, Outcome, Piece, Position, Status};
+use crate::grid::{Change, Checkpoint, Field, Index, Outcome, Position, Status};
 use crate::ir::{Expr, Rule, Value, World};
 use crate::limits;
-
-/// A fact is a plane and a place in it: a kind of piece and the cell that now holds it, a mark and a cell where it has
-/// come or gone, or a bit of a state that has changed.
-const PLACE_BITS: u32 = 22;
-const MARKS: u32 = 128;
-const STATES: u32 = 192;
 
 const PASS: u32 = u32::MAX - 1;
 
@@ -52,18 +46,8 @@ impl<'e, 'a> Evaluated<'e, 'a> {
         let (position, header) = (&mut self.evaluator.machine.position, Header::read(state));
         position.rewind(self.root);
         for &fact in &state[1..] {
-            let (plane, place) = (fact as u32 >> PLACE_BITS, fact as u32 % (1 << PLACE_BITS));
-            match plane {
-                STATES => {
-                    position.set_state(place as usize / 64, position.states()[place as usize / 64] ^ 1 << (place % 64))
-                }
-                MARKS.. => position.set_mark(
-                    place,
-                    Mark((plane - MARKS) as u8),
-                    !position.has_mark(place, Mark((plane - MARKS) as u8)),
-                ),
-                _ => position.set_piece(place, Piece(plane as u8)),
-            }
+            let Fact { field, index, bits } = Fact::read(fact);
+            position.set(field, index, position.get(field, index) ^ bits);
         }
         (position.turn, position.status) = (header.turn, header.outcome.map_or(Status::Open, Status::Over));
     }
@@ -116,21 +100,35 @@ impl Drop for Evaluated<'_, '_> {
     }
 }
 
-/// Appends the position as a state.
+/// The bits, all in one byte, by which a place differs from the root.
+struct Fact {
+    field: Field,
+    index: Index,
+    bits: i64,
+}
+
+impl Fact {
+    fn read(word: u64) -> Self {
+        let bits = i64::from(word as u8) << (8 * (word >> 8 & 7));
+        Self { field: Field::from_code((word >> 44) as u16), index: (word >> 12) as Index, bits }
+    }
+
+    fn word(&self) -> u64 {
+        let byte = self.bits.trailing_zeros() / 8;
+        u64::from(self.field.code()) << 44
+            | u64::from(self.index) << 12
+            | u64::from(byte) << 8
+            | (self.bits as u64 >> (8 * byte))
+    }
+}
+
+/// Appends the position as a state. Its facts are in ascending order.
 fn save(position: &Position, root: Checkpoint, state: &mut Vec<u64>) {
     state.push(Header::of(position).word());
-    let (start, fact) = (state.len(), |plane: u32, place: u32| u64::from(plane << PLACE_BITS | place));
-    for difference in position.differences(root).unwrap_or_default() {
-        match difference {
-            Difference::Piece { index, .. } => state.push(fact(position.piece(index).0.into(), index)),
-            Difference::Mark { index, mark } => state.push(fact(MARKS + u32::from(mark.0), index)),
-            Difference::State { slot, was } => {
-                let bits = (0..64).filter(|bit| (was ^ position.states()[slot]) >> bit & 1 != 0);
-                state.extend(bits.map(|bit| fact(STATES, slot as u32 * 64 + bit)));
-            }
-        }
+    for Change { field, index, was } in position.differences(root).unwrap_or_default() {
+        let bytes = (0..8).map(|byte| (was ^ position.get(field, index)) & 0xff << (8 * byte));
+        state.extend(bytes.filter(|&bits| bits != 0).map(|bits| Fact { field, index, bits }.word()));
     }
-    state[start..].sort_unstable();
 }
 
 /// For a mover with no legal move: makes the pass, or says how the game ends. A puzzle that is stuck has simply
@@ -233,13 +231,13 @@ impl Game for Evaluated<'_, '_> {
         Ok(self.goal.map_or(Ok(false), |goal| self.evaluator.test(goal))?)
     }
 
-    fn facts(&self, state: &[u64], facts: &mut Vec<u32>) {
-        facts.extend(state[1..].iter().map(|&fact| fact as u32));
+    fn facts(&self, state: &[u64], facts: &mut Vec<u64>) {
+        facts.extend_from_slice(&state[1..]);
     }
 
-    fn restore(&self, facts: &mut [u32], state: &mut Vec<u64>) {
+    fn restore(&self, facts: &mut [u64], state: &mut Vec<u64>) {
         facts.sort_unstable();
-        state.extend(facts.iter().map(|&fact| u64::from(fact)));
+        state.extend_from_slice(facts);
     }
 
     fn perft(&mut self, state: &[u64], left: TurnsLeft, ways: &AtomicU64) -> Searched<()> {

@@ -42,11 +42,11 @@ pub(super) trait Game {
 
     fn meets_goal(&mut self, state: &[u64]) -> Searched<bool>;
 
-    /// Lists the ways in which a state differs from the root, its header aside, as numbers below `2^31`.
-    fn facts(&self, state: &[u64], facts: &mut Vec<u32>);
+    /// Lists the ways in which a state differs from the root, its header aside, as numbers below `2^63`.
+    fn facts(&self, state: &[u64], facts: &mut Vec<u64>);
 
     /// Appends to a header the rest of the state that has these facts.
-    fn restore(&self, facts: &mut [u32], state: &mut Vec<u64>);
+    fn restore(&self, facts: &mut [u64], state: &mut Vec<u64>);
 
     /// Adds to `ways` the number of ways to play what is left.
     fn perft(&mut self, state: &[u64], left: TurnsLeft, ways: &AtomicU64) -> Searched<()>;

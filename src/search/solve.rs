@@ -7,7 +7,7 @@ use super::game::{Children, Game, Halt, Pick, Searched};
 use super::store::{Place, Store};
 
 /// Marks the fact that stands for a header other than the root's.
-const HEADER: u32 = 1 << 31;
+const HEADER: u64 = 1 << 63;
 
 pub(crate) struct Solution<M> {
     pub way: Option<Vec<M>>,
@@ -32,7 +32,7 @@ struct Breadth<'g> {
     store: Store,
     /// The root's.
     header: u64,
-    facts: Vec<u32>,
+    facts: Vec<u64>,
 }
 
 impl Breadth<'_> {
@@ -64,7 +64,7 @@ impl Breadth<'_> {
     /// Remembers a state, and gives its place if it is new and meets the goal.
     fn visit(&mut self, state: &[u64], parent: Place) -> Searched<Option<Place>> {
         self.facts.clear();
-        self.facts.extend((state[0] != self.header).then_some(HEADER | state[0] as u32));
+        self.facts.extend((state[0] != self.header).then_some(HEADER | state[0]));
         self.game.facts(state, &mut self.facts);
         match self.store.insert(&mut self.facts, parent, self.game.budget())? {
             Some(place) if self.game.meets_goal(state)? => Ok(Some(place)),
@@ -76,7 +76,7 @@ impl Breadth<'_> {
         self.store.facts(place, &mut self.facts);
         let header = self.facts.iter().position(|fact| fact & HEADER != 0).map(|at| self.facts.swap_remove(at));
         state.clear();
-        state.push(header.map_or(self.header, |fact| (fact & !HEADER).into()));
+        state.push(header.map_or(self.header, |fact| fact & !HEADER));
         self.game.restore(&mut self.facts, state);
     }
 

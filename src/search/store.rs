@@ -22,8 +22,8 @@ const PARENT: usize = size_of::<Place>();
 pub(super) struct Store {
     records: Vec<u8>,
     table: HashTable<Place>,
-    numbers: HashMap<u32, u32>,
-    facts: Vec<u32>,
+    numbers: HashMap<u64, u64>,
+    facts: Vec<u64>,
     key: Vec<u8>,
     body: Vec<u8>,
 }
@@ -39,11 +39,11 @@ impl Store {
     }
 
     pub fn bytes(&self) -> usize {
-        self.records.len() + self.table.allocation_size() + self.facts.len() * 16
+        self.records.len() + self.table.allocation_size() + self.facts.len() * 24
     }
 
     /// Adds a position, and gives its place if it is new. `facts` is used up.
-    pub fn insert(&mut self, facts: &mut [u32], parent: Place, budget: &mut Budget) -> Result<Option<Place>, Problem> {
+    pub fn insert(&mut self, facts: &mut [u64], parent: Place, budget: &mut Budget) -> Result<Option<Place>, Problem> {
         self.encode(facts);
         let (hash, records) = (hash(&self.key), &self.records);
         if self.table.find(hash, |&place| records[place as usize + PARENT..].starts_with(&self.key)).is_some() {
@@ -93,7 +93,7 @@ impl Store {
         (self.records.len() - rest.len() + length) as Place
     }
 
-    pub fn facts(&self, place: Place, facts: &mut Vec<u32>) {
+    pub fn facts(&self, place: Place, facts: &mut Vec<u64>) {
         let mut rest = &self.records[place as usize + PARENT..];
         let head = read_number(&mut rest) as usize;
         let mut body = &rest[..head / 2];
@@ -109,17 +109,17 @@ impl Store {
         }
     }
 
-    fn encode(&mut self, facts: &mut [u32]) {
+    fn encode(&mut self, facts: &mut [u64]) {
         for fact in facts.iter_mut() {
             *fact = *self.numbers.entry(*fact).or_insert_with(|| {
                 self.facts.push(*fact);
-                self.facts.len() as u32 - 1
+                self.facts.len() as u64 - 1
             });
         }
         facts.sort_unstable();
         self.body.clear();
         facts.iter().fold(0, |last, &number| {
-            write_number(number - last, &mut self.body);
+            write_number((number - last) as u32, &mut self.body);
             number
         });
         let bitmap = facts.last().map_or(0, |&last| last as usize / 8 + 1);

@@ -68,13 +68,13 @@ impl<const W: usize, const L: usize> Game for Lockstep<'_, W, L> {
         if runner.output(1).int(0) != 0 { Err(Halt::Unsure) } else { Ok(runner.output(0).int(0) != 0) }
     }
 
-    fn facts(&self, state: &[u64], facts: &mut Vec<u32>) {
+    fn facts(&self, state: &[u64], facts: &mut Vec<u64>) {
         for (n, (word, start)) in state[1..].iter().zip(self.start()).enumerate() {
-            facts.extend(each(word ^ start).map(|bit| (n * 64 + bit) as u32));
+            facts.extend(each(word ^ start).map(|bit| (n * 64 + bit) as u64));
         }
     }
 
-    fn restore(&self, facts: &mut [u32], state: &mut Vec<u64>) {
+    fn restore(&self, facts: &mut [u64], state: &mut Vec<u64>) {
         state.extend(self.start());
         facts.iter().for_each(|&fact| state[1 + fact as usize / 64] ^= 1 << (fact % 64));
     }
