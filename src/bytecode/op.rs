@@ -1,0 +1,200 @@
+//! The instructions.
+
+use std::fmt;
+
+use super::Expected;
+use crate::ir::{Comparison, Data, Measure, Scalar, Sets, Words};
+
+/// A register of the present frame.
+pub(crate) type Reg = u32;
+
+/// A value that an instruction borrows, or changes where it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Ref(u32);
+
+#[derive(Debug)]
+pub(crate) enum Place {
+    Local(usize),
+    Global(usize),
+    Constant(usize),
+}
+
+impl Ref {
+    const GLOBAL: u32 = 1 << 30;
+    const CONSTANT: u32 = 1 << 31;
+
+    pub const fn local(register: Reg) -> Self {
+        Self(register)
+    }
+
+    pub fn global(slot: u32) -> Self {
+        Self(slot | Self::GLOBAL)
+    }
+
+    pub fn constant(at: usize) -> Self {
+        Self(at as u32 | Self::CONSTANT)
+    }
+
+    #[inline(always)]
+    pub fn place(self) -> Place {
+        match self.0 {
+            ..Self::GLOBAL => Place::Local(self.0 as usize),
+            Self::GLOBAL..Self::CONSTANT => Place::Global((self.0 - Self::GLOBAL) as usize),
+            _ => Place::Constant((self.0 - Self::CONSTANT) as usize),
+        }
+    }
+
+    /// As an argument of a built-in that takes its word.
+    #[inline(always)]
+    pub fn register(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl fmt::Debug for Ref {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place().fmt(f)
+    }
+}
+
+/// `to` receives the result. A value that is given as a [`Reg`] is moved out of it, and `k` is a constant.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+#[rustfmt::skip]
+pub(crate) enum Op {
+    // Words.
+    Load { to: Reg, word: i64 },
+    Copy { to: Reg, from: Reg },
+    GetGlobal { to: Reg, global: u32 },
+    SetGlobal { global: u32, from: Reg },
+    GetState { to: Reg, state: u32 },
+    Add { to: Reg, a: Reg, b: Reg },
+    Subtract { to: Reg, a: Reg, b: Reg },
+    Multiply { to: Reg, a: Reg, b: Reg },
+    Divide { to: Reg, a: Reg, b: Reg },
+    Remainder { to: Reg, a: Reg, b: Reg },
+    // In these `k` is above zero.
+    AddK { to: Reg, a: Reg, k: u32 },
+    SubtractK { to: Reg, a: Reg, k: u32 },
+    MultiplyK { to: Reg, a: Reg, k: u32 },
+    DivideK { to: Reg, a: Reg, k: u32 },
+    RemainderK { to: Reg, a: Reg, k: u32 },
+    Compare { test: Comparison, to: Reg, a: Reg, b: Reg },
+    Both { to: Reg, a: Reg, b: Reg },
+    Either { to: Reg, a: Reg, b: Reg },
+
+    // Jumps. Those that go back spend a step.
+    Jump { target: u32 },
+    Loop { target: u32 },
+    Branch { test: Comparison, a: Reg, b: Reg, target: u32 },
+    BranchK { test: Comparison, a: Reg, k: i32, target: u32 },
+    // These take the next item and go back, unless there is none.
+    NextInt { var: Reg, last: Reg, target: u32 },
+    NextWord { var: Reg, list: Ref, cursor: Reg, target: u32 },
+    NextValue { var: Reg, list: Ref, cursor: Reg, target: u32 },
+    NextCell { var: Reg, set: Ref, cursor: Reg, target: u32 },
+
+    // Calls. The frame of what is called starts at `args`.
+    Call { function: u32, args: Reg, to: Reg },
+    /// Calls the game's `score` for a player, until the next `Rewind`.
+    CallScore { player: Reg, args: Reg, to: Reg },
+    Return,
+    ReturnWord { from: Reg },
+    ReturnValue { from: Reg },
+    /// Control has come to the end of a block that should have given a value.
+    NoValue { of_function: bool },
+    /// Remembers the position, for `Rewind`.
+    Checkpoint,
+    Rewind,
+
+    // Values.
+    Clone { to: Ref, from: Ref },
+    Move { to: Ref, from: Reg },
+    Drop { value: Ref },
+    Box { kind: Scalar, to: Ref, from: Reg },
+    Unbox { to: Reg, from: Ref },
+    NewList { to: Reg },
+    NewText { to: Reg },
+    PushWord { kind: Scalar, list: Ref, from: Reg },
+    PushValue { list: Ref, from: Reg },
+    /// To a list or a text.
+    Append { to: Ref, more: Ref },
+    /// Appends a value to a text, as it prints.
+    Write { text: Ref, value: Ref },
+    Length { to: Reg, list: Ref },
+    HasWord { to: Reg, list: Ref, word: Reg },
+    GetWord { to: Reg, list: Ref, at: Reg },
+    GetValue { to: Reg, list: Ref, at: Reg },
+    SetWord { list: Ref, at: Reg, from: Reg },
+    // An item of an item, without a reference to the list between.
+    GetInnerWord { to: Reg, list: Ref, outer: Reg, at: Reg },
+    SetInnerWord { list: Ref, outer: Reg, at: Reg, from: Reg },
+    SetPath { list: Ref, path: u32, from: Reg },
+
+    // Sets, on their stack.
+    CoverPiece { piece: Reg },
+    CoverCell { cell: Reg },
+    /// The cells that any other value stands for.
+    Cover { value: Ref },
+    StoreSet { to: Reg },
+    DropSets { count: u32 },
+    Include { set: Ref },
+    Exclude { set: Ref },
+    // Whether a cell is in a set, where that needs no set.
+    InSet { to: Reg, cell: Reg, set: Ref },
+    Holds { to: Reg, cell: Reg, piece: Reg },
+    IsVacant { to: Reg, cell: Reg },
+    OnBoard { to: Reg, cell: Reg },
+    /// Whether a step along one of the directions leads to the cell from the top set.
+    IsReached { to: Reg, cell: Reg, dirs: Ref },
+
+    // Built-ins. But for `Data`, an argument is a word if it is a scalar, and on the stack if it is a set.
+    Words { builtin: Words, to: Reg, args: [Ref; 3] },
+    Sets { builtin: Sets, args: [Ref; 3] },
+    Measure { builtin: Measure, to: Reg, args: [Ref; 3] },
+    Data { builtin: Data, to: Reg, args: [Ref; 3] },
+
+    // Rules.
+    /// An error if the piece is `none`.
+    CheckPiece { piece: Reg },
+    Make { command: u32 },
+    Again,
+    /// The slots hold a candidate.
+    Candidate,
+    /// Leaves, to be resumed at the next instruction.
+    Yield,
+    /// For coverage: the condition of an `if` has turned out so.
+    Took { holds: bool },
+
+    // Refusals, and the values that explain them.
+    /// Jumps if a refusal would be put into words.
+    IfShown { target: u32 },
+    /// Refuses without a reason.
+    Refuse { by_slot: bool },
+    RefuseValue { expected: Expected, value: Ref, allowed: Ref },
+    RefuseRequired { reads_board: bool, witnesses: Reg, message: Option<Ref> },
+    CountWitnesses { to: Reg },
+    Witness { value: Ref },
+    /// Drops those from one count up to another, or to the end.
+    DropWitnesses { from: Reg, to: Option<Reg> },
+
+    /// Anything that only the top level can do.
+    Request { request: u32 },
+}
+
+impl Op {
+    pub(super) fn target_mut(&mut self) -> Option<&mut u32> {
+        match self {
+            Self::Jump { target }
+            | Self::Loop { target }
+            | Self::Branch { target, .. }
+            | Self::BranchK { target, .. }
+            | Self::NextInt { target, .. }
+            | Self::NextWord { target, .. }
+            | Self::NextValue { target, .. }
+            | Self::NextCell { target, .. }
+            | Self::IfShown { target } => Some(target),
+            _ => None,
+        }
+    }
+}

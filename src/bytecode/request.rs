@@ -1,0 +1,125 @@
+//! Commands, and what else the machine asks of the top level, with their operands in registers.
+
+use std::sync::Arc;
+
+use super::{Ref, Reg};
+use crate::diagnostic::Span;
+use crate::ir::{self, Expr, Io, Phrase, Question, Scalar};
+
+/// A word.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Operand {
+    Register(Reg),
+    Constant(i64),
+}
+
+/// Its one set, if it has any, is on top of the stack.
+pub(crate) type Operation = ir::Operation<Operand, Ref, ()>;
+pub(crate) type Target = ir::Target<Operand, Ref, ()>;
+pub(crate) type Region = ir::Region<Operand, Ref, ()>;
+
+#[derive(Debug)]
+pub(crate) struct Command {
+    pub verb: Verb,
+    pub times: u32,
+    pub tried: bool,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum Verb {
+    Operation {
+        operation: Operation,
+        has_set: bool,
+    },
+    Rule {
+        phrase: Arc<Phrase>,
+        args: Box<[Argument]>,
+        /// Values that depend on the position must be worked out after a forced pass, so the top level does that, by
+        /// running the code that starts here. It may do so twice if they are `repeatable`.
+        deferred: Option<u32>,
+        repeatable: bool,
+    },
+    Pass,
+    /// With the code that gave the moves or the diagram.
+    Play(Ref, Span),
+    Setup(Ref, Span),
+    Turn(Operand),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Argument {
+    Word(Scalar, Operand),
+    Value(Ref),
+    /// A piece, whose cell is found at each step.
+    Locate(Operand),
+}
+
+/// An int that counts something, and the code that gave it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Counted(pub Reg, pub Span);
+
+/// A condition that a search tests in position after position.
+#[derive(Debug)]
+pub(crate) struct Goal {
+    pub condition: Expr,
+    /// Where its code starts. That runs in the frame of the question.
+    pub entry: u32,
+}
+
+#[derive(Debug)]
+pub(crate) enum Request {
+    /// The result is a value, or a word if it is a scalar.
+    Io {
+        builtin: Io,
+        to: Reg,
+        args: [Ref; 3],
+    },
+    Question {
+        builtin: Question,
+        to: Reg,
+        args: [Ref; 3],
+    },
+    Legal {
+        command: Command,
+        to: Reg,
+    },
+    /// Makes moves that a `Rewind` will take back.
+    Suppose(Ref, Span),
+    Solve {
+        goal: Goal,
+        by_default: bool,
+        most: Option<Counted>,
+        wants_way: bool,
+        to: Reg,
+    },
+    Board {
+        size: Option<[Counted; 2]>,
+        rows_down: Option<bool>,
+        wrap: Option<bool>,
+    },
+    Print(Ref),
+    Show,
+    Seed(Reg),
+    Undo(Option<Reg>),
+    Why(Command),
+    Simulate(Counted),
+    /// An `expect` does not hold, for the witnesses after that count.
+    Unexpected {
+        witnesses: Reg,
+        reads_board: bool,
+    },
+    ExpectBoard {
+        diagram: Ref,
+        span: Span,
+        is_literal: bool,
+    },
+    ExpectRefused {
+        command: Command,
+        because: Option<(Ref, Span)>,
+    },
+    ExpectNever {
+        goal: Goal,
+        within: Option<Counted>,
+    },
+}
