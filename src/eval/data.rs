@@ -1,0 +1,233 @@
+//! The built-ins on lists and texts.
+
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::lists::{self, no_item};
+use super::sets::area_of;
+use crate::budget::Budget;
+use crate::diagnostic::{Code, Problem};
+use crate::grid::{Position, Shared};
+use crate::ir::{Data, List, Packed, Scalar, Text, Value};
+use crate::notation::{Legend, diagram};
+
+/// About what a short text costs, apart from its characters.
+const TEXT_OVERHEAD: usize = 128;
+/// Up to this many items are compared one by one, and more are hashed.
+const FEW: usize = 16;
+
+type Done<T> = Result<T, Problem>;
+
+pub(super) struct Context<'c> {
+    pub legend: &'c Legend,
+    pub position: &'c Position,
+    pub budget: &'c mut Budget,
+}
+
+impl Context<'_> {
+    #[inline(never)]
+    pub fn apply<'v>(&mut self, builtin: Data, arg: impl Fn(usize) -> &'v Value) -> Done<Value> {
+        let empty = || Problem::new(Code::OutOfRange, "this list is empty");
+        Ok(match builtin {
+            Data::Equal => Value::Bool(self.same(arg(0), arg(1))?),
+            Data::InList => Value::Bool(self.is_among(arg(0), arg(1).as_list())?),
+            Data::AllInList => Value::Bool(self.without(arg(0).as_list(), arg(1).as_list())?.is_empty()),
+            Data::Without => Value::List(Shared::new(self.without(arg(0).as_list(), arg(1).as_list())?)),
+            Data::Distinct => self.distinct(arg(0))?,
+            Data::InText => Value::Bool(self.scanned(arg(1))?.contains(arg(0).as_str())),
+            Data::TextOrder => Value::Int(arg(0).as_str().cmp(self.scanned(arg(1))?) as i64),
+            Data::Range => self.range(arg(0).as_int(), arg(1).as_int())?,
+            Data::Concat => {
+                let mut whole = arg(0).clone();
+                lists::append(&mut whole, arg(1), self.budget)?;
+                whole
+            }
+            Data::Item => {
+                let (list, at) = (arg(0).as_list(), arg(1).as_int());
+                list.get(at as usize).ok_or_else(|| no_item(at, list.len()))?
+            }
+            Data::Character => {
+                let (text, at) = (self.counted(arg(0))?, arg(1).as_int());
+                character(text.character(at as usize).ok_or_else(|| no_item(at, text.count()))?)
+            }
+            Data::ListCells => self.list_cells(arg(0))?,
+            Data::Symmetries => Value::dirs(&arg(0).as_dir().symmetries()),
+            Data::Diagram => {
+                self.budget.reserve(self.position.geometry().size() * 4)?;
+                Value::text(diagram::write(self.legend, self.position))
+            }
+            Data::Length => Value::Int(arg(0).as_list().len() as i64),
+            Data::Characters => Value::Int(self.counted(arg(0))?.count() as i64),
+            Data::Any => Value::Bool(!arg(0).as_list().is_empty()),
+            Data::First => arg(0).as_list().get(0).ok_or_else(empty)?,
+            Data::Last => arg(0).as_list().get(arg(0).as_list().len().wrapping_sub(1)).ok_or_else(empty)?,
+            Data::Min | Data::Max => {
+                let ints = self.ints(arg(0))?.iter().copied();
+                let found = if builtin == Data::Min { ints.min() } else { ints.max() };
+                Value::Int(found.ok_or_else(|| Problem::new(Code::OutOfRange, "there are no numbers to choose from"))?)
+            }
+            Data::Sum => {
+                let sum: i128 = self.ints(arg(0))?.iter().map(|&n| i128::from(n)).sum();
+                Value::Int(sum.try_into().map_err(|_| Problem::new(Code::Overflow, "the sum does not fit in 64 bits"))?)
+            }
+            Data::Int => Value::Int(self.scanned(arg(0))?.trim().parse().map_err(|_| {
+                Problem::new(Code::BadValue, format!("{} is not a whole number of 64 bits", arg(0).brief(self.legend)))
+            })?),
+            Data::Upper | Data::Lower => {
+                let text = arg(0).as_str();
+                self.budget.reserve(text.len())?;
+                Value::text(if builtin == Data::Upper { text.to_uppercase() } else { text.to_lowercase() })
+            }
+            Data::Join => self.join(arg(0), arg(1))?,
+            Data::Split => self.split(arg(0).as_str(), arg(1).as_str())?,
+            Data::Short => {
+                Value::text(arg(0).each_move().map(|one| one.short_form(self.legend)).collect::<Vec<_>>().join(" "))
+            }
+        })
+    }
+
+    /// A text that is about to be read from end to end.
+    fn scanned<'v>(&mut self, text: &'v Value) -> Done<&'v str> {
+        self.budget.spend(text.as_str().len() / 64).map(|()| text.as_str())
+    }
+
+    /// A text whose characters are about to be counted.
+    fn counted<'v>(&mut self, text: &'v Value) -> Done<&'v Text> {
+        self.budget.reserve(text.as_text().cost_of_counting()).map(|()| text.as_text())
+    }
+
+    fn ints<'v>(&mut self, list: &'v Value) -> Done<&'v [i64]> {
+        self.budget.spend(list.as_list().len() / 8).map(|()| list.as_list().words())
+    }
+
+    fn range(&mut self, low: i64, high: i64) -> Done<Value> {
+        let (mut ints, length) = (Vec::new(), if high < low { 0 } else { high.abs_diff(low).saturating_add(1) });
+        self.budget.grow(&mut ints, length.try_into().unwrap_or(usize::MAX))?;
+        ints.extend(low..=high);
+        Ok(Value::List(Shared::new(List::of_words(Scalar::Int, ints))))
+    }
+
+    fn list_cells(&mut self, set: &Value) -> Done<Value> {
+        let set = area_of(set, self.position);
+        self.budget.reserve(set.count(self.position) * size_of::<i64>())?;
+        let cells = set.as_set(self.position).cells().map(Packed::pack).collect();
+        Ok(Value::List(Shared::new(List::of_words(Scalar::Cell, cells))))
+    }
+
+    fn join(&mut self, items: &Value, separator: &Value) -> Done<Value> {
+        let (items, mut text) =
+            (if let Value::Cells(_) = items { self.list_cells(items)? } else { items.clone() }, Value::text(""));
+        for (n, item) in items.as_list().iter().enumerate() {
+            self.budget.spend(1)?;
+            if n > 0 {
+                self.write_to(&mut text, separator)?;
+            }
+            self.write_to(&mut text, &item)?;
+        }
+        Ok(text)
+    }
+
+    fn split(&mut self, text: &str, separator: &str) -> Done<Value> {
+        let parts = || -> Box<dyn Iterator<Item = &str>> {
+            if separator.is_empty() { Box::new(text.graphemes(true)) } else { Box::new(text.split(separator)) }
+        };
+        self.budget.reserve(parts().count() * TEXT_OVERHEAD + text.len())?;
+        Ok(Value::list(parts().map(character)))
+    }
+
+    /// Appends a value to a text as it prints, within the budget.
+    pub fn write_to(&mut self, text: &mut Value, value: &Value) -> Done<()> {
+        match value {
+            Value::Text(more) => return lists::append_text(text, more.as_str(), self.budget),
+            Value::Cells(set) if set.geometry() != self.position.geometry() => {
+                return self.write_to(text, &Value::Cells(Shared::new(set.carried_to(self.position.geometry()))));
+            }
+            _ => {}
+        }
+        let (mut printed, mut room) = (String::new(), 1 << 16);
+        loop {
+            value.write(self.legend, &mut printed, room);
+            if printed.len() <= room {
+                return lists::append_text(text, &printed, self.budget);
+            }
+            printed.clear();
+            room *= 4;
+            self.budget.reserve(room)?;
+        }
+    }
+
+    /// Equality within the budget: lists that share their items can be far larger to compare than to hold.
+    fn same(&mut self, a: &Value, b: &Value) -> Done<bool> {
+        match (a, b) {
+            (Value::List(a), Value::List(b)) if a.len() == b.len() => {
+                self.budget.spend(1 + a.len() / 8)?;
+                for (a, b) in a.values().iter().zip(b.values()) {
+                    if !self.same(a, b)? {
+                        return Ok(false);
+                    }
+                }
+                Ok(a.words() == b.words())
+            }
+            (Value::List(_), _) => Ok(false),
+            (Value::Text(text), _) => self.budget.spend(text.as_str().len() / 256).map(|()| a == b),
+            (Value::Cells(set), _) => self.budget.spend(set.weight()).map(|()| a == b),
+            _ => Ok(a == b),
+        }
+    }
+
+    fn is_among(&mut self, item: &Value, list: &List) -> Done<bool> {
+        self.budget.spend(list.len() / 16)?;
+        for other in list.values() {
+            if self.same(item, other)? {
+                return Ok(true);
+            }
+        }
+        Ok(item.scalar().is_some() && lists::has_word(list.words(), item.word()))
+    }
+
+    /// Spends what it costs to hash a value, and so to compare it with another of its hash.
+    fn weigh(&mut self, value: &Value) -> Done<()> {
+        self.same(value, value).map(drop)
+    }
+
+    fn without(&mut self, list: &List, unwanted: &List) -> Done<List> {
+        let hashes = list.len() > FEW && unwanted.len() > FEW;
+        self.budget.reserve(list.bytes() + if hashes { unwanted.len() * 40 } else { 0 })?;
+        let (mut kept, mut hashed) = (List::default(), HashSet::default());
+        for item in unwanted.iter().filter(|_| hashes) {
+            self.weigh(&item)?;
+            hashed.insert(item);
+        }
+        for item in list.iter() {
+            let goes = if hashes {
+                self.weigh(&item).map(|()| hashed.contains(&item))
+            } else {
+                self.is_among(&item, unwanted)
+            }?;
+            if !goes {
+                kept.push(item, self.budget)?;
+            }
+        }
+        Ok(kept)
+    }
+
+    /// The values that a list offers a slot: each once, and no cell that is off the board.
+    fn distinct(&mut self, list: &Value) -> Done<Value> {
+        let (items, mut kept, mut seen) = (list.as_list(), List::default(), HashSet::default());
+        for item in items.iter() {
+            let is_new = if items.len() > FEW { seen.insert(item.clone()) } else { !self.is_among(&item, &kept)? };
+            if is_new && !matches!(item, Value::Cell(cell) if !self.position.geometry().contains(cell)) {
+                kept.push(item, self.budget)?;
+            }
+        }
+        Ok(Value::List(Shared::new(kept)))
+    }
+}
+
+/// A part of a text. One that is a single ASCII character is made only once.
+fn character(part: &str) -> Value {
+    static ASCII: LazyLock<Vec<Value>> = LazyLock::new(|| (0..128).map(|byte| Value::text(char::from(byte))).collect());
+    if let [byte] = part.as_bytes() { ASCII[usize::from(*byte)].clone() } else { Value::text(part) }
+}

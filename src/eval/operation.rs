@@ -1,0 +1,183 @@
+//! Operations, with their operands in a frame.
+
+use super::observer::Cause;
+use super::sets::{area_of, dirs_in};
+use super::{Eval, Frame, Machine, Stop};
+use crate::budget::refused_memory;
+use crate::bytecode::{Command, Operand, Operation, Region, Target};
+use crate::diagnostic::Span;
+use crate::grid::{Area, Cell, CellSet, Index, Kinds, Piece};
+use crate::ir::{Locator, Packed};
+use crate::ops::{self, Refusal};
+use crate::world::World;
+
+/// An operation, ready to be made any number of times.
+#[derive(Clone, Copy)]
+pub(crate) struct Edit<'e> {
+    pub operation: &'e Operation,
+    pub frame: Frame<'e>,
+    /// Its set, if it has one.
+    pub set: Option<&'e Area>,
+}
+
+impl Machine {
+    /// Takes an operation's set off the stack. Any that are left there must not see what it does.
+    #[inline(always)]
+    pub fn take_operand(&mut self, has_set: bool) -> Option<Area> {
+        let set = has_set.then(|| self.pop_set());
+        self.freeze_sets();
+        set
+    }
+
+    /// An operation inside a rule.
+    #[inline(never)]
+    pub(super) fn operate(
+        &mut self,
+        world: &World,
+        command: &Command,
+        operation: &Operation,
+        has_set: bool,
+        frame: Frame,
+    ) -> Eval<()> {
+        let set = self.take_operand(has_set);
+        for _ in 0..command.times {
+            match self.perform(world, Edit { operation, frame, set: set.as_ref() }, command.span) {
+                Err(Stop::Refused) if command.tried => break,
+                done => done?,
+            }
+            self.budget.spend(1)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn perform(&mut self, world: &World, edit: Edit, span: Span) -> Eval<()> {
+        let frame = edit.frame;
+        let done = match *edit.operation {
+            Operation::Put { piece, ref at } => {
+                let piece = self.operand(frame, piece);
+                self.target(at, edit)?.and_then(|at| ops::put(&mut self.position, piece, &at))
+            }
+            Operation::Change { ref at, piece } => {
+                let piece = self.operand(frame, piece);
+                self.target(at, edit)?.map(|at| ops::change(&mut self.position, &at, piece))
+            }
+            Operation::Clear { ref at } => {
+                self.target(at, edit)?.map(|at| ops::change(&mut self.position, &at, Piece::NONE))
+            }
+            Operation::Mark { mark, ref at, present } => {
+                let mark = self.operand(frame, mark);
+                self.target(at, edit)?.map(|at| ops::set_mark(&mut self.position, mark, &at, present))
+            }
+            Operation::Shift { ref from, ref to } => {
+                let (from, to) = (self.cell(world, from, frame, span)?, self.cell(world, to, frame, span)?);
+                from.and_then(|from| ops::shift(&mut self.position, from, to?))
+            }
+            Operation::Flip { ref from, dirs, ref turning } => {
+                let from = self.cell(world, from, frame, span)?;
+                self.before_walk()?;
+                self.budget.spend(self.value(frame, dirs).as_list().len() / 16)?;
+                from.and_then(|from| self.flip(world, from, dirs, turning.as_ref(), edit))
+            }
+            Operation::Push { ref from, dir, ref moving, most } => {
+                let (dir, most) = (self.operand(frame, dir), self.operand(frame, most));
+                if most > 1 {
+                    self.before_walk()?;
+                }
+                let from = match *from {
+                    Locator::Piece(piece) if self.position.locate(self.operand(frame, piece)) == Err(0) => {
+                        Err(Refusal::NotOnBoard(self.operand(frame, piece)))
+                    }
+                    _ => self.cell(world, from, frame, span)?,
+                };
+                let mut own = None;
+                let moving = self.region(moving.as_ref(), edit, &mut own).unwrap_or(&Area::Holding(Kinds::ALL));
+                from.and_then(|from| ops::push(&mut self.position, from, dir, moving, most))
+            }
+            Operation::Assign { state, value } => {
+                self.position.set_state(state.into(), self.operand(frame, value));
+                Ok(())
+            }
+        };
+        done.map_err(|refusal| self.refuse(|| Cause::Operation(refusal), span))
+    }
+
+    fn flip(
+        &mut self,
+        world: &World,
+        from: Index,
+        dirs: crate::bytecode::Ref,
+        turning: Option<&Region>,
+        edit: Edit,
+    ) -> Result<(), Refusal> {
+        let (piece, mut own) = (self.position.piece(from), None);
+        let others = Area::Holding(if turning.is_none() { world.opposing(piece) } else { Kinds::default() });
+        let opposing = self.region(turning, edit, &mut own).unwrap_or(&others);
+        let dirs = dirs_in(edit.frame.borrow(&self.values, dirs).as_list().words());
+        match ops::flip(&mut self.position, from, dirs.clone(), opposing) {
+            Err(Refusal::NoFlips { from, .. }) if self.observer.is_explaining() => {
+                Err(Refusal::NoFlips { from, runs: ops::runs(&self.position, piece, from, dirs, opposing).collect() })
+            }
+            done => done,
+        }
+    }
+
+    #[inline(always)]
+    fn cell(
+        &self,
+        world: &World,
+        locator: &Locator<Operand>,
+        frame: Frame,
+        span: Span,
+    ) -> Eval<Result<Index, Refusal>> {
+        Ok(match *locator {
+            Locator::Cell(cell) => ops::on_board(&self.position, self.operand(frame, cell)),
+            Locator::Piece(piece) => {
+                Ok(self.locate(world, self.operand(frame, piece)).map_err(|problem| problem.at(span))?)
+            }
+        })
+    }
+
+    /// `own` keeps an area that is made here.
+    #[inline(always)]
+    fn region<'r>(&self, region: Option<&Region>, edit: Edit<'r>, own: &'r mut Option<Area>) -> Option<&'r Area> {
+        match *region? {
+            Region::Piece(piece) => Some(own.insert(Area::Holding(Kinds::of(self.operand(edit.frame, piece))))),
+            Region::Covered(value) => Some(own.insert(area_of(self.value(edit.frame, value), &self.position))),
+            Region::Set(()) => edit.set,
+        }
+    }
+
+    #[inline(always)]
+    fn target(&mut self, target: &Target, edit: Edit) -> Eval<Result<ops::Target, Refusal>> {
+        match *target {
+            Target::Cell(cell) => {
+                Ok(ops::on_board(&self.position, self.operand(edit.frame, cell)).map(ops::Target::One))
+            }
+            _ => self.many_cells(target, edit),
+        }
+    }
+
+    fn many_cells(&mut self, target: &Target, edit: Edit) -> Eval<Result<ops::Target, Refusal>> {
+        let mut set = CellSet::new(self.position.geometry());
+        match target {
+            Target::Cell(_) => return self.target(target, edit),
+            Target::List(cells) => {
+                for &cell in self.value(edit.frame, *cells).as_list().words() {
+                    match ops::on_board(&self.position, Cell::unpack(cell)) {
+                        Ok(index) => set.insert(index),
+                        Err(refusal) => return Ok(Err(refusal)),
+                    }
+                }
+            }
+            Target::Region(region) => self
+                .region(Some(region), edit, &mut None)
+                .iter()
+                .for_each(|area| set.unite(&area.as_set(&self.position))),
+        }
+        // The journal is about to take an entry for each.
+        self.budget.reserve(256 * set.weight() + 16 * set.count())?;
+        self.position.reserve_changes(set.count()).map_err(|_| refused_memory())?;
+        Ok(Ok(ops::Target::Many(set)))
+    }
+}
