@@ -83,20 +83,27 @@ impl Budget {
     }
 
     /// Makes room for `more` items, if the budget allows it.
-    #[inline]
+    #[inline(always)]
     pub fn grow<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), Problem> {
-        if items.capacity() - items.len() < more {
-            let extra = more.max(items.len() / 4).max(4);
-            self.reserve(extra.saturating_mul(size_of::<T>()))?;
-            items.try_reserve_exact(extra).map_err(|_| refused_memory())?;
-        }
-        Ok(())
+        if items.capacity() - items.len() < more { self.reallocate(items, more) } else { Ok(()) }
+    }
+
+    /// A small vector doubles, and a large one grows by a quarter.
+    #[cold]
+    fn reallocate<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), Problem> {
+        let extra = more.max(items.len() / 4).max(items.len().clamp(4, 4096));
+        self.reserve(extra.saturating_mul(size_of::<T>()))?;
+        items.try_reserve_exact(extra).map_err(|_| refused_memory())
     }
 
     /// Starts counting the steps of a rule. Pass the result to `leave_rule`.
     #[inline]
     pub fn enter_rule(&mut self) -> Option<u64> {
         self.rule_start.replace(self.settled + (self.granted - self.left) as u64)
+    }
+
+    pub fn rule_start(&self) -> Option<u64> {
+        self.rule_start
     }
 
     #[inline]

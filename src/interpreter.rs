@@ -88,14 +88,14 @@ impl Value {
 
     /// The truth, if it is a bool.
     pub fn as_bool(&self) -> Option<bool> {
-        matches!(self.value, ir::Value::Bool(_)).then(|| self.value.as_bool())
+        matches!(self.value, ir::Value::Bool(_)).then(|| self.value.word() != 0)
     }
 
     /// The items of a list, or the cells of a set in reading order.
     pub fn items(&self) -> Option<Vec<Self>> {
         let item = |value| Self { value, legend: self.legend.clone() };
         match &self.value {
-            ir::Value::List(items) => Some(items.iter().cloned().map(item).collect()),
+            ir::Value::List(items) => Some(items.iter().map(item).collect()),
             ir::Value::Cells(set) => Some(set.cells().map(ir::Value::Cell).map(item).collect()),
             _ => None,
         }
@@ -174,7 +174,7 @@ impl<H: Host> Interpreter<H> {
     pub fn eval(&mut self, expression: &str) -> Result<Value, Error> {
         let program = self.all_or_nothing(script("<expression>", expression), Role::Expression)?;
         let value = match program.items.last() {
-            Some(Item::Do(ir::Stmt { kind: StmtKind::Set(var, _), .. })) => self.state.machine.var(*var).clone(),
+            Some(Item::Do(ir::Stmt { kind: StmtKind::Set(var, _), .. })) => self.state.machine.variable(*var, None),
             _ => ir::Value::Nothing,
         };
         Ok(Value { value, legend: self.state.world.legend.clone() })
@@ -201,16 +201,7 @@ impl<H: Host> Interpreter<H> {
     fn all_or_nothing(&mut self, source: Source, role: Role) -> Result<Program, Error> {
         let scope = self.scope.clone();
         let done = self.prepare(source, role).and_then(|program| {
-            // One command is all or nothing already, and an oracle makes millions: they should not each copy the history.
-            let simple = |expr_effects: ir::Effects| !expr_effects.meets(ir::Effects::CALLS);
-            let needs_copy = match &program.items[..] {
-                [Item::Do(ir::Stmt { kind: StmtKind::Command(command), .. })] => !simple(command.args.effects()),
-                [Item::Do(ir::Stmt { kind: StmtKind::Set(_, value), .. })] => {
-                    !simple(value.effects) || value.effects.meets(ir::Effects::CHANGES_POSITION)
-                }
-                _ => true,
-            };
-            let state = needs_copy.then(|| self.state.clone());
+            let state = Some(self.state.clone());
             let ran = self.execute(&program, Onlookers::default());
             if let (Err(_), Some(state)) = (&ran, state) {
                 self.state = state;
@@ -238,7 +229,7 @@ impl<H: Host> Interpreter<H> {
 
     /// Runs what was prepared. An error leaves things as they were when it arose.
     pub(crate) fn execute(&mut self, program: &Program, onlookers: Onlookers) -> Result<(), Error> {
-        self.state.machine.globals.resize(self.scope.globals(), ir::Value::Nothing);
+        self.state.machine.set_globals(self.scope.globals());
         self.state.machine.budget = Budget::new(self.ceilings, self.cancel.clone());
         let surroundings = Surroundings {
             host: &mut self.host,

@@ -30,6 +30,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod budget;
+mod bytecode;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
@@ -52,6 +53,7 @@ mod run;
 mod search;
 mod syntax;
 mod text;
+mod world;
 
 /// The program's entry point. Not part of the API.
 #[cfg(feature = "cli")]

@@ -1,9 +1,12 @@
 //! Calls of a script's functions and of built-ins.
 
-use super::convert::Conversion;
+use super::convert::{Fit, list_of};
 use super::{Checker, Setting, poison};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::ir::{Builtin, Effects, Expr, ExprKind, SIGNATURES, Signature, Type};
+use crate::ir::{
+    Builtin, Clause, Comprehension, Data, Effects, Expr, ExprKind, Io, Iterable, Meaning, Question, SIGNATURES,
+    Signature, Solve, Type, Words,
+};
 use crate::syntax::ast::{self, Name};
 use crate::text;
 
@@ -12,34 +15,72 @@ impl Checker<'_> {
         if let Some(&index) = self.scope.function_names.get(name.text) {
             return self.call_function(index, args, span);
         }
-        let rows: Vec<&Signature> =
-            SIGNATURES.iter().filter(|row| row.parameters.is_some() && row.name == name.text).collect();
+        let mut rows = Signature::named(name.text);
+        rows.retain(|row| row.parameters.is_some());
         let Some(&row) = rows.first().filter(|_| !self.scope.excused.contains(name.text)) else {
             let stand_in = self.unknown_function(name);
             args.iter().for_each(|arg| _ = self.value(arg));
             return stand_in;
         };
-        let args = match (row.builtin, args) {
-            (Builtin::Legal, [only]) if let Some(command) = self.as_command(only) => return self.legal(&command, span),
-            (Builtin::After, [moves, value]) => return self.after(moves, value, span),
-            (Builtin::Solve | Builtin::Solvable, [goal, rest @ ..]) => {
+        let args = match (row.meaning, args) {
+            (Meaning::Builtin(Builtin::Question(Question::Legal)), [only])
+                if let Some(command) = self.as_command(only) =>
+            {
+                return self.legal(&command, span);
+            }
+            (Meaning::After, [moves, value]) => return self.after(moves, value, span),
+            (Meaning::Solve { .. }, [goal, rest @ ..]) => {
                 [self.goal(goal)].into_iter().chain(rest.iter().map(|arg| self.value(arg))).collect()
             }
             _ => args.iter().map(|arg| self.value(arg)).collect::<Vec<_>>(),
         };
-        self.effect(row.effects, span);
-        if let Builtin::Min | Builtin::Max | Builtin::Sum = row.builtin
-            && !args.is_empty()
-        {
-            let args = args
-                .into_iter()
-                .map(|arg| {
-                    self.convert(arg.clone(), if arg.ty.depth() > 0 { Type::List(&Type::Int) } else { Type::Int })
-                })
-                .collect();
-            return self.node(ExprKind::Builtin(row.builtin, args), Type::Int, span);
+        self.effect(row.meaning.effects(), span);
+        match row.meaning {
+            Meaning::Builtin(Builtin::Data(fold @ (Data::Min | Data::Max | Data::Sum))) if !args.is_empty() => {
+                self.fold_ints(fold, args, span)
+            }
+            _ => self.call_built_in(&rows, args, span),
         }
-        self.call_built_in(&rows, args, span)
+    }
+
+    /// `min`, `max` or `sum` of any number of ints and lists of ints.
+    fn fold_ints(&mut self, fold: Data, args: Vec<Expr>, span: Span) -> Expr {
+        const INTS: Type = Type::List(&Type::Int);
+        let convert = |arg: Expr| {
+            let ty = if arg.ty.depth() > 0 { INTS } else { Type::Int };
+            self.convert(arg, ty)
+        };
+        let mut args: Vec<Expr> = args.into_iter().map(convert).collect();
+        let all_ints = args.iter().all(|arg| arg.ty == Type::Int);
+        let list = match (fold, args.len()) {
+            (Data::Min | Data::Max, 2..=8) if all_ints => {
+                let (pair, first) = (if fold == Data::Min { Words::Least } else { Words::Greatest }, args.remove(0));
+                return args
+                    .into_iter()
+                    .fold(first, |a, b| self.node(ExprKind::Builtin(pair.into(), Box::new([a, b])), Type::Int, span));
+            }
+            _ if all_ints => list_of(args, INTS, span),
+            (_, 1) => args.remove(0),
+            _ => {
+                let lists =
+                    args.into_iter().map(|arg| if arg.ty == Type::Int { list_of(vec![arg], INTS, span) } else { arg });
+                let (list, n) = (self.new_var(INTS), self.new_var(Type::Int));
+                let clause = |var, items| Clause { var, items: Iterable::List(items), condition: None };
+                let clauses = vec![
+                    clause(list, list_of(lists.collect(), INTS.list(), span)),
+                    clause(n, Expr::variable(list, INTS, span)),
+                ];
+                self.node(
+                    ExprKind::Comprehension(Box::new(Comprehension {
+                        clauses,
+                        item: Expr::variable(n, Type::Int, span),
+                    })),
+                    INTS,
+                    span,
+                )
+            }
+        };
+        self.node(ExprKind::Builtin(fold.into(), Box::new([list])), Type::Int, span)
     }
 
     fn unknown_function(&mut self, name: Name) -> Expr {
@@ -113,7 +154,7 @@ impl Checker<'_> {
         let fits = |row: &Signature, exactly: bool| {
             args.iter().zip(parameters(row)).all(|(arg, &(_, ty))| match ty.leaf() {
                 Type::Item => arg.ty.depth() >= ty.depth(),
-                _ => self.conversion(arg, ty).is_some_and(|conversion| !exactly || conversion == Conversion::Same),
+                _ => self.conversion(arg, ty).is_some_and(|fit| !exactly || fit == Fit::Same),
             })
         };
         let fitting = [true, false].into_iter().find_map(|exactly| arity.iter().find(|row| fits(row, exactly)));
@@ -123,7 +164,9 @@ impl Checker<'_> {
             .filter(|row| arity.len() == 1 && parameters(row).iter().all(|parameter| parameter.1.leaf() != Type::Item));
         let Some(&row) = fitting.or(only) else { return self.wrong_arguments(rows, &args, span) };
 
-        if matches!(row.builtin, Builtin::Count | Builtin::Any) && args[0].ty == Type::List(&Type::Bool) {
+        if matches!(row.meaning, Meaning::Builtin(Builtin::Data(Data::Length | Data::Any)))
+            && args[0].ty == Type::List(&Type::Bool)
+        {
             let problem = Problem::new(
                 Code::TypeMismatch,
                 format!("`{}` looks at how long a list is, not at which of its items are true", row.name),
@@ -133,8 +176,28 @@ impl Checker<'_> {
         let ty = if row.result == Type::Item { args[0].ty.item().unwrap_or(Type::Error) } else { row.result };
         let convert =
             |(arg, &(_, ty)): (Expr, &(&str, Type))| if ty.leaf() == Type::Item { arg } else { self.convert(arg, ty) };
-        let args = args.into_iter().zip(parameters(row)).map(convert).collect();
-        self.node(ExprKind::Builtin(row.builtin, args), ty, span)
+        let args: Vec<Expr> = args.into_iter().zip(parameters(row)).map(convert).collect();
+        let kind = match row.meaning {
+            // A range to draw from is not listed.
+            Meaning::Builtin(Builtin::Io(Io::RandomItem)) if let Some(bounds) = args[0].args_of(Data::Range) => {
+                ExprKind::Builtin(Io::RandomInt.into(), bounds.into())
+            }
+            Meaning::Builtin(builtin) => ExprKind::Builtin(builtin, args.into()),
+            Meaning::Solve { wants_way } => {
+                let (by_default, mut args) = (args.is_empty(), args.into_iter());
+                let solved = || self.node(ExprKind::Builtin(Question::Solved.into(), Box::new([])), Type::Bool, span);
+                ExprKind::Solve(Box::new(Solve {
+                    goal: args.next().unwrap_or_else(solved),
+                    by_default,
+                    most: args.next(),
+                    wants_way,
+                }))
+            }
+            Meaning::After | Meaning::Constant(_) => {
+                unreachable!("`after` with two arguments is checked apart, and a constant is not called")
+            }
+        };
+        self.node(kind, ty, span)
     }
 
     fn wrong_arguments(&mut self, rows: &[&Signature], args: &[Expr], span: Span) -> Expr {
@@ -169,7 +232,7 @@ impl Checker<'_> {
         let moves = self.in_question(Effects::NONE, |this| this.playable(moves));
         let value = self.in_question(Effects::NONE, |this| this.value(value));
         let ty = value.ty;
-        self.node(ExprKind::Builtin(Builtin::After, Box::new([moves, value])), ty, span)
+        self.node(ExprKind::After(Box::new([moves, value])), ty, span)
     }
 
     /// What `play` takes: text, a move or a list of moves.

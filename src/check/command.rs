@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::Checker;
 use crate::diagnostic::{Code, Problem, Span};
 use crate::grid::{Cell, Dir};
-use crate::ir::{Args, Builtin, Command, Effects, Expr, ExprKind, Op, Part, Phrase, Type, Value, Verb};
+use crate::ir::{
+    Command, Conversion, Effects, Expr, ExprKind, Locator, Operation, Part, Phrase, Region, Target, Type, Value, Verb,
+};
 use crate::syntax::STATEMENT_WORDS;
 use crate::syntax::ast::{self, Operator};
 use crate::text;
@@ -19,13 +21,28 @@ pub(crate) struct BuiltInPhrase {
     pub pattern: &'static str,
     pub options: &'static [&'static str],
     pub doc: &'static str,
-    verb: Verb,
+    verb: BuiltInVerb,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum BuiltInVerb {
+    Put,
+    Change,
+    Clear,
+    Unmark,
+    Shift,
+    Flip,
+    Push,
+    Play,
+    Pass,
+    Setup,
+    Turn,
 }
 
 const fn phrase(
     pattern: &'static str,
     options: &'static [&'static str],
-    verb: Verb,
+    verb: BuiltInVerb,
     doc: &'static str,
 ) -> BuiltInPhrase {
     BuiltInPhrase { pattern, options, doc, verb }
@@ -33,17 +50,17 @@ const fn phrase(
 
 #[rustfmt::skip]
 pub(crate) static BUILT_IN_PHRASES: [BuiltInPhrase; 11] = [
-    phrase("put KIND at CELLS", &[], Verb::Op(Op::Put), "Adds a piece or a mark. Refused with `occupied` (pieces only) or `off_board`."),
-    phrase("change CELLS to PIECE", &[], Verb::Op(Op::Change), "Makes each cell hold the piece, replacing the one there, if any. Refused with `off_board`."),
-    phrase("clear CELLS", &[], Verb::Op(Op::Clear), "Removes the pieces, and leaves the marks. Refused with `off_board`."),
-    phrase("clear MARK from CELLS", &[], Verb::Op(Op::Unmark), "Removes a mark. Refused with `off_board`."),
-    phrase("shift CELL to CELL", &[], Verb::Op(Op::Shift), "Moves a piece, capturing what is on the second cell. Refused with `no_piece` or `off_board`."),
-    phrase("flip from CELL", &["along DIRS", "turning CELLS"], Verb::Op(Op::Flip), "The Lagno rule. In each direction, an unbroken run of opposing pieces that ends in one of the kind on the cell turns to that kind. Opposing pieces are those of `turning`, else other players', else any; never the cell's own kind. Refused with `no_piece`, `no_flips` or `off_board`."),
-    phrase("push CELL DIR", &["moving CELLS", "up to INT"], Verb::Op(Op::Push), "The King rule. The piece on the cell steps along the direction, pushing up to N pieces (default 1) ahead of it; `moving` limits which can be pushed. Refused with `no_piece`, `off_board`, `push_off_board` or `blocked`."),
-    phrase("play MOVES", &[], Verb::Play, "Makes a move, a list of moves, or the short forms in a text: all of them or none."),
-    phrase("pass", &[], Verb::Pass, "Makes the pass that `when stuck pass` forces. Refused with `not_allowed` where a move exists."),
-    phrase("setup TEXT", &[], Verb::Setup, "Replaces all pieces and marks with a diagram, and resets the turn and the states."),
-    phrase("turn PIECE", &[], Verb::Turn, "Makes it that player's turn."),
+    phrase("put KIND at CELLS", &[], BuiltInVerb::Put, "Adds a piece or a mark. Refused with `occupied` (pieces only) or `off_board`."),
+    phrase("change CELLS to PIECE", &[], BuiltInVerb::Change, "Makes each cell hold the piece, replacing the one there, if any. Refused with `off_board`."),
+    phrase("clear CELLS", &[], BuiltInVerb::Clear, "Removes the pieces, and leaves the marks. Refused with `off_board`."),
+    phrase("clear MARK from CELLS", &[], BuiltInVerb::Unmark, "Removes a mark. Refused with `off_board`."),
+    phrase("shift CELL to CELL", &[], BuiltInVerb::Shift, "Moves a piece, capturing what is on the second cell. Refused with `no_piece` or `off_board`."),
+    phrase("flip from CELL", &["along DIRS", "turning CELLS"], BuiltInVerb::Flip, "The Lagno rule. In each direction, an unbroken run of opposing pieces that ends in one of the kind on the cell turns to that kind. Opposing pieces are those of `turning`, else other players', else any; never the cell's own kind. Refused with `no_piece`, `no_flips` or `off_board`."),
+    phrase("push CELL DIR", &["moving CELLS", "up to INT"], BuiltInVerb::Push, "The King rule. The piece on the cell steps along the direction, pushing up to N pieces (default 1) ahead of it; `moving` limits which can be pushed. Refused with `no_piece`, `off_board`, `push_off_board` or `blocked`."),
+    phrase("play MOVES", &[], BuiltInVerb::Play, "Makes a move, a list of moves, or the short forms in a text: all of them or none."),
+    phrase("pass", &[], BuiltInVerb::Pass, "Makes the pass that `when stuck pass` forces. Refused with `not_allowed` where a move exists."),
+    phrase("setup TEXT", &[], BuiltInVerb::Setup, "Replaces all pieces and marks with a diagram, and resets the turn and the states."),
+    phrase("turn PIECE", &[], BuiltInVerb::Turn, "Makes it that player's turn."),
 ];
 
 impl BuiltInPhrase {
@@ -87,7 +104,11 @@ impl Checker<'_> {
     pub(super) fn command(&mut self, command: &ast::Command, tried: bool) -> Option<Command> {
         let checked = self.asked_command(command)?;
         self.effect(
-            if let Verb::Op(_) = checked.verb { Effects::WRITES.with(Effects::OPERATES) } else { Effects::COMMANDS },
+            if let Verb::Operation(_) = checked.verb {
+                Effects::WRITES.with(Effects::OPERATES)
+            } else {
+                Effects::COMMANDS
+            },
             command.span,
         );
         if tried {
@@ -99,27 +120,27 @@ impl Checker<'_> {
     /// A command, without the effect of making it.
     pub(super) fn asked_command(&mut self, command: &ast::Command) -> Option<Command> {
         let (row, times) = self.without_count(&command.items)?;
-        let (verb, args): (Verb, Vec<Expr>) = match self.find(row) {
+        let verb = match self.find(row) {
             Some(Match::Rule(phrase)) => {
                 self.effect(Effects::WORLD, command.span);
                 let slot = |(part, item): (&Part, _)| {
                     if let Part::Slot { ty, .. } = *part { Some(self.expect(item, ty)) } else { None }
                 };
                 let args = phrase.parts.iter().zip(row).filter_map(slot).collect();
-                (Verb::Rule(phrase), args)
+                Verb::Rule(phrase, args)
             }
             Some(Match::BuiltIn(phrase, slots)) => {
                 let args: Vec<Expr> =
                     slots.into_iter().map(|(slot, item)| self.operand(slot, item, command.span)).collect();
                 self.refuse_bare_mark(phrase, &args);
-                (phrase.verb.clone(), args)
+                built_in_verb(phrase.verb, args)
             }
             None => {
                 self.unknown_command(row, command.span);
                 return None;
             }
         };
-        Some(Command { verb, args: pack(args), times, tried: false })
+        Some(Command { verb, times, tried: false })
     }
 
     fn find<'r, 's>(&self, row: &'r [ast::Expr<'s>]) -> Option<Match<'r, 's>> {
@@ -202,10 +223,9 @@ impl Checker<'_> {
     }
 
     fn refuse_bare_mark(&mut self, phrase: &BuiltInPhrase, args: &[Expr]) {
-        if let (Verb::Op(Op::Clear), Some([mark])) =
-            (&phrase.verb, args.first().and_then(|arg| arg.args_of(Builtin::ToCells)))
+        if phrase.verb == BuiltInVerb::Clear
+            && let Some(mark) = args[0].converted(Conversion::Covered)
             && mark.ty == Type::Mark
-            && mark.span == args[0].span
         {
             let name = text::clip(self.sources.text(mark.span), 40);
             let problem =
@@ -340,17 +360,42 @@ impl Checker<'_> {
     }
 }
 
-/// Drops the conversions that are made afresh at each step, and keeps constants as bare values. A conversion that the
-/// checker added has its operand's own span; one that the script wrote, such as `where(king)`, stays.
-pub(super) fn pack(args: Vec<Expr>) -> Args {
-    let bare = |arg: Expr| match arg.kind {
-        ExprKind::Builtin(Builtin::ToCells | Builtin::Where, inner) if inner[0].span == arg.span => {
-            inner.into_vec().swap_remove(0)
-        }
-        _ => arg,
+/// `args` has a value for each slot of the phrase. A conversion that the checker added is left to be made afresh at each
+/// step; one that the script wrote, such as `where(king)`, is made once.
+fn built_in_verb(verb: BuiltInVerb, args: Vec<Expr>) -> Verb {
+    let mut args = args.into_iter();
+    let mut next = || args.next().unwrap_or_else(|| unreachable!("the phrase has that slot"));
+    let locator = |cell: Expr| match cell.kind {
+        ExprKind::Convert(Conversion::Located, piece) => Locator::Piece(*piece),
+        _ => Locator::Cell(cell),
     };
-    let args: Box<[Expr]> = args.into_iter().map(bare).collect();
-    let mut values = Vec::with_capacity(args.len());
-    values.extend(args.iter().map_while(|arg| arg.as_const().cloned()));
-    if values.len() == args.len() { Args::Const(values.into()) } else { Args::Computed(args) }
+    let region = |cells: Expr| match cells.kind {
+        ExprKind::Convert(Conversion::Covered, piece) if piece.ty == Type::Piece => Region::Piece(*piece),
+        ExprKind::Convert(Conversion::Covered, value) => Region::Covered(*value),
+        _ => Region::Set(cells),
+    };
+    let optional = |cells: Expr| (cells.ty != Type::Nothing).then(|| region(cells));
+    let target = |cells: Expr| match region(cells) {
+        Region::Covered(cell) if cell.ty == Type::Cell => Target::Cell(cell),
+        Region::Covered(list) if !matches!(list.ty.leaf(), Type::Piece | Type::Mark) => Target::List(list),
+        region => Target::Region(region),
+    };
+    Verb::Operation(Box::new(match verb {
+        BuiltInVerb::Put => match (next(), target(next())) {
+            (mark, at) if mark.ty == Type::Mark => Operation::Mark { mark, at, present: true },
+            (piece, at) => Operation::Put { piece, at },
+        },
+        BuiltInVerb::Change => Operation::Change { at: target(next()), piece: next() },
+        BuiltInVerb::Clear => Operation::Clear { at: target(next()) },
+        BuiltInVerb::Unmark => Operation::Mark { mark: next(), at: target(next()), present: false },
+        BuiltInVerb::Shift => Operation::Shift { from: locator(next()), to: locator(next()) },
+        BuiltInVerb::Flip => Operation::Flip { from: locator(next()), dirs: next(), turning: optional(next()) },
+        BuiltInVerb::Push => {
+            Operation::Push { from: locator(next()), dir: next(), moving: optional(next()), most: next() }
+        }
+        BuiltInVerb::Play => return Verb::Play(Box::new(next())),
+        BuiltInVerb::Setup => return Verb::Setup(Box::new(next())),
+        BuiltInVerb::Turn => return Verb::Turn(Box::new(next())),
+        BuiltInVerb::Pass => return Verb::Pass,
+    }))
 }

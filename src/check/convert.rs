@@ -3,20 +3,19 @@
 use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem};
 use crate::grid::Dir;
-use crate::ir::{Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, Type, Value};
+use crate::ir::{
+    Block, Builtin, Clause, Comprehension, Conversion, Data, Effects, Expr, ExprKind, Io, Iterable, Sets, Type, Value,
+    Words,
+};
 use crate::syntax::ast;
 
+/// How a value can be made to fit a type.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Conversion {
+pub(super) enum Fit {
     Same,
     /// A piece that is named like a direction, where only the direction fits.
     Direction,
-    /// A piece, mark, cell or list, as the cells that it covers.
-    Covered,
-    /// A piece as its one cell.
-    Located,
-    /// Cells as a list in reading order.
-    Listed,
+    By(Conversion),
     /// A direction or a move as a list of one.
     Alone,
     /// Lists of cells as sets, or sets as lists, inside a list.
@@ -29,18 +28,20 @@ impl Checker<'_> {
         self.convert(expr, want)
     }
 
-    pub(super) fn conversion(&self, expr: &Expr, want: Type) -> Option<Conversion> {
+    pub(super) fn conversion(&self, expr: &Expr, want: Type) -> Option<Fit> {
         let (ty, want) = (self.scope.resolve(expr.ty), self.scope.resolve(want));
         let as_dirs = || self.as_direction(expr).map(|dirs| dirs.ty);
         Some(match want {
-            _ if self.scope.unknowns.agree(ty, want) => Conversion::Same,
-            _ if want.leaf() == Type::Dir && as_dirs() == Some(want) => Conversion::Direction,
-            Type::Cells if self.covers_cells(ty) => Conversion::Covered,
-            Type::Cell if ty == Type::Piece => Conversion::Located,
-            _ if ty == Type::Cells && self.scope.unknowns.agree(want, Type::List(&Type::Cell)) => Conversion::Listed,
-            Type::DIRS if ty == Type::Dir || as_dirs() == Some(Type::Dir) => Conversion::Alone,
-            _ if want == Type::List(&Type::Move) && ty == Type::Move => Conversion::Alone,
-            _ if holds_lists_for_sets(ty, want) || holds_lists_for_sets(want, ty) => Conversion::EachItem,
+            _ if self.scope.unknowns.agree(ty, want) => Fit::Same,
+            _ if want.leaf() == Type::Dir && as_dirs() == Some(want) => Fit::Direction,
+            Type::Cells if self.covers_cells(ty) => Fit::By(Conversion::Covered),
+            Type::Cell if ty == Type::Piece => Fit::By(Conversion::Located),
+            _ if ty == Type::Cells && self.scope.unknowns.agree(want, Type::List(&Type::Cell)) => {
+                Fit::By(Conversion::Listed)
+            }
+            Type::DIRS if ty == Type::Dir || as_dirs() == Some(Type::Dir) => Fit::Alone,
+            _ if want == Type::List(&Type::Move) && ty == Type::Move => Fit::Alone,
+            _ if holds_lists_for_sets(ty, want) || holds_lists_for_sets(want, ty) => Fit::EachItem,
             _ => return None,
         })
     }
@@ -54,40 +55,35 @@ impl Checker<'_> {
     pub(super) fn convert(&mut self, expr: Expr, want: Type) -> Expr {
         let span = expr.span;
         // `count(after(m, B))` means the cells that B covers then, not now.
-        if let Some([moves, value]) = expr.args_of(Builtin::After)
-            && matches!(self.conversion(&expr, want), Some(Conversion::Covered | Conversion::Located))
+        if let ExprKind::After(parts) = &expr.kind
+            && let [moves, value] = &**parts
+            && matches!(self.conversion(&expr, want), Some(Fit::By(Conversion::Covered | Conversion::Located)))
         {
             let value = self.convert(value.clone(), want);
-            return Expr {
-                ty: value.ty,
-                kind: ExprKind::Builtin(Builtin::After, Box::new([moves.clone(), value])),
-                ..expr
-            };
+            return Expr { ty: value.ty, kind: ExprKind::After(Box::new([moves.clone(), value])), ..expr };
         }
         if want == Type::Cells
             && expr.ty == Type::List(&Type::Cell)
-            && let Some(lists) = expr.args_of(Builtin::Without)
+            && let Some(lists) = expr.args_of(Data::Without)
         {
             // As a set it has no order to keep, and holds nothing that is off the board.
             let sets = lists.iter().map(|list| self.convert(list.clone(), want)).collect();
             let effects = expr.effects.with(Effects::READS);
-            return Expr { kind: ExprKind::Builtin(Builtin::Difference, sets), ty: want, effects, span };
+            return Expr { kind: ExprKind::Builtin(Sets::Difference.into(), sets), ty: want, effects, span };
         }
-        let builtin = match self.conversion(&expr, want) {
+        let conversion = match self.conversion(&expr, want) {
             None => return self.fail(self.mismatch(&expr, want), span),
-            Some(Conversion::Same) => {
+            Some(Fit::Same) => {
                 self.scope.unknowns.unify(expr.ty, want);
                 return Expr { ty: self.scope.resolve(expr.ty), ..expr };
             }
-            Some(Conversion::Direction) => return self.as_direction(&expr).unwrap_or(expr),
-            Some(Conversion::Alone) => {
+            Some(Fit::Direction) => return self.as_direction(&expr).unwrap_or(expr),
+            Some(Fit::Alone) => {
                 let item = self.as_direction(&expr).unwrap_or(expr);
                 return list_of(vec![item], want, span);
             }
-            Some(Conversion::EachItem) => return self.convert_each_item(expr, want),
-            Some(Conversion::Covered) => Builtin::ToCells,
-            Some(Conversion::Located) => Builtin::Where,
-            Some(Conversion::Listed) => Builtin::ToList,
+            Some(Fit::EachItem) => return self.convert_each_item(expr, want),
+            Some(Fit::By(conversion)) => conversion,
         };
         // Whatever is still unknown about either side is cells.
         for ty in [expr.ty, want] {
@@ -97,14 +93,15 @@ impl Checker<'_> {
         }
         self.effect(Effects::READS, span);
         let effects = expr.effects.with(Effects::READS);
-        Expr { kind: ExprKind::Builtin(builtin, Box::new([expr])), ty: self.scope.resolve(want), effects, span }
+        Expr { kind: ExprKind::Convert(conversion, Box::new(expr)), ty: self.scope.resolve(want), effects, span }
     }
 
     fn convert_each_item(&mut self, items: Expr, want: Type) -> Expr {
-        let (var, span, effects) = (self.new_var(), items.span, items.effects.with(Effects::READS));
+        let (span, effects) = (items.span, items.effects.with(Effects::READS));
         let [given, wanted] = [items.ty, want].map(|ty| self.scope.resolve(ty).item().unwrap_or(Type::Error));
-        let item = self.convert(Expr { kind: ExprKind::Var(var), ty: given, ..poison(span) }, wanted);
-        let list = Comprehension { clauses: vec![Clause { var, items, condition: None }], item };
+        let var = self.new_var(given);
+        let item = self.convert(Expr::variable(var, given, span), wanted);
+        let list = Comprehension { clauses: vec![Clause { var, items: Iterable::List(items), condition: None }], item };
         Expr { kind: ExprKind::Comprehension(Box::new(list)), ty: wanted.list(), effects, span }
     }
 
@@ -117,16 +114,15 @@ impl Checker<'_> {
         {
             return self.convert(value, ty);
         }
-        if let Some([left, unwanted]) = value.args_of(Builtin::Difference)
-            && let Some([list]) = left.args_of(Builtin::ToCells)
+        if let Some([left, unwanted]) = value.args_of(Sets::Difference)
+            && let Some(list) = left.converted(Conversion::Covered)
             && list.ty == Type::List(&Type::Cell)
-            && list.span == left.span
         {
-            let unwanted = match unwanted.args_of(Builtin::ToCells) {
+            let unwanted = match unwanted.args_of(Sets::Cells) {
                 Some([cell]) if cell.ty == Type::Cell => list_of(vec![cell.clone()], list.ty, cell.span),
                 _ => self.convert(unwanted.clone(), ty),
             };
-            let kind = ExprKind::Builtin(Builtin::Without, Box::new([list.clone(), unwanted]));
+            let kind = ExprKind::Builtin(Data::Without.into(), Box::new([list.clone(), unwanted]));
             return Expr { kind, ty: list.ty, ..value };
         }
         let set = self.convert(value, Type::Cells);
@@ -141,7 +137,7 @@ impl Checker<'_> {
         let is_dir_too = |piece| Dir::named(self.scope.legend.piece_name(piece)).is_some();
         let help = match (want, ty) {
             (Type::Bool, Type::Piece) => format!("`{code} != none` asks whether there is one, and `any({code})` whether it is on the board"),
-            (Type::Int, _) if expr.args_of(Builtin::Range).is_some() => "a range is a list; `[xs[i] for i in a..b]` takes a part of one".into(),
+            (Type::Int, _) if expr.args_of(Data::Range).is_some() => "a range is a list; `[xs[i] for i in a..b]` takes a part of one".into(),
             (Type::Dir, Type::Piece) if self.scope.legend.each_piece().any(is_dir_too) => {
                 "a name that is both a piece and a direction is the piece unless only a direction fits: write `down`, `up`, `left` or `right`".into()
             }
@@ -155,7 +151,7 @@ impl Checker<'_> {
                 format!("`count({code})` says how many there are")
             }
             (Type::Text, _) => format!("`\"{{{code}}}\"` makes text of any value"),
-            (Type::Cell, Type::Cells) if expr.args_of(Builtin::Spread).is_some() => {
+            (Type::Cell, Type::Cells) if expr.args_of(Sets::Spread).is_some() => {
                 "a piece plus a direction is a set of cells; `where(P) + d` is the one cell".into()
             }
             (Type::Int, Type::Cell) if expr.as_const().is_some() => format!("`{code}` is not a declared name, so it is read as a cell"),
@@ -189,21 +185,22 @@ impl Checker<'_> {
         turned.kind = match &expr.kind {
             ExprKind::Const(value) => ExprKind::Const(self.value_as_direction(value)?),
             ExprKind::List(items) => ExprKind::List(all(items)?),
-            ExprKind::Builtin(builtin @ (Builtin::Concat | Builtin::Random | Builtin::First | Builtin::Last), args) => {
-                ExprKind::Builtin(*builtin, all(args)?)
-            }
+            ExprKind::Builtin(
+                builtin @ (Builtin::Data(Data::Concat | Data::First | Data::Last) | Builtin::Io(Io::RandomItem)),
+                args,
+            ) => ExprKind::Builtin(*builtin, all(args)?),
             // `B + R` was read as the cells to the right of B.
-            ExprKind::Builtin(Builtin::Spread, args) => {
-                let from = args[0].args_of(Builtin::ToCells).map_or(&args[0], |piece| &piece[0]);
+            ExprKind::Builtin(Builtin::Sets(Sets::Spread), args) => {
+                let from = args[0].args_of(Sets::Cells).map_or(&args[0], |piece| &piece[0]);
                 let step = match &args[1].kind {
                     ExprKind::Const(Value::List(dirs)) if dirs.len() == 1 => {
-                        Expr::constant(dirs[0].clone(), Type::Dir, args[1].span)
+                        Expr::constant(dirs.get(0)?, Type::Dir, args[1].span)
                     }
                     ExprKind::List(dirs) if dirs.len() == 1 => dirs[0].clone(),
                     _ => return None,
                 };
                 ExprKind::Builtin(
-                    Builtin::DirAdd,
+                    Words::AddDirs.into(),
                     Box::new([self.as_direction(from).filter(|from| from.ty == Type::Dir)?, step]),
                 )
             }
@@ -224,7 +221,7 @@ impl Checker<'_> {
         match value {
             Value::Piece(piece) => Dir::named(self.scope.legend.piece_name(*piece)).map(Value::Dir),
             Value::List(items) => {
-                items.iter().map(|item| self.value_as_direction(item)).collect::<Option<Vec<_>>>().map(Value::list)
+                items.iter().map(|item| self.value_as_direction(&item)).collect::<Option<Vec<_>>>().map(Value::list)
             }
             _ => None,
         }
@@ -243,8 +240,10 @@ impl Checker<'_> {
         // A list of cells and a piece have a set in common.
         candidates.extend(candidates.contains(&Type::List(&Type::Cell)).then_some(Type::Cells));
         let fits = |expr, ty| {
-            use Conversion as C;
-            matches!(self.conversion(expr, ty), Some(C::Same | C::Direction | C::Covered | C::EachItem))
+            matches!(
+                self.conversion(expr, ty),
+                Some(Fit::Same | Fit::Direction | Fit::By(Conversion::Covered) | Fit::EachItem)
+            )
         };
         candidates.into_iter().find(|&ty| exprs.clone().all(|expr| fits(expr, ty)))
     }

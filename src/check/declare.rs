@@ -175,7 +175,7 @@ impl Checker<'_> {
     fn players(&mut self, names: &[(Name, Option<ast::Expr>)], span: Span) {
         let mut players = Vec::new();
         for (name, forward) in names {
-            let forward = forward.as_ref().map(|dir| self.expect(dir, Type::Dir));
+            let forward = forward.as_ref().map(|dir| self.expect(dir, Type::Dir)).map(|dir| self.keep(dir, span));
             let Some(piece) = self.piece_named(*name) else { continue };
             let owner = self.scope.legend.owner(piece);
             if players.iter().any(|player: &(Piece, _)| player.0 == piece) {
@@ -209,7 +209,8 @@ impl Checker<'_> {
         if self.is_free(name, limits::STATES, self.scope.states + 1) {
             self.scope.names.insert(name.text.into(), Binding::State(self.scope.states, value.ty, name.span));
             self.scope.states += 1;
-            self.emit(Declaration::State(name.text.into(), value), span);
+            let (ty, first) = (value.ty, self.keep(value, span));
+            self.emit(Declaration::State(name.text.into(), ty, first), span);
         }
     }
 }

@@ -6,7 +6,7 @@ use super::command::OPERATION_WORDS;
 use super::scope::{FunctionInfo, Origin};
 use super::{Checker, Frame, Setting};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::ir::{Declaration, Effects, Ending, Formula, Function, Part, Phrase, Rule, Slot, Type, Value, Var, Verdict};
+use crate::ir::{Declaration, Domain, Effects, Formula, Function, Part, Phrase, Rule, Slot, Stuck, Type, Var, Verdict};
 use crate::limits;
 use crate::syntax::{self, ast};
 
@@ -33,11 +33,10 @@ impl Checker<'_> {
 
         let info = self.scope.functions[index].clone();
         let setting = Setting { name: "a function that a rule or question calls", forbidden: info.forbidden };
-        let (body, frame) = self.framed(setting, Some(result), Some(index), |this| {
-            for ((name, _), &(_, ty)) in function.parameters.iter().zip(&info.parameters) {
-                this.parameter(*name, ty);
-            }
-            this.body(&function.body, result)
+        let ((parameters, body), frame) = self.framed(setting, Some(result), Some(index), |this| {
+            let parameters =
+                function.parameters.iter().zip(&info.parameters).map(|((name, _), &(_, ty))| this.parameter(*name, ty));
+            (parameters.collect(), this.body(&function.body, result))
         });
         // If it calls itself inside a question, what came after that call has not been held to the question's terms.
         let FunctionInfo { forbidden, causes, .. } = self.scope.functions[index].clone();
@@ -48,7 +47,7 @@ impl Checker<'_> {
             self.report(problem);
         }
         self.spread_effects(index);
-        self.emit(Declaration::Function(index, Arc::new(Function { frame, body })), span);
+        self.emit(Declaration::Function(index, Arc::new(Function { parameters, result, frame, body, span })), span);
     }
 
     /// A function of the same types takes the place of the one it replaces, so that existing rules call it.
@@ -89,16 +88,14 @@ impl Checker<'_> {
         }
     }
 
-    fn parameter(&mut self, name: ast::Name, ty: Type) {
-        let var = self.new_var();
-        self.bind_once(name, var, ty);
-    }
-
-    fn bind_once(&mut self, name: ast::Name, var: Var, ty: Type) {
+    /// Declares a parameter or a slot.
+    fn parameter(&mut self, name: ast::Name, ty: Type) -> Var {
+        let var = self.new_var(ty);
         if self.locals.iter().any(|local| local.0 == name.text) {
             self.report(Problem::new(Code::Duplicate, format!("`{}` is named twice here", name.text)).at(name.span));
         }
         self.bind(name.text, var, ty, false, name.span);
+        var
     }
 
     fn type_named(&mut self, ty: ast::TypeName) -> Type {
@@ -219,7 +216,7 @@ impl Checker<'_> {
         if let Err(problem) = limits::RULE_SLOTS.check(count) {
             self.report(problem.at(rule.header));
         }
-        let vars: Vec<Var> = (0..count).map(|_| self.new_var()).collect();
+
         let (mut parts, mut slots) = (Vec::new(), Vec::new());
         for part in &rule.parts {
             parts.push(match *part {
@@ -227,21 +224,19 @@ impl Checker<'_> {
                 ast::Part::Slot { name, single, ref domain, span } => {
                     let (domain, ty) = self.within(Setting::formula("a slot's domain"), |this| {
                         if !single {
-                            return this.iterable(domain);
+                            let (items, ty) = this.iterable(domain);
+                            return (Domain::Each(items), ty);
                         }
                         let only = this.value(domain);
                         let ty = only.ty;
-                        (only, ty)
+                        (Domain::Single(only), ty)
                     });
                     if ty.depth() > 1 || ty.leaf() == Type::Move {
                         let problem =
                             Problem::new(Code::TypeMismatch, format!("a slot cannot hold {}", ty.described()));
                         self.report(problem.at(span).help("let it be an index into the list instead"));
                     }
-                    self.bind_once(name, vars[slots.len()], ty);
-                    let constants = domain.as_const().filter(|_| ty == Type::Dir).map_or(&[][..], Value::items);
-                    let unit_dirs = constants.iter().fold(0, |all, dir| all | dir.as_dir().unit_bit());
-                    slots.push(Slot { domain, single, unit_dirs, ty, span });
+                    slots.push(Slot { var: self.parameter(name, ty), domain, ty, span });
                     Part::Slot { ty, single }
                 }
             });
@@ -256,7 +251,7 @@ impl Checker<'_> {
 
     pub(super) fn ending(&mut self, verdict: Verdict, condition: &ast::Expr, span: Span) {
         let condition = self.formula("an ending", condition, Type::Bool, span);
-        self.emit(Declaration::Ending(Arc::new(Ending { verdict, condition })), span);
+        self.emit(Declaration::Ending(verdict, Arc::new(condition)), span);
     }
 
     pub(super) fn stuck(&mut self, verdict: Option<Verdict>, body: Option<&ast::Block>, replaces: bool, span: Span) {
@@ -268,10 +263,9 @@ impl Checker<'_> {
         let pass = body.map(|body| {
             let (body, frame) =
                 self.framed(Setting::PASS, Some(Type::Nothing), None, |this| this.body(body, Type::Nothing));
-            let phrase = Arc::new(Phrase { rule: usize::MAX, parts: vec![Part::Word("pass".into())] });
-            Arc::new(Rule { phrase, slots: Vec::new(), frame, body, forced: false, skips: false, header: span, span })
+            Arc::new(Function { parameters: Vec::new(), result: Type::Nothing, frame, body, span })
         });
-        self.emit(Declaration::Stuck(verdict, pass), span);
+        self.emit(Declaration::Stuck(verdict.map_or(Stuck::Pass(pass), Stuck::Ends)), span);
     }
 
     pub(super) fn score(&mut self, score: &ast::Expr, replaces: bool, span: Span) {

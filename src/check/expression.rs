@@ -1,13 +1,14 @@
 //! Expressions, other than operators and calls.
 
-use std::sync::Arc;
-
 use super::convert::list_of;
 use super::scope::Binding;
 use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::grid::{Cell, Dir, Piece};
-use crate::ir::{Block, Builtin, Clause, Comprehension, Effects, Expr, ExprKind, If, SIGNATURES, Text, Type, Value};
+use crate::grid::{Cell, Dir};
+use crate::ir::{
+    Block, Builtin, Clause, Comprehension, Data, Effects, Expr, ExprKind, If, Iterable, Meaning, Measure, SIGNATURES,
+    Type, Value,
+};
 use crate::syntax::{STATEMENT_WORDS, ast};
 use crate::{budget, limits};
 
@@ -39,11 +40,7 @@ impl Checker<'_> {
         match &expr.kind {
             E::Int(n) => Expr::constant(Value::Int(*n), Type::Int, span),
             E::Bool(holds) => Expr::constant(Value::Bool(*holds), Type::Bool, span),
-            E::Text { text, verbatim } => Expr::constant(
-                Value::Text(Arc::new(Text { string: text.clone(), origin: *verbatim })),
-                Type::Text,
-                span,
-            ),
+            E::Text { text, verbatim } => Expr::constant(Value::text_from(text.clone(), *verbatim), Type::Text, span),
             E::Template(parts) => {
                 let parts = parts.iter().map(|part| self.value(part)).collect();
                 self.node(ExprKind::Template(parts), Type::Text, span)
@@ -138,12 +135,15 @@ impl Checker<'_> {
     }
 
     /// Something to loop over, and the type of its items.
-    pub(super) fn iterable(&mut self, expr: &ast::Expr) -> (Expr, Type) {
+    pub(super) fn iterable(&mut self, expr: &ast::Expr) -> (Iterable, Type) {
         let items = self.value(expr);
         match items.ty.item() {
-            Some(item) => (items, item),
-            None if items.ty == Type::Error => (items, Type::Error),
-            None if self.covers_cells(items.ty) => (self.convert(items, Type::Cells), Type::Cell),
+            Some(item) if let Some([low, high]) = items.args_of(Data::Range) => {
+                (Iterable::Range(Box::new([low.clone(), high.clone()])), item)
+            }
+            Some(item) => (Iterable::List(items), item),
+            None if items.ty == Type::Error => (Iterable::List(items), Type::Error),
+            None if self.covers_cells(items.ty) => (Iterable::Cells(self.convert(items, Type::Cells)), Type::Cell),
             None => {
                 let problem = Problem::new(
                     Code::TypeMismatch,
@@ -154,7 +154,7 @@ impl Checker<'_> {
                     Type::Int => "`1..n` is the list of the numbers from 1 to n",
                     _ => "`[x]` is a list of one",
                 };
-                (self.fail(problem.help(help), expr.span), Type::Error)
+                (Iterable::List(self.fail(problem.help(help), expr.span)), Type::Error)
             }
         }
     }
@@ -162,7 +162,8 @@ impl Checker<'_> {
     fn comprehension(&mut self, item: &ast::Expr, clauses: &[ast::Clause], span: Span) -> Expr {
         let comprehension = self.nested(|this| {
             let clause = |clause: &ast::Clause| {
-                let ((items, ty), var) = (this.iterable(&clause.items), this.new_var());
+                let (items, ty) = this.iterable(&clause.items);
+                let var = this.new_var(ty);
                 this.bind(clause.name.text, var, ty, false, clause.name.span);
                 Clause {
                     var,
@@ -206,14 +207,12 @@ impl Checker<'_> {
     }
 
     fn index(&mut self, items: &ast::Expr, at: &ast::Expr, span: Span) -> Expr {
-        let (mut items, at) = (self.value(items), self.expect(at, Type::Int));
-        if items.ty == Type::Cells {
-            items = self.convert(items, Type::List(&Type::Cell));
-        }
-        let ty = match items.ty.item() {
-            Some(item) => item,
-            None if items.ty == Type::Text || items.ty.leaf() == Type::Error => items.ty,
-            None => {
+        let (items, at) = (self.value(items), self.expect(at, Type::Int));
+        let (builtin, ty): (Builtin, _) = match items.ty {
+            Type::List(item) => (Data::Item.into(), *item),
+            Type::Text | Type::Error => (Data::Character.into(), items.ty),
+            Type::Cells => (Measure::Nth.into(), Type::Cell),
+            _ => {
                 let problem =
                     Problem::new(Code::TypeMismatch, format!("{} has no items to index", items.ty.described()));
                 return self.fail(
@@ -222,7 +221,8 @@ impl Checker<'_> {
                 );
             }
         };
-        self.node(ExprKind::Builtin(Builtin::Index, Box::new([items, at])), ty, span)
+        self.effect(builtin.effects(), items.span);
+        self.node(ExprKind::Builtin(builtin, Box::new([items, at])), ty, span)
     }
 }
 
@@ -235,12 +235,9 @@ fn built_in_value(name: &str) -> Option<(ExprKind, Type, Effects)> {
         return constant(Value::Cell(cell), Type::Cell);
     }
     let row = SIGNATURES.iter().find(|row| row.parameters.is_none() && row.name == name)?;
-    match row.builtin {
-        Builtin::Outside => constant(Value::Cell(Cell::OUTSIDE), row.result),
-        Builtin::NoPiece => constant(Value::Piece(Piece::NONE), row.result),
-        Builtin::Orthogonal => constant(Value::dirs(&Dir::ORTHOGONAL), row.result),
-        Builtin::Diagonal => constant(Value::dirs(&Dir::DIAGONAL), row.result),
-        Builtin::Around => constant(Value::dirs(&Dir::AROUND), row.result),
-        builtin => Some((ExprKind::Builtin(builtin, Box::new([])), row.result, row.effects)),
+    match row.meaning {
+        Meaning::Constant(value) => constant(value(), row.result),
+        Meaning::Builtin(builtin) => Some((ExprKind::Builtin(builtin, Box::new([])), row.result, builtin.effects())),
+        Meaning::After | Meaning::Solve { .. } => None,
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Checker, Role};
 use crate::diagnostic::{Code, Problem, Source, SourceId, Span, tidy};
-use crate::ir::{Declaration, Item, Stmt, StmtKind, Test};
+use crate::ir::{Declaration, Expr, Item, Stmt, StmtKind, Test, Var};
 use crate::syntax::Statements;
 use crate::syntax::ast::{self, Statement, StatementKind};
 use crate::{budget, library, limits, text};
@@ -66,7 +66,7 @@ impl Checker<'_> {
         let kind = match &statement.kind {
             StatementKind::Expr(expr) if asked && self.role == Role::Expression => {
                 let value = self.value(expr);
-                Some(StmtKind::Set(self.new_var(), Box::new(value)))
+                Some(StmtKind::Set(self.new_var(value.ty), Box::new(value)))
             }
             StatementKind::Declaration(_) | StatementKind::Command { .. } | StatementKind::Bind { .. }
                 if asked && self.role == Role::Expression =>
@@ -93,6 +93,13 @@ impl Checker<'_> {
 
     pub(super) fn emit(&mut self, declaration: Declaration, span: Span) {
         self.emit_items(Some(Item::Declare(Box::new((declaration, span)))));
+    }
+
+    /// Has a value worked out here, and kept in a variable with no name.
+    pub(super) fn keep(&mut self, value: Expr, span: Span) -> Var {
+        let var = self.new_var(value.ty);
+        self.emit_items(Some(Item::Do(Stmt { kind: StmtKind::Set(var, Box::new(value)), span })));
+        var
     }
 
     fn test(&mut self, name: &ast::Expr, body: &ast::Block) {

@@ -4,7 +4,7 @@
 use super::Checker;
 use crate::diagnostic::{Code, Problem, Span};
 use crate::grid::Cell;
-use crate::ir::{Builtin, Expr, Type};
+use crate::ir::{Conversion, Expr, Sets, Type, Value};
 use crate::{limits, text};
 
 /// The cells that a world's code names, to be held against all of its boards once those are known.
@@ -31,11 +31,10 @@ impl Checker<'_> {
 
     /// `robot + d in empty` asks about a subset, and holds where the step leaves the board.
     pub(super) fn lint_subset(&mut self, left: &Expr, span: Span) {
-        if let Some([from, dirs]) = left.args_of(Builtin::Spread)
-            && let Some([piece]) = from.args_of(Builtin::ToCells)
+        if let Some([from, dirs]) = left.args_of(Sets::Spread)
+            && let Some(piece) = from.converted(Conversion::Covered)
             && piece.ty == Type::Piece
-            && piece.span == from.span
-            && dirs.as_const().is_none_or(|dirs| dirs.items().len() == 1)
+            && dirs.as_const().is_none_or(|dirs| dirs.as_list().len() == 1)
         {
             let [piece, dirs] = [piece, dirs].map(|part| text::clip(self.sources.text(part.span), 40));
             let message = format!("`{piece} + {dirs}` is a set, and at the edge an empty one, which is `in` every set");
@@ -48,7 +47,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn note_board(&mut self, size: Option<&[Expr; 2]>) {
-        let side = |n: usize| size.and_then(|size| size[n].as_const()).map_or(i64::MAX, |length| length.as_int());
+        let side = |n: usize| {
+            size.and_then(|size| size[n].as_const())
+                .map_or(i64::MAX, |length| if let Value::Int(n) = length { *n } else { i64::MAX })
+        };
         let extent = &mut self.named_cells.extent;
         *extent = (extent.0.max(side(0)), extent.1.max(side(1)));
     }

@@ -23,7 +23,7 @@ pub(crate) use command::BUILT_IN_PHRASES;
 pub(crate) use scope::Scope;
 
 use crate::diagnostic::{Code, Problem, Source, Sources, Span};
-use crate::ir::{Effects, Expr, ExprKind, Item, Type, Value, Var};
+use crate::ir::{Effects, Expr, ExprKind, Item, Scalar, Type, Value, Var};
 use crate::limits;
 use scope::Binding;
 
@@ -226,11 +226,11 @@ impl Checker<'_> {
     }
 
     /// A variable with no name yet.
-    fn new_var(&mut self) -> Var {
+    fn new_var(&mut self, ty: Type) -> Var {
+        let scalar = Scalar::of(self.scope.resolve(ty));
         let count = self.frame.as_mut().map_or(&mut self.scope.globals, |frame| &mut frame.size);
         *count += 1;
-        let slot = *count as u32 - 1;
-        if self.frame.is_some() { Var::Local(slot) } else { Var::Global(slot) }
+        Var { slot: *count as u32 - 1, global: self.frame.is_none(), scalar }
     }
 
     fn bind(&mut self, name: &str, var: Var, ty: Type, mutable: bool, span: Span) {
@@ -244,7 +244,7 @@ impl Checker<'_> {
 
     /// Notes a use of a variable, and says whether it is one from outside the frame.
     fn note_use(&mut self, var: Var, ty: Type, span: Span) -> bool {
-        let frame = self.frame.as_mut().filter(|_| matches!(var, Var::Global(_)));
+        let frame = self.frame.as_mut().filter(|_| var.global);
         frame.map(|frame| frame.outer_types.push((ty, span))).is_some()
     }
 

@@ -1,9 +1,9 @@
 //! Gives each operator its one meaning for the types of its operands.
 
-use super::convert::Conversion;
+use super::convert::Fit;
 use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::ir::{Arithmetic, Builtin, Comparison, Effects, Expr, ExprKind, Type, Value};
+use crate::ir::{Arithmetic, Builtin, Comparison, Data, Expr, ExprKind, Measure, Sets, Type, Value, Words};
 use crate::syntax::ast::{self, Operator};
 
 /// The types that the operands are converted to, what is then done, and the type of the result.
@@ -21,7 +21,7 @@ impl Checker<'_> {
             Some(Value::Dir(dir)) => Expr::constant(Value::Dir(dir.opposite()), Type::Dir, span),
             _ if operand.ty != Type::Int && self.is(&operand, Type::Dir) => {
                 let minus_one = Expr::constant(Value::Int(-1), Type::Int, span);
-                self.apply(([Type::Dir, Type::Int], Builtin::DirScale, Type::Dir), operand, minus_one, span)
+                self.apply(([Type::Dir, Type::Int], Words::ScaleDir.into(), Type::Dir), operand, minus_one, span)
             }
             _ => {
                 let operand = self.convert(operand, Type::Int);
@@ -54,13 +54,13 @@ impl Checker<'_> {
                 let positive = self.binary(if op == O::Unequal { O::Equal } else { O::In }, left, right, span);
                 self.node(ExprKind::Not(Box::new(positive)), Type::Bool, span)
             }
-            O::In if self.is(&left, Type::Int) && right.args_of(Builtin::Range).is_some() => {
-                let bounds = right.args_of(Builtin::Range).unwrap_or_default().iter().cloned();
+            O::In if self.is(&left, Type::Int) && right.args_of(Data::Range).is_some() => {
+                let bounds = right.args_of(Data::Range).unwrap_or_default().iter().cloned();
                 let args = [self.convert(left, Type::Int)].into_iter().chain(bounds).collect();
-                self.node(ExprKind::Builtin(Builtin::InRange, args), Type::Bool, span)
+                self.node(ExprKind::Builtin(Words::InRange.into(), args), Type::Bool, span)
             }
             O::Less | O::AtMost | O::Greater | O::AtLeast if left.ty == Type::Text && right.ty == Type::Text => {
-                let order = self.apply(([Type::Text; 2], Builtin::TextOrder, Type::Int), left, right, span);
+                let order = self.apply(([Type::Text; 2], Data::TextOrder.into(), Type::Int), left, right, span);
                 self.on_ints(op, [order, Expr::constant(Value::Int(0), Type::Int, span)], span)
             }
             O::Subtract if right.ty == Type::Dir || (left.ty == Type::Dir && self.is(&right, Type::Dir)) => {
@@ -102,11 +102,11 @@ impl Checker<'_> {
 
     /// Whether the value is of that type as it stands, as a direction, or item by item.
     fn is(&self, expr: &Expr, ty: Type) -> bool {
-        matches!(self.conversion(expr, ty), Some(Conversion::Same | Conversion::Direction | Conversion::EachItem))
+        matches!(self.conversion(expr, ty), Some(Fit::Same | Fit::Direction | Fit::EachItem))
     }
 
     fn meaning(&self, op: Operator, left: &Expr, right: &Expr) -> Option<Meaning> {
-        use {Builtin as B, Operator as O};
+        use Operator as O;
         const CELLS: [Type; 2] = [Type::Cells; 2];
         let are = |a, b| (self.is(left, a) && self.is(right, b)).then_some([a, b]);
         let sets = self.covers_cells(left.ty) && self.covers_cells(right.ty);
@@ -117,8 +117,8 @@ impl Checker<'_> {
         let of_cells = |ty: Type| ty == Type::List(&Type::Cell);
         match op {
             O::Equal | O::Unequal => match shared.filter(|&ty| ty != Type::Cells) {
-                Some(ty) => Some(([ty; 2], B::Equal, Type::Bool)),
-                None => sets.then_some((CELLS, B::SameSet, Type::Bool)),
+                Some(ty) => Some(([ty; 2], Data::Equal.into(), Type::Bool)),
+                None => sets.then_some((CELLS, Measure::Same.into(), Type::Bool)),
             },
             O::In | O::NotIn => {
                 let item = [right.ty.item(), Some(left.ty)]
@@ -126,55 +126,55 @@ impl Checker<'_> {
                     .flatten()
                     .find(|&item| are(item, item.list()).is_some());
                 let (operands, builtin) = match (item, lists) {
-                    _ if left.ty == Type::Text && right.ty == Type::Text => ([Type::Text; 2], B::InText),
-                    _ if left.ty == Type::Cell && sets => ([Type::Cell, Type::Cells], B::InSet),
+                    _ if left.ty == Type::Text && right.ty == Type::Text => ([Type::Text; 2], Data::InText.into()),
+                    _ if left.ty == Type::Cell && sets => ([Type::Cell, Type::Cells], Measure::Contains.into()),
                     _ if of_cells(left.ty) && right.ty == Type::List(&Type::Cells) => {
-                        ([Type::Cells, right.ty], B::InList)
+                        ([Type::Cells, right.ty], Data::InList.into())
                     }
-                    (Some(item), _) => ([item, item.list()], B::InList),
-                    _ if of_cells(left.ty) && sets => ([left.ty, Type::Cells], B::AllInSet),
-                    (_, Some(ty)) => ([ty; 2], B::AllInList),
-                    _ if sets => (CELLS, B::Subset),
+                    (Some(item), _) => ([item, item.list()], Data::InList.into()),
+                    _ if of_cells(left.ty) && sets => ([left.ty, Type::Cells], Measure::ContainsAll.into()),
+                    (_, Some(ty)) => ([ty; 2], Data::AllInList.into()),
+                    _ if sets => (CELLS, Measure::Subset.into()),
                     _ => return None,
                 };
                 Some((operands, builtin, Type::Bool))
             }
-            O::Range => are(Type::Int, Type::Int).map(|ints| (ints, B::Range, Type::List(&Type::Int))).or_else(|| {
-                let corner = |expr| self.conversion(expr, Type::Cell).is_some();
-                (corner(left) && corner(right)).then_some(([Type::Cell; 2], B::Rectangle, Type::Cells))
-            }),
-            O::Union => sets.then_some((CELLS, B::Union, Type::Cells)),
-            O::Intersect => sets.then_some((CELLS, B::Intersect, Type::Cells)),
+            O::Range => {
+                are(Type::Int, Type::Int).map(|ints| (ints, Data::Range.into(), Type::List(&Type::Int))).or_else(|| {
+                    let corner = |expr| self.conversion(expr, Type::Cell).is_some();
+                    (corner(left) && corner(right)).then_some(([Type::Cell; 2], Sets::Rectangle.into(), Type::Cells))
+                })
+            }
+            O::Union => sets.then_some((CELLS, Sets::Union.into(), Type::Cells)),
+            O::Intersect => sets.then_some((CELLS, Sets::Intersection.into(), Type::Cells)),
             O::Add => match lists.or(shared.filter(|&ty| ty == Type::Text)) {
-                Some(ty) => Some(([ty; 2], B::Concat, ty)),
+                Some(ty) => Some(([ty; 2], Data::Concat.into(), ty)),
                 None if left.ty == Type::Cell && self.is(right, Type::Dir) => {
-                    Some(([Type::Cell, Type::Dir], B::Step, Type::Cell))
+                    Some(([Type::Cell, Type::Dir], Words::Step.into(), Type::Cell))
                 }
                 None if self.covers_cells(left.ty) && self.conversion(right, Type::DIRS).is_some() => {
-                    Some(([Type::Cells, Type::DIRS], B::Spread, Type::Cells))
+                    Some(([Type::Cells, Type::DIRS], Sets::Spread.into(), Type::Cells))
                 }
-                None => are(Type::Dir, Type::Dir).map(|dirs| (dirs, B::DirAdd, Type::Dir)),
+                None => are(Type::Dir, Type::Dir).map(|dirs| (dirs, Words::AddDirs.into(), Type::Dir)),
             },
             O::Subtract => match lists {
-                Some(ty) => Some(([ty; 2], B::Without, ty)),
-                None if shared == Some(Type::Cell) => Some(([Type::Cell; 2], B::Between, Type::Dir)),
-                None => sets.then_some((CELLS, B::Difference, Type::Cells)),
+                Some(ty) => Some(([ty; 2], Data::Without.into(), ty)),
+                None if shared == Some(Type::Cell) => Some(([Type::Cell; 2], Words::Between.into(), Type::Dir)),
+                None => sets.then_some((CELLS, Sets::Difference.into(), Type::Cells)),
             },
-            O::Multiply => are(Type::Dir, Type::Int).map(|operands| (operands, B::DirScale, Type::Dir)),
+            O::Multiply => are(Type::Dir, Type::Int).map(|operands| (operands, Words::ScaleDir.into(), Type::Dir)),
             _ => None,
         }
     }
 
     fn apply(&mut self, (operands, builtin, ty): Meaning, left: Expr, right: Expr, span: Span) -> Expr {
         match builtin {
-            Builtin::Subset => self.lint_subset(&left, span),
-            Builtin::Rectangle => self.allow_cells(span),
+            Builtin::Measure(Measure::Subset) => self.lint_subset(&left, span),
+            Builtin::Sets(Sets::Rectangle) => self.allow_cells(span),
             _ => {}
         }
         let args = [self.convert(left, operands[0]), self.convert(right, operands[1])];
-        if matches!(builtin, Builtin::Step | Builtin::Between | Builtin::Rectangle) {
-            self.effect(Effects::READS, span);
-        }
+        self.effect(builtin.effects(), span);
         self.node(ExprKind::Builtin(builtin, Box::new(args)), ty, span)
     }
 
@@ -193,9 +193,9 @@ impl Checker<'_> {
                 );
                 Some(problem.help(format!("write `{a} + {opposite}` for the step, or `{a} - cells({b})` for the set")))
             }
-            Operator::Equal | Operator::Unequal if right.args_of(Builtin::Empty).is_some() => {
+            Operator::Equal | Operator::Unequal if right.args_of(Sets::Empty).is_some() => {
                 let asked =
-                    left.args_of(Builtin::PieceAt).map(|args| &args[0]).or((left.ty == Type::Cell).then_some(left))?;
+                    left.args_of(Words::PieceAt).map(|args| &args[0]).or((left.ty == Type::Cell).then_some(left))?;
                 let (cell, word) = (self.sources.text(asked.span), if op == Operator::Equal { "in" } else { "not in" });
                 let problem = Problem::new(
                     Code::Ambiguous,

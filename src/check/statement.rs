@@ -1,11 +1,11 @@
 //! Statements and blocks.
 
-use super::command::pack;
+use super::Checker;
 use super::scope::Binding;
-use super::{Checker, poison};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::ir::{
-    Action, Block, Builtin, Command, Effects, Expr, ExprKind, If, Op, SetItem, Stmt, StmtKind, Type, Var, Verb,
+    Action, Block, Command, Effects, Expr, ExprKind, If, Modification, Modify, Operation, SetItem, Stmt, StmtKind,
+    Type, Verb,
 };
 use crate::syntax::ast::{self, Operator, Statement, StatementKind};
 use crate::syntax::is_name_char;
@@ -15,6 +15,9 @@ impl Checker<'_> {
     pub(super) fn statement(&mut self, statement: &Statement) -> Option<StmtKind> {
         use StatementKind as S;
         let span = statement.span;
+        if let S::Break | S::Continue | S::Return(_) = statement.kind {
+            self.effects = self.effects.with(Effects::JUMPS);
+        }
         Some(match &statement.kind {
             S::Broken(broken) => return self.broken(broken),
             S::Declaration(_) | S::Redefinition(_) | S::Test { .. } => {
@@ -27,14 +30,16 @@ impl Checker<'_> {
                 );
             }
             S::Bind { mutable, name, value } => {
-                let (value, var) = (self.value(value), self.new_var());
+                let value = self.value(value);
+                let var = self.new_var(value.ty);
                 self.bind(name.text, var, value.ty, *mutable, name.span);
                 StmtKind::Set(var, Box::new(value))
             }
             S::Assign { target, op, value } => return self.assignment(target, *op, value, span),
             S::Expr(expr) => return self.evaluation(expr),
             S::For { name, items, body } => {
-                let ((items, ty), var) = (self.iterable(items), self.new_var());
+                let (items, ty) = self.iterable(items);
+                let var = self.new_var(ty);
                 let body = self.nested(|this| {
                     this.bind(name.text, var, ty, false, name.span);
                     this.loop_body(body)
@@ -226,13 +231,8 @@ impl Checker<'_> {
             Some(Binding::State(slot, ty, _)) if path.is_empty() => {
                 let value = self.new_value(op, |this| this.name(name, target.span), value, ty, span);
                 self.effect(Effects::WRITES.with(Effects::WORLD), span);
-                let args = pack(vec![Expr { span, ..value }]);
-                return Some(StmtKind::Command(Command {
-                    verb: Verb::Op(Op::Assign(slot as u16)),
-                    args,
-                    times: 1,
-                    tried: false,
-                }));
+                let verb = Verb::Operation(Box::new(Operation::Assign { state: slot as u16, value }));
+                return Some(StmtKind::Command(Command { verb, times: 1, tried: false }));
             }
             other => {
                 self.not_assignable(name, other, root.span);
@@ -241,10 +241,7 @@ impl Checker<'_> {
             }
         };
         self.note_use(var, ty, span);
-        self.effect(
-            Effects::ASSIGNS.with(if let Var::Global(_) = var { Effects::OUTSIDE } else { Effects::NONE }),
-            span,
-        );
+        self.effect(Effects::ASSIGNS.with(if var.global { Effects::OUTSIDE } else { Effects::NONE }), span);
         for _ in &path {
             let problem = || {
                 Problem::new(Code::TypeMismatch, format!("{} has no items to assign to", ty.described()))
@@ -253,18 +250,13 @@ impl Checker<'_> {
             ty =
                 ty.item().or((ty == Type::Error).then_some(ty)).unwrap_or_else(|| self.fail(problem(), target.span).ty);
         }
-        let old = (op.is_some() && !path.is_empty()).then(|| self.new_var());
-        let current = Expr { kind: ExprKind::Var(old.unwrap_or(var)), ty, ..poison(target.span) };
-        let value = self.new_value(op, |_| current, value, ty, span);
-        if !path.is_empty() {
-            return Some(StmtKind::SetItem(Box::new(SetItem { var, path, old, value })));
-        }
-        // Growing a list, text or set in place keeps a loop that builds one linear.
-        Some(match value.args_of(Builtin::Concat).or(value.args_of(Builtin::Union)) {
-            Some([Expr { kind: ExprKind::Var(same), .. }, more]) if *same == var => {
-                StmtKind::Extend(var, Box::new(more.clone()))
-            }
-            _ => StmtKind::Set(var, Box::new(value)),
+        let old = (op.is_some() && !path.is_empty()).then(|| self.new_var(ty));
+        let value = self.new_value(op, |_| Expr::variable(old.unwrap_or(var), ty, target.span), value, ty, span);
+        let is_target = |expr: &Expr| matches!(expr.kind, ExprKind::Var(same) if Some(same) == if path.is_empty() { Some(var) } else { old });
+        Some(match modification(&value, is_target) {
+            Some((how, operand)) => StmtKind::Modify(Box::new(Modify { var, path, how, operand })),
+            None if path.is_empty() => StmtKind::Set(var, Box::new(value)),
+            None => StmtKind::SetItem(Box::new(SetItem { var, path, old, value })),
         })
     }
 
@@ -374,6 +366,18 @@ impl Checker<'_> {
             Block { statements, value }
         })
     }
+}
+
+/// How a new value can be made in place from the old one, if that is its first operand.
+fn modification(value: &Expr, is_old: impl Fn(&Expr) -> bool) -> Option<(Modification, Expr)> {
+    if let ExprKind::Template(parts) = &value.kind {
+        let rest = parts.split_first().filter(|(first, _)| is_old(first))?.1;
+        return Some((Modification::Append, Expr { kind: ExprKind::Template(rest.into()), ..*value }));
+    }
+    Modification::ALL.into_iter().find_map(|how| match value.args_of(how.builtin())? {
+        [first, operand] if is_old(first) => Some((how, operand.clone())),
+        _ => None,
+    })
 }
 
 /// Whether control never goes on past the statement. A broken one may be such.

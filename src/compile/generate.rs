@@ -4,13 +4,14 @@ use super::graph::{NONE, Node, TRUE, UNKNOWN};
 use super::lower::{Lowered, Lowering, Progress, Spot, Sym, decline};
 use super::{Choice, Declined, Program};
 use crate::grid::Dir;
-use crate::ir::{Rule, Type, Var};
+use crate::ir::{Domain, Rule, Slot, Type};
 
 const MOST_GROUPS: usize = 8192;
 
 /// A group before its code for applying is known.
 pub(super) struct Found {
-    pub rule: usize,
+    /// `None` is the pass.
+    pub rule: Option<usize>,
     pub choices: Vec<Choice>,
     pub mask: Node,
 }
@@ -22,7 +23,7 @@ pub(super) fn generate(lowering: Lowering, inputs: usize) -> Lowered<(Program, V
     // Forced rules go first; the others are tried only where none of those is legal.
     let mut unforced = TRUE;
     for forced in [true, false] {
-        for rule in world.rules.iter().filter(|rule| rule.forced == forced) {
+        for rule in world.tier(forced) {
             search.lowering.progress = Progress { unrefused: unforced, ..Progress::START };
             search
                 .slots(rule, 0)
@@ -43,6 +44,15 @@ pub(super) fn generate(lowering: Lowering, inputs: usize) -> Lowered<(Program, V
     Ok((if exact { program } else { program.with_own_outputs() }, found, exact))
 }
 
+impl Lowering<'_> {
+    pub(super) fn domain(&mut self, slot: &Slot) -> Lowered<Sym> {
+        match &slot.domain {
+            Domain::Single(only) => self.expr(only),
+            Domain::Each(items) => self.iterable(items),
+        }
+    }
+}
+
 struct Slots<'a> {
     lowering: Lowering<'a>,
     found: Vec<Found>,
@@ -56,11 +66,11 @@ impl Slots<'_> {
         let Some(slot) = rule.slots.get(n) else { return self.group(rule) };
         let (lowering, anchored) =
             (&mut self.lowering, self.choices.iter().any(|choice| matches!(choice, Choice::Cell(_))));
-        let domain = lowering.expr(&slot.domain)?;
+        let domain = lowering.domain(slot)?;
         let cell =
             |offset: Dir, present: Node| (present, Some(Choice::Cell(offset)), Sym::Cell(Spot::Near(offset, TRUE)));
         let options: Vec<(Node, Option<Choice>, Sym)> = match slot.ty {
-            _ if slot.single => vec![(TRUE, None, domain)],
+            _ if slot.is_single() => vec![(TRUE, None, domain)],
             Type::Cell if !anchored => {
                 let anchors = lowering.set(&domain)?.whole();
                 lowering.require(lowering.graph.board);
@@ -98,7 +108,7 @@ impl Slots<'_> {
             if lowering.progress.unrefused != NONE {
                 self.choices.extend(choice);
                 let known = lowering.variable_count();
-                lowering.declare(Var::Local(n as u32), value);
+                lowering.declare(slot.var, value);
                 self.slots(rule, n + 1)?;
                 self.lowering.forget_variables(known);
                 self.choices.truncate(chosen);
@@ -121,7 +131,7 @@ impl Slots<'_> {
         let mask = lowering.progress.unrefused;
         self.note_progress();
         self.found.extend((mask != NONE).then(|| Found {
-            rule: rule.phrase.rule,
+            rule: Some(rule.phrase.rule),
             choices: self.choices.clone(),
             mask,
         }));

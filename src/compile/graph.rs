@@ -290,7 +290,7 @@ impl Graph {
         let stride = |dir: Dir, band: Band| {
             let steps =
                 |length: u16, step: i32| (u32::from(length) - 1).checked_div(step.unsigned_abs()).unwrap_or(u32::MAX);
-            let arrivals = word_of(&CellSet::rectangle(geometry, band.columns, band.lines).spread(&[dir]));
+            let arrivals = word_of(&CellSet::rectangle(geometry, band.columns, band.lines).spread([dir]));
             Stride {
                 arrivals,
                 distance: band.distance,

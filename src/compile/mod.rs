@@ -81,7 +81,8 @@ pub(crate) struct Goal {
 
 /// Moves of one rule that differ only in their anchor.
 pub(crate) struct Group {
-    pub rule: usize,
+    /// `None` is the pass.
+    pub rule: Option<usize>,
     /// A choice for each `in` slot.
     pub choices: Vec<Choice>,
     /// Each cell slot's offset from the anchor, and that as a distance in reading order.

@@ -2,18 +2,23 @@
 
 use super::generate::{Found, generate};
 use super::graph::{NONE, Node, TRUE, int_word, word_of};
-use super::lower::{Lowered, Lowering, Progress, Set, Spot, Sym, decline};
+use super::lower::{Interval, Lowered, Lowering, Progress, Set, Spot, Sym, decline};
 use super::{Choice, Compiled, Declined, Goal, Group, MOST_WORDS, Program, Side, Word, flags};
-use crate::eval::Machine;
+use crate::eval::{Frame, Machine};
 use crate::grid::{Cell, CellSet, Dir, Field, Kinds, Position};
-use crate::ir::{Comparison, Expr, Rule, Type, Value, Var, World};
+use crate::ir::{Comparison, Expr, Rule, Type, Value};
+use crate::world::World;
 
 /// An int state is taken to stay within this, either side of zero; a game in which it does not is run again on the
 /// evaluator. That is what lets arithmetic on it go unchecked.
 const STATE_RANGE: i64 = 1 << 30;
 
 /// Compiles the game for the machine's board and position, and a search's `goal` with it.
-pub(crate) fn compile(world: &World, machine: &mut Machine, goal: Option<&Expr>) -> Result<Compiled, Declined> {
+pub(crate) fn compile(
+    world: &World,
+    machine: &mut Machine,
+    goal: Option<(&Expr, Frame)>,
+) -> Result<Compiled, Declined> {
     if machine.position.geometry().words() > MOST_WORDS {
         return decline(&format!("the board has more than {} cells", MOST_WORDS * 64));
     }
@@ -99,7 +104,7 @@ fn state_dirs() -> impl Iterator<Item = Dir> {
 struct Compiler<'a> {
     world: &'a World,
     machine: &'a mut Machine,
-    goal: Option<&'a Expr>,
+    goal: Option<(&'a Expr, Frame<'a>)>,
     fields: Vec<Register>,
     /// Which fields are registers, and which ones some move has been seen to change.
     varies: Vec<bool>,
@@ -107,7 +112,7 @@ struct Compiler<'a> {
     work: usize,
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
     fn game(&mut self) -> Lowered<Compiled> {
         let sides = (0..self.world.turns()).map(|turn| self.side(turn)).collect::<Lowered<_>>()?;
         let scores =
@@ -152,7 +157,7 @@ impl Compiler<'_> {
                         Type::Bool => Sym::Bool(node),
                         Type::Cell => Sym::Cell(Spot::Fixed(node)),
                         Type::Dir => Sym::OneOf((0..).zip(state_dirs()).map(&mut dir).collect()),
-                        _ => Sym::Int(node, -STATE_RANGE, STATE_RANGE),
+                        _ => Sym::Int(Interval::new(node, -STATE_RANGE, STATE_RANGE)),
                     });
                 }
             }
@@ -177,7 +182,7 @@ impl Compiler<'_> {
         let mut programs: Vec<Program> = Vec::new();
         let mut known = foldhash::HashMap::default();
         let (mut groups, mut goes_again) = (Vec::new(), false);
-        let pass = Found { rule: usize::MAX, choices: Vec::new(), mask: NONE };
+        let pass = Found { rule: None, choices: Vec::new(), mask: NONE };
         for Found { rule, choices, .. } in found.into_iter().chain([pass]) {
             let values: Vec<Value> = choices
                 .iter()
@@ -185,13 +190,8 @@ impl Compiler<'_> {
                 .collect();
             let variant = *known.entry((rule, values)).or_insert(programs.len());
             if variant == programs.len() {
-                let (program, again) = self.apply(
-                    turn,
-                    world.rules.get(rule).or(world.pass.as_ref()).map(|rule| &**rule),
-                    &choices,
-                    exact,
-                    inputs,
-                )?;
+                let (program, again) =
+                    self.apply(turn, rule.map(|rule| &*world.rules[rule].definition), &choices, exact, inputs)?;
                 programs.push(program);
                 goes_again |= again;
             }
@@ -217,9 +217,9 @@ impl Compiler<'_> {
         let mut lowering = self.lowering(turn);
         let before = position(&mut lowering, &varies, None)?;
         let mut choices = choices.iter();
-        for (n, slot) in (0..).zip(rule.iter().flat_map(|rule| &rule.slots)) {
-            let domain = lowering.expr(&slot.domain)?;
-            let (value, allowed) = match (!slot.single).then(|| choices.next()).flatten() {
+        for slot in rule.iter().flat_map(|rule| &rule.slots) {
+            let domain = lowering.domain(slot)?;
+            let (value, allowed) = match (!slot.is_single()).then(|| choices.next()).flatten() {
                 None => (domain, TRUE),
                 Some(Choice::Value(value)) if exact => (Sym::Const(value.clone()), TRUE),
                 Some(Choice::Value(value)) => {
@@ -236,9 +236,10 @@ impl Compiler<'_> {
                 }
             };
             lowering.require(allowed);
-            lowering.declare(Var::Local(n), value);
+            lowering.declare(slot.var, value);
         }
-        rule.map(|rule| lowering.body(&rule.body)).transpose()?;
+        let body = rule.map(|rule| &rule.body).or(world.pass_body().map(|pass| &pass.body));
+        body.map(|body| lowering.body(body)).transpose()?;
         if exact {
             lowering.progress.unrefused = TRUE;
         }
@@ -268,15 +269,16 @@ impl Compiler<'_> {
     fn scores(&mut self) -> Lowered<Program> {
         let (inputs, players) = (self.registers(), self.world.turns());
         let mut lowering = self.lowering(0);
-        let mut score = |player| lowering.score(player).map(|score| lowering.number(&score).0);
+        let mut score = |player| lowering.score(player).map(|score| lowering.number(&score).node);
         let mut outputs = (0..players).map(&mut score).collect::<Lowered<Vec<Node>>>()?;
         outputs.push(lowering.progress.unsure);
         Ok(Program::new(&lowering.graph, inputs, &outputs))
     }
 
-    fn goal(&mut self, turn: u8, goal: &Expr) -> Lowered<Goal> {
+    fn goal(&mut self, turn: u8, (goal, asker): (&Expr, Frame<'a>)) -> Lowered<Goal> {
         let inputs = self.registers();
         let mut lowering = self.lowering(turn);
+        lowering.asker = Some(asker);
         lowering.outcome = Some((lowering.graph.input(inputs, false), false));
         let outputs = [lowering.test(goal)?, lowering.progress.unsure];
         Ok(Goal {
@@ -310,7 +312,7 @@ fn position(lowering: &mut Lowering, varies: &[bool], before: Option<&[Node]>) -
                     lowering.compare(Comparison::AT_LEAST, state, &low),
                     lowering.compare(Comparison::AT_MOST, state, &high),
                 );
-                (lowering.number(state).0, lowering.graph.and(above, below))
+                (lowering.number(state).node, lowering.graph.and(above, below))
             }
         };
         if before.is_some_and(|before| before[nodes.len()] != node) || fits == NONE || declared.ty == Type::Dir {

@@ -1,184 +1,35 @@
-//! The reference evaluator: every expression, statement and rule, run straight from the IR.
+//! The scalar engine: the machine that runs bytecode, and the one definition of a turn that is built on it.
 //!
 //! It changes the position through its journal and does not take back a move that is refused halfway: whoever asks
-//! for a move holds the checkpoint. What only the top level can do goes to an [`Outer`].
+//! for a move holds the checkpoint. What only the top level can do goes to a [`TopLevel`].
 
-mod builtin;
-mod deed;
-mod expression;
-mod game;
-mod general;
-mod judge;
+mod data;
+mod dispatch;
+mod lists;
+mod machine;
+mod observer;
+mod operation;
 mod rule;
 mod sets;
-mod statement;
+mod turn;
+mod words;
 
-pub(crate) use deed::Deed;
-pub(crate) use judge::Witness;
+pub(crate) use machine::{Args, Frame, Machine};
+pub(crate) use observer::{Branch, Cause, OutOfDomain, Refused, Witness};
+pub(crate) use operation::Edit;
+pub(crate) use rule::Candidates;
+pub(crate) use turn::LegalMove;
 
-use foldhash::HashSet;
-
-use crate::budget::Budget;
+use crate::bytecode::{Chunk, Command, Emitter, Request, Site};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::grid::Position;
-use crate::ir::{Action, Builtin, Command, Expr, Value, Var, World};
-use crate::ops;
-
-/// The state that running changes.
-#[derive(Clone)]
-pub(crate) struct Machine {
-    pub position: Position,
-    pub globals: Vec<Value>,
-    pub budget: Budget,
-    /// Refusals are to carry what is needed to put them in words.
-    pub explaining: bool,
-    /// The latest refusal.
-    pub refused: Option<Refused>,
-    /// The branches that commands have taken, if anyone is asking. Searches do not count.
-    pub coverage: Option<HashSet<(Span, Branch)>>,
-    stack: Vec<Value>,
-    base: usize,
-    calls: usize,
-    in_rule: bool,
-    again: bool,
-    returned: Value,
-}
-
-impl Machine {
-    pub fn new(budget: Budget) -> Self {
-        Self {
-            position: Position::default(),
-            globals: Vec::new(),
-            budget,
-            explaining: false,
-            refused: None,
-            coverage: None,
-            stack: Vec::new(),
-            base: 0,
-            calls: 0,
-            in_rule: false,
-            again: false,
-            returned: Value::Nothing,
-        }
-    }
-
-    /// A machine in the same position, for another thread of a search.
-    pub fn fork(&self, budget: Budget) -> Self {
-        Self { position: self.position.snapshot(), globals: self.globals.clone(), ..Self::new(budget) }
-    }
-
-    #[inline(always)]
-    pub fn var(&self, var: Var) -> &Value {
-        match var {
-            Var::Global(slot) => &self.globals[slot as usize],
-            Var::Local(slot) => &self.stack[self.base + slot as usize],
-        }
-    }
-
-    #[inline(always)]
-    fn var_mut(&mut self, var: Var) -> &mut Value {
-        match var {
-            Var::Global(slot) => &mut self.globals[slot as usize],
-            Var::Local(slot) => &mut self.stack[self.base + slot as usize],
-        }
-    }
-
-    #[inline(always)]
-    fn set_var(&mut self, var: Var, value: Value) {
-        std::mem::replace(self.var_mut(var), value).discard();
-    }
-
-    /// In place: building a value and copying it in stalls the processor, which an integer loop would feel.
-    #[inline(always)]
-    fn set_int(&mut self, var: Var, n: i64) {
-        match self.var_mut(var) {
-            Value::Int(slot) => *slot = n,
-            slot => *slot = Value::Int(n),
-        }
-    }
-
-    #[inline(always)]
-    fn cover(&mut self, span: Span, branch: Branch) {
-        if self.coverage.is_some() {
-            self.record(span, branch);
-        }
-    }
-
-    #[cold]
-    fn record(&mut self, span: Span, branch: Branch) {
-        self.coverage.iter_mut().for_each(|taken| _ = taken.insert((span, branch)));
-    }
-
-    #[inline]
-    pub fn refuse(&mut self, cause: Cause, span: Span) -> Stop {
-        self.cover(span, Branch::Refused(cause.code()));
-        self.refused = Some(Refused { cause, span });
-        Stop::Refused
-    }
-}
-
-/// One way for a place in a rule to turn out.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
-pub(crate) enum Branch {
-    /// A rule's move was made.
-    Made,
-    Condition(bool),
-    Refused(Code),
-}
-
-/// Why a move was refused, and the place that refused it.
-#[derive(Clone, Debug)]
-pub(crate) struct Refused {
-    pub cause: Cause,
-    pub span: Span,
-}
-
-/// The parts that cost something to gather are there only when the machine is `explaining`.
-#[derive(Clone, Debug)]
-pub(crate) enum Cause {
-    Operation(ops::Refusal),
-    NotAllowed(Option<Box<Misfit>>),
-    /// `message` is the rule's own.
-    Required {
-        message: Option<Value>,
-        witnesses: Vec<Witness>,
-    },
-    Forced,
-    GameOver,
-    CannotPass,
-}
-
-/// A value outside its slot's domain.
-#[derive(Clone, Debug)]
-pub(crate) struct Misfit {
-    pub value: Value,
-    /// The smallest part of the domain that leaves the value out, and what that part holds.
-    pub part: Expr,
-    pub allowed: Value,
-    pub single: bool,
-}
-
-impl Cause {
-    #[inline]
-    pub fn code(&self) -> Code {
-        match self {
-            Self::Operation(refusal) => refusal.code(),
-            Self::NotAllowed(_) | Self::CannotPass => Code::NotAllowed,
-            Self::Required { .. } => Code::Required,
-            Self::Forced => Code::Forced,
-            Self::GameOver => Code::GameOver,
-        }
-    }
-}
+use crate::ir::{Expr, Value};
+use crate::world::World;
 
 /// Why evaluation did not go on to what comes next.
 #[derive(Debug)]
 pub(crate) enum Stop {
-    /// The reason is in [`Machine::refused`].
+    /// If the reason is to be shown, the [`Observer`] has it.
     Refused,
-    Break,
-    Continue,
-    Return,
     Failed(Problem),
 }
 
@@ -213,27 +64,18 @@ fn misplaced() -> Problem {
     Problem::new(Code::Misplaced, "this cannot be done inside a rule or a question")
 }
 
-/// The top level, as the evaluator sees it. The defaults are for [`Sealed`].
-pub(crate) trait Outer {
-    /// A built-in that reads input, draws a random value or asks a question. Its arguments are not yet evaluated.
-    fn call(&mut self, _: &World, _: &mut Machine, _: Builtin, _: &[Expr], _: Span) -> Eval<Value> {
+/// The top level, as the machine sees it. The defaults are for [`Sealed`].
+pub(crate) trait TopLevel {
+    fn make(&mut self, _: &World, _: &mut Machine, _: &Command, _: Frame) -> Eval<()> {
         Err(misplaced().into())
     }
 
-    fn command(&mut self, _: &World, _: &mut Machine, _: &Command, _: Span) -> Eval<()> {
-        Err(misplaced().into())
-    }
-
-    fn legal(&mut self, _: &World, _: &mut Machine, _: &Command, _: Span) -> Eval<bool> {
-        Err(misplaced().into())
-    }
-
-    fn action(&mut self, _: &World, _: &mut Machine, _: &Action, _: Span) -> Eval<()> {
+    fn request(&mut self, _: &World, _: &mut Machine, _: &Request, _: Frame, _: &Site) -> Eval<()> {
         Err(misplaced().into())
     }
 
     /// Puts in words the refusal of a `require` outside any rule.
-    fn required(&mut self, _: &World, _: &mut Machine, _: &Expr) -> Problem {
+    fn required(&mut self, _: &World, _: &mut Machine, _condition: Span, _reads_board: bool) -> Problem {
         misplaced()
     }
 }
@@ -241,37 +83,59 @@ pub(crate) trait Outer {
 /// No top level at all, for code that the checker has shown to be pure.
 pub(crate) struct Sealed;
 
-impl Outer for Sealed {}
+impl TopLevel for Sealed {}
 
 pub(crate) struct Evaluator<'a> {
     pub world: &'a World,
     pub machine: &'a mut Machine,
-    pub outer: &'a mut dyn Outer,
+    top: &'a mut dyn TopLevel,
 }
 
 impl<'a> Evaluator<'a> {
-    #[inline]
-    pub fn new(world: &'a World, machine: &'a mut Machine, outer: &'a mut dyn Outer) -> Self {
-        Self { world, machine, outer }
+    #[inline(always)]
+    pub fn new(world: &'a World, machine: &'a mut Machine, top: &'a mut dyn TopLevel) -> Self {
+        Self { world, machine, top }
     }
 
-    /// Runs `work` in a frame of `size` variables, of which the first are already on the stack from `start`.
+    /// Runs a statement of the top level, whose frame starts with the global variables.
+    pub fn run_top_level(&mut self, chunk: &Chunk) -> Eval<()> {
+        let globals = std::mem::take(&mut self.machine.top);
+        let done = self.in_frame(chunk, |this, frame| this.run(frame, 0).map(drop));
+        self.machine.top = globals;
+        done
+    }
+
+    /// Runs a goal, or the deferred values of a command, in the frame that is asking. Gives the goal's word.
+    pub fn run_thunk(&mut self, frame: Frame, entry: u32) -> Eval<i64> {
+        debug_assert_eq!(self.machine.top, frame.end(), "its calls would overwrite another frame");
+        // It may call a function that asks the same again.
+        crate::budget::deeper(|| self.run(frame, entry)).map(dispatch::Exit::word)
+    }
+
+    /// The value of an expression that names no variable.
+    pub fn constant(&mut self, expr: &Expr) -> Eval<Value> {
+        let chunk = Emitter::default().constant_expression(expr);
+        self.in_frame(&chunk, |this, frame| this.run(frame, 0).map(|_| this.machine.take(frame, 0)))
+    }
+
+    /// Runs `work` in a new frame for the chunk.
     #[inline(always)]
-    fn in_frame<T>(&mut self, start: usize, size: usize, work: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
-        while self.machine.stack.len() < start + size {
-            self.machine.stack.push(Value::Nothing);
-        }
-        let outer = std::mem::replace(&mut self.machine.base, start);
-        let result = work(self);
-        self.machine.base = outer;
-        while self.machine.stack.len() > start {
-            self.machine.stack.pop().into_iter().for_each(Value::discard);
-        }
+    fn in_frame<'c, T>(&mut self, chunk: &'c Chunk, work: impl FnOnce(&mut Self, Frame<'c>) -> Eval<T>) -> Eval<T> {
+        let frame = Frame { chunk, base: self.machine.top };
+        self.machine.make_room(frame.end())?;
+        self.machine.top = frame.end();
+        let result = work(self, frame);
+        self.machine.release(frame);
+        self.machine.top = frame.base;
         result
     }
-}
 
-#[cold]
-fn fail<T>(code: Code, message: impl Into<String>, span: Span) -> Eval<T> {
-    Err(Problem::new(code, message).at(span).into())
+    /// Runs `work` unobserved, and then takes back whatever it did to the position.
+    #[inline]
+    pub fn speculate<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let speculation = self.machine.begin_speculation();
+        let result = work(self);
+        self.machine.end_speculation(speculation);
+        result
+    }
 }

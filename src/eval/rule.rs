@@ -1,136 +1,176 @@
 //! One rule: its slots' domains, its body, and the values for which it is not refused.
 
-use std::sync::Arc;
+use super::dispatch::Exit;
+use super::{Eval, Evaluator, Frame, Stop};
+use crate::budget::Budget;
+use crate::bytecode::{Chunk, Entry};
+use crate::diagnostic::{Code, Problem};
+use crate::ir::{Move, Rule, Value};
+use crate::world::Routine;
 
-use foldhash::HashSet;
+/// The choices of values for some rules' slots, legal or not.
+#[derive(Clone, Default)]
+pub(crate) struct Candidates {
+    /// Each one's rule, and where its values start.
+    pub(super) list: Vec<(u32, u32)>,
+    pub(super) values: Vec<Value>,
+    rule: u32,
+}
 
-use super::{Cause, Eval, Evaluator, Misfit, Stop};
-use crate::ir::{Builtin, Expr, Rule, Slot, Type, Value, Var};
-
-/// Is told of a candidate or a legal move, and says whether to go on.
-pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Evaluator<'a>) -> Eval<bool>;
+impl Candidates {
+    #[inline(always)]
+    pub(super) fn add(
+        &mut self,
+        frame: Frame,
+        words: &[i64],
+        values: &[Value],
+        budget: &mut Budget,
+    ) -> Result<(), Problem> {
+        budget.grow(&mut self.list, 1)?;
+        budget.grow(&mut self.values, frame.chunk.slots.len())?;
+        self.list.push((self.rule, self.values.len() as u32));
+        for var in &frame.chunk.slots {
+            let at = var.slot as usize;
+            self.values.push(var.scalar.map_or_else(|| values[frame.base + at].clone(), |kind| kind.boxed(words[at])));
+        }
+        Ok(())
+    }
+}
 
 impl<'a> Evaluator<'a> {
-    /// Checks the values against their domains and runs the body. Says whether the player goes again.
-    #[inline]
-    pub(super) fn run_rule(&mut self, rule: &Rule, values: &[Value]) -> Eval<bool> {
-        self.with_slots(rule, values, |this| {
-            for (slot, value) in rule.slots.iter().zip(values) {
-                if !this.admits(slot, value)? {
-                    let misfit = this.machine.explaining.then(|| this.misfit(slot, &slot.domain, value)).transpose()?;
-                    return Err(this.machine.refuse(Cause::NotAllowed(misfit), slot.span));
-                }
-            }
-            this.body(rule)
-        })
-    }
-
-    /// Runs `work` in the rule's frame, with the first slots set.
+    /// Runs `work` in a frame for the code of a rule or an ending, under the limit on steps inside one rule.
     #[inline(always)]
-    pub(super) fn with_slots<T>(
+    pub(super) fn as_rule<'c, T>(
         &mut self,
-        rule: &Rule,
-        values: &[Value],
-        work: impl FnOnce(&mut Self) -> Eval<T>,
+        code: &'c Chunk,
+        work: impl FnOnce(&mut Self, Frame<'c>) -> Eval<T>,
     ) -> Eval<T> {
-        let start = self.machine.stack.len();
-        values.iter().for_each(|value| self.machine.stack.push(value.clone()));
-        self.in_frame(start, rule.frame, |this| this.as_rule(work))
-    }
-
-    /// Runs `work` under the limit on steps inside one rule.
-    #[inline(always)]
-    pub(super) fn as_rule<T>(&mut self, work: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
         let (outer, in_rule) = (self.machine.budget.enter_rule(), std::mem::replace(&mut self.machine.in_rule, true));
-        let result = work(self);
+        let result = self.in_frame(code, work);
         self.machine.budget.leave_rule(outer);
         self.machine.in_rule = in_rule;
         result
     }
 
-    #[inline]
-    pub(super) fn body(&mut self, rule: &Rule) -> Eval<bool> {
-        self.machine.again = false;
-        match self.run(&rule.body.statements) {
-            Ok(()) | Err(Stop::Return) => Ok(self.machine.again),
-            Err(stop) => Err(stop),
-        }
-    }
-
+    /// The same, with the first slots set.
     #[inline(always)]
-    fn admits(&mut self, slot: &Slot, value: &Value) -> Eval<bool> {
-        if let Value::Dir(dir) = value
-            && dir.unit_bit() & slot.unit_dirs != 0
-        {
-            return Ok(true);
-        }
-        self.is_in_domain(slot, value)
+    fn with_slots<'c, T>(
+        &mut self,
+        code: &'c Chunk,
+        values: &[Value],
+        work: impl FnOnce(&mut Self, Frame<'c>) -> Eval<T>,
+    ) -> Eval<T> {
+        self.as_rule(
+            code,
+            #[inline(always)]
+            |this, frame| {
+                // A value that could not be found follows one that is not allowed, and so is never read.
+                for (var, value) in code.slots.iter().zip(values).filter(|(_, value)| !matches!(value, Value::Nothing))
+                {
+                    let at = frame.base + var.slot as usize;
+                    if var.scalar.is_some() {
+                        this.machine.words[at] = value.word()
+                    } else {
+                        this.machine.values[at].replace(value.clone())
+                    }
+                }
+                work(this, frame)
+            },
+        )
     }
 
-    fn is_in_domain(&mut self, slot: &Slot, value: &Value) -> Eval<bool> {
-        match (&slot.domain, value) {
-            (domain, _) if slot.single => {
-                let only = self.value(domain)?;
-                self.same(value, &only)
+    /// Says whether the player goes again.
+    #[inline(always)]
+    fn run_from(&mut self, frame: Frame, entry: Entry) -> Eval<bool> {
+        self.machine.again = false;
+        self.run(frame, frame.chunk.entry(entry))?;
+        Ok(self.machine.again)
+    }
+
+    /// Checks the values against their domains and runs the body. Says whether the player goes again.
+    #[inline(always)]
+    pub(super) fn run_rule(&mut self, rule: &Routine<Rule>, values: &[Value]) -> Eval<bool> {
+        self.with_slots(
+            &rule.code,
+            values,
+            #[inline(always)]
+            |this, frame| this.run_from(frame, Entry::Check),
+        )
+    }
+
+    /// Runs the body for the candidate in a frame. `None` if it is refused, and then it has changed nothing.
+    #[inline]
+    pub(super) fn try_body(&mut self, rule: &Rule, frame: Frame) -> Eval<Option<bool>> {
+        let before = self.machine.position.checkpoint();
+        match self.run_from(frame, Entry::Body) {
+            Ok(again) => Ok(Some(again)),
+            Err(Stop::Refused) => {
+                self.machine.position.rewind(before);
+                Ok(None)
             }
-            (domain, Value::Cell(cell)) => self.contains(domain, *cell),
-            (domain, _) if let Some(list) = domain.as_const() => self.is_among(value, list),
-            (domain, _) if let Some([low, high]) = domain.args_of(Builtin::Range) => {
-                Ok((self.int(low)?..=self.int(high)?).contains(&value.as_int()))
+            Err(stop) => Err(stop.amend(|problem| self.while_trying(rule, frame, problem))),
+        }
+    }
+
+    #[inline]
+    pub(super) fn try_candidate(&mut self, rule: &Routine<Rule>, values: &[Value]) -> Eval<Option<bool>> {
+        self.with_slots(&rule.code, values, |this, frame| this.try_body(rule, frame))
+    }
+
+    #[cold]
+    fn while_trying(&self, rule: &Rule, frame: Frame, problem: Problem) -> Problem {
+        if matches!(problem.code(), Code::OutOfBudget | Code::Interrupted) {
+            return problem;
+        }
+        problem.note(format!("while trying `{}`", self.move_in(rule, frame).command(&self.world.legend)))
+    }
+
+    pub(super) fn move_in(&self, rule: &Rule, frame: Frame) -> Move {
+        Move::Rule(
+            rule.phrase.clone(),
+            rule.slots.iter().map(|slot| self.machine.variable(slot.var, Some(frame))).collect(),
+        )
+    }
+
+    /// Puts each distinct choice of values in the rule's frame, while `visit` says to go on. Says whether it always did.
+    pub(super) fn each_candidate(
+        &mut self,
+        rule: &'a Routine<Rule>,
+        mut visit: impl FnMut(&mut Self, Frame<'a>) -> Eval<bool>,
+    ) -> Eval<bool> {
+        let visited = self.as_rule(&rule.code, |this, frame| {
+            let mut next = rule.code.entry(Entry::Candidates);
+            while let Exit::Yielded(resume) = this.run(frame, next)? {
+                // Each candidate has the limit on steps to itself.
+                this.machine.budget.enter_rule();
+                if !visit(this, frame)? {
+                    return Ok(false);
+                }
+                next = resume;
             }
-            (domain, _) => {
-                let list = self.value(domain)?;
-                self.is_among(value, &list)
-            }
+            Ok(true)
+        });
+        visited.map_err(|stop| stop.at(rule.header))
+    }
+
+    /// Lists the candidates of the forced rules, or of the others.
+    pub(super) fn list_candidates(&mut self, forced: bool, candidates: &mut Candidates) -> Eval<()> {
+        candidates.list.clear();
+        candidates.values.clear();
+        for rule in self.world.tier(forced) {
+            self.machine.candidates = Some(Candidates { rule: rule.phrase.rule as u32, ..std::mem::take(candidates) });
+            let listed = self.each_candidate(rule, |_, _| Ok(true));
+            *candidates = self.machine.candidates.take().unwrap_or_default();
+            listed?;
         }
-    }
-
-    fn misfit(&mut self, slot: &Slot, part: &Expr, value: &Value) -> Eval<Box<Misfit>> {
-        if let Some([left, right]) = part.args_of(Builtin::Intersect).filter(|_| !slot.single) {
-            let culprit = if self.contains(left, value.as_cell())? { right } else { left };
-            return self.misfit(slot, culprit, value);
-        }
-        let allowed = match part.args_of(Builtin::Range) {
-            Some(bounds) => Value::List(Arc::new(self.values(bounds)?)),
-            None => self.value(part)?,
-        };
-        Ok(Box::new(Misfit { value: value.clone(), part: part.clone(), allowed, single: slot.single }))
-    }
-
-    /// Visits each distinct choice of values for the slots from `n` on, in the rule's frame.
-    pub(super) fn each_candidate(&mut self, rule: &Rule, n: usize, visit: Visit<'_, 'a>) -> Eval<bool> {
-        // Each candidate has the limit on steps to itself.
-        self.machine.budget.enter_rule();
-        let Some(slot) = rule.slots.get(n) else { return visit(self) };
-        self.each_value(slot, |this, value| {
-            this.machine.set_var(Var::Local(n as u32), value);
-            this.each_candidate(rule, n + 1, visit)
-        })
-    }
-
-    fn each_value(&mut self, slot: &Slot, mut visit: impl FnMut(&mut Self, Value) -> Eval<bool>) -> Eval<bool> {
-        if slot.single {
-            let only = self.value(&slot.domain)?;
-            return visit(self, only);
-        }
-        let distinct = slot.domain.ty == Type::Cells || slot.domain.args_of(Builtin::Range).is_some();
-        let mut seen = HashSet::default();
-        self.each_item(&slot.domain, |this, value| {
-            let off_board = matches!(value, Value::Cell(cell) if this.index(cell).is_none());
-            if distinct || (!off_board && seen.insert(value.clone())) { visit(this, value) } else { Ok(true) }
-        })
-    }
-
-    /// The values of the candidate being visited.
-    pub fn slot_values(&self, rule: &Rule) -> &[Value] {
-        &self.machine.stack[self.machine.base..][..rule.slots.len()]
+        Ok(())
     }
 
     /// How many of the first slots' values are in their domains, before one that is not.
-    pub fn allowed(&mut self, rule: &Rule, values: &[Value]) -> Eval<usize> {
-        self.with_slots(rule, values, |this| {
-            for (n, (slot, value)) in rule.slots.iter().zip(values).enumerate() {
-                if !this.admits(slot, value)? {
+    pub fn allowed(&mut self, rule: &Routine<Rule>, values: &[Value]) -> Eval<usize> {
+        self.with_slots(&rule.code, values, |this, frame| {
+            for n in 0..values.len() {
+                if this.run(frame, rule.code.entry(Entry::Admits(n)))?.word() == 0 {
                     return Ok(n);
                 }
             }
@@ -140,16 +180,18 @@ impl<'a> Evaluator<'a> {
 
     /// The values that the next slot may take after `earlier` ones, at most `most` of them.
     /// None, if one of the earlier values is not allowed.
-    pub fn domain(&mut self, rule: &Rule, earlier: &[Value], most: usize) -> Eval<Vec<Value>> {
+    pub fn domain(&mut self, rule: &Routine<Rule>, earlier: &[Value], most: usize) -> Eval<Vec<Value>> {
         if self.allowed(rule, earlier)? < earlier.len() {
             return Ok(Vec::new());
         }
-        self.with_slots(rule, earlier, |this| {
-            let mut values = Vec::new();
-            this.each_value(&rule.slots[earlier.len()], |_, value| {
-                values.push(value);
-                Ok(values.len() < most)
-            })?;
+        self.with_slots(&rule.code, earlier, |this, frame| {
+            let (mut values, mut next) = (Vec::new(), rule.code.entry(Entry::Values(earlier.len())));
+            while values.len() < most
+                && let Exit::Yielded(resume) = this.run(frame, next)?
+            {
+                values.push(this.machine.variable(rule.slots[earlier.len()].var, Some(frame)));
+                next = resume;
+            }
             Ok(values)
         })
     }

@@ -1,202 +1,225 @@
-//! Expressions that give cells, and tests of membership that build no set.
+//! The built-ins that give or take sets of cells, on the stack of sets.
 
-use smallvec::SmallVec;
-
-use super::{Eval, Evaluator};
-use crate::grid::{Area, Cell, CellSet, Dir, Index, Kinds, Piece, Position, reach};
-use crate::ir::{Builtin, Effects, Expr, ExprKind, Value};
+use super::lists::no_item;
+use super::words::player;
+use super::{Args, Frame, Machine};
+use crate::budget::Budget;
+use crate::bytecode::Ref;
+use crate::diagnostic::{Code, Problem};
+use crate::grid::{Area, Cell, CellSet, Dir, Kinds, Piece, Position, Shared, reach};
+use crate::ir::{Measure, Packed, Sets, Value};
 use crate::ops;
+use crate::world::World;
 
-pub(super) type Dirs = SmallVec<[Dir; 8]>;
+type Done<T> = Result<T, Problem>;
 
-pub(super) fn dirs_of(value: &Value) -> Dirs {
-    value.items().iter().map(Value::as_dir).collect()
+/// The cells that a value stands for, on the position's board.
+#[inline]
+pub(super) fn area_of(value: &Value, position: &Position) -> Area {
+    match value {
+        Value::Cells(set) => Area::Shared(set.clone()).current(position),
+        Value::Piece(piece) => Area::Holding(Kinds::of(*piece)),
+        Value::Mark(mark) => Area::Marked(*mark),
+        Value::Cell(cell) => Area::of_cell(position, *cell),
+        _ => area_of_items(value, position),
+    }
 }
 
-impl Evaluator<'_> {
-    /// Takes anything that stands for cells.
-    pub fn area(&mut self, expr: &Expr) -> Eval<Area> {
-        let area = match &expr.kind {
-            ExprKind::Const(value) => self.area_of(value),
-            ExprKind::Var(var) => self.area_of(self.machine.var(*var)),
-            _ => match self.built_in_area(expr)? {
-                Some(area) => area,
-                None => {
-                    let value = self.value(expr)?;
-                    self.area_of(&value)
-                }
-            },
-        };
-        self.machine.budget.spend(area.weight())?;
-        Ok(area)
+fn area_of_items(list: &Value, position: &Position) -> Area {
+    let mut items = list.as_list().iter();
+    match items.next() {
+        Some(first @ (Value::Piece(_) | Value::Mark(_))) => {
+            let mut all = area_of(&first, position);
+            items.for_each(|item| all.unite(&area_of(&item, position), position));
+            all
+        }
+        _ => {
+            Area::Set(CellSet::of_cells(position.geometry(), list.as_list().words().iter().copied().map(Cell::unpack)))
+        }
     }
+}
 
-    pub fn set(&mut self, expr: &Expr) -> Eval<CellSet> {
-        let set = self.area(expr)?.into_set(&self.machine.position);
-        self.machine.budget.spend(set.weight())?;
-        Ok(set)
+#[inline]
+pub(super) fn dirs_in(words: &[i64]) -> impl Iterator<Item = Dir> + Clone {
+    words.iter().copied().map(Dir::unpack)
+}
+
+/// The union of what `along` gives for a few directions at a time, each of which costs `weight` steps.
+/// A list of directions can be long, and the budget must be heard meanwhile.
+#[inline]
+fn by_dirs(dirs: &Value, weight: usize, budget: &mut Budget, along: impl Fn(&[i64]) -> CellSet) -> Done<CellSet> {
+    let dirs = dirs.as_list().words();
+    let (first, rest) = dirs.split_at(dirs.len().min(16));
+    budget.spend(weight * first.len())?;
+    let mut all = along(first);
+    for dirs in rest.chunks(16) {
+        budget.spend((weight + 1) * dirs.len() + all.weight())?;
+        all.unite(&along(dirs));
     }
+    Ok(all)
+}
 
+impl Machine {
     #[inline]
-    pub fn area_of(&self, value: &Value) -> Area {
-        let position = &self.machine.position;
-        match value {
-            Value::Piece(piece) => Area::Holding(Kinds::of(*piece)),
-            Value::Mark(mark) => Area::Marked(*mark),
-            Value::Cells(set) => Area::Shared(set.clone()).current(position),
-            _ => self.area_of_items(value.items()),
-        }
+    pub fn pop_set(&mut self) -> Area {
+        self.sets.pop().unwrap_or_else(|| unreachable!("the code pushed a set")).current(&self.position)
     }
 
-    /// Anything that stands for cells, as a set.
-    pub fn as_cells(&self, value: &Value) -> Value {
-        Value::Cells(self.area_of(value).into_set(&self.machine.position).into())
+    /// Lists the sets that are only described, since the position is about to change.
+    #[inline(always)]
+    pub fn freeze_sets(&mut self) {
+        self.sets.iter_mut().for_each(|set| set.freeze(&self.position));
     }
 
-    fn area_of_items(&self, items: &[Value]) -> Area {
-        let position = &self.machine.position;
-        match items {
-            [first @ (Value::Piece(_) | Value::Mark(_)), rest @ ..] => {
-                let mut all = self.area_of(first);
-                rest.iter().for_each(|item| all.unite(&self.area_of(item), position));
-                all
-            }
-            _ => Area::Set(CellSet::of_cells(position.geometry(), items.iter().map(Value::as_cell))),
-        }
-    }
-
-    /// Two areas as they stand when each is evaluated, even if evaluating the second changes the position.
-    pub(super) fn areas(&mut self, left: &Expr, right: &Expr) -> Eval<(Area, Area)> {
-        if right.effects.meets(Effects::MAY_CHANGE_POSITION) {
-            let (left, right) = (Area::Set(self.set(left)?), self.area(right)?);
-            return Ok((left.current(&self.machine.position), right));
-        }
-        let (left, right) = (self.area(left)?, self.area(right)?);
-        Ok((left.current(&self.machine.position), right))
-    }
-
-    /// `None` if the expression is not a built-in that gives cells.
-    pub(super) fn built_in_area(&mut self, expr: &Expr) -> Eval<Option<Area>> {
-        let ExprKind::Builtin(builtin, args) = &expr.kind else { return Ok(None) };
-        let area = match (builtin, &args[..]) {
-            (Builtin::ToCells, [inner]) => self.area(inner)?,
-            (Builtin::All, _) => Area::Holding(Kinds::ALL),
-            (Builtin::Empty, _) => Area::Holding(Kinds::EMPTY_CELLS),
-            (Builtin::Mine, _) => Area::Holding(self.me(expr.span)?.kinds),
-            (Builtin::Theirs, _) => Area::Holding(self.world.opposing(self.me(expr.span)?.piece)),
-            (Builtin::Union | Builtin::Intersect | Builtin::Difference, [left, right]) => {
-                let ((mut left, right), position) = (self.areas(left, right)?, &self.machine.position);
-                match builtin {
-                    Builtin::Union => left.unite(&right, position),
-                    Builtin::Intersect => left.intersect(&right, position),
-                    _ => left.subtract(&right, position),
-                }
-                left
-            }
-            _ => return Ok(self.shape(*builtin, args)?.map(Area::Set)),
+    pub(super) fn store_set(&mut self, at: usize) -> Done<()> {
+        let set = match self.pop_set() {
+            Area::Shared(set) => set,
+            area => Shared::new(area.into_set(&self.position)),
         };
-        Ok(Some(area))
+        self.budget.spend(if set.is_unique() { set.weight() } else { 0 })?;
+        self.values[at].replace(Value::Cells(set));
+        Ok(())
     }
 
-    fn shape(&mut self, builtin: Builtin, args: &[Expr]) -> Eval<Option<CellSet>> {
-        let set = match (builtin, args) {
-            (Builtin::Row | Builtin::Column, [n]) => {
-                let n = self.int(n)?;
-                (if builtin == Builtin::Row { reach::row } else { reach::column })(self.machine.position.geometry(), n)
-            }
-            (Builtin::Edge, [dir]) => {
-                let dir = self.dir(dir)?;
-                reach::edge(self.machine.position.geometry(), dir)
-            }
-            (Builtin::Rectangle, [a, b]) => {
-                let (a, b) = (self.cell(a)?, self.cell(b)?);
-                reach::rectangle(self.machine.position.geometry(), a, b)
-            }
-            (Builtin::Spread, [from, dirs]) => {
-                let (from, dirs) = (Area::Set(self.set(from)?), dirs_of(&self.value(dirs)?));
-                let from = from.current(&self.machine.position).into_set(&self.machine.position);
-                self.by_dirs(&dirs, from.weight(), |_, dirs| from.spread(dirs))?
-            }
-            (Builtin::Ray, [from, dirs, through]) => {
-                let (from, dirs, through) = (self.cell(from)?, dirs_of(&self.value(dirs)?), self.area(through)?);
-                self.before_walk()?;
-                let geometry = self.machine.position.geometry();
-                let Some(from) = geometry.index(from) else { return Ok(Some(CellSet::new(geometry))) };
-                let ray = |position: &Position, dirs: &[Dir]| {
-                    reach::ray(geometry, from, dirs, |index| through.contains(position, index))
-                };
-                self.by_dirs(&dirs, usize::from(geometry.width.max(geometry.height)) / 64, ray)?
-            }
-            (Builtin::Flood, [from, dirs, through]) => {
-                let (from, dirs, through) =
-                    (Area::Set(self.set(from)?), dirs_of(&self.value(dirs)?), self.area(through)?);
-                let (position, budget) = (&self.machine.position, &mut self.machine.budget);
-                let open = |index| through.contains(position, index);
-                reach::flood(from.current(position).into_set(position), &dirs, open, || {
-                    budget.spend(1 + dirs.len() / 16)
-                })?
-            }
-            (Builtin::Flips, [piece, at]) => {
-                let (piece, at) = (self.piece(piece)?, self.cell(at)?);
-                self.before_walk()?;
-                let (position, opposing) = (&self.machine.position, Area::Holding(self.world.opposing(piece)));
-                match position.geometry().index(at).filter(|_| piece != Piece::NONE) {
-                    Some(index) => ops::flips(position, piece, index, &Dir::AROUND, &opposing),
-                    None => CellSet::new(position.geometry()),
-                }
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some(set))
+    /// Adds the top set to a variable's, or takes it away.
+    pub(super) fn change_set(&mut self, frame: Frame, set: Ref, include: bool) -> Done<()> {
+        let (cells, position) = (self.pop_set(), &self.position);
+        let Value::Cells(set) = frame.borrow_mut(&mut self.values, set) else { unreachable!("the checker saw a set") };
+        self.budget.spend(if set.is_unique() && cells.is_listed() { 0 } else { position.geometry().words() / 16 })?;
+        if set.geometry() != position.geometry() {
+            *set = Shared::new(set.carried_to(position.geometry()));
+        }
+        let set = Shared::make_mut(set);
+        if include {
+            set.unite(&cells.as_set(position))
+        } else {
+            cells.take_from(set, position)
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_reached(&mut self, cell: Cell, frame: Frame, dirs: Ref) -> bool {
+        let (from, geometry) = (self.pop_set(), self.position.geometry());
+        let behind = |dir: Dir| geometry.index(geometry.step_cell(cell, dir.opposite()));
+        dirs_in(self.value(frame, dirs).as_list().words())
+            .filter_map(behind)
+            .any(|index| from.contains(&self.position, index))
     }
 
     /// A walk round a large wrapped board can pass every cell, which no count of steps made beforehand could tell.
     #[inline(always)]
-    pub(super) fn before_walk(&mut self) -> Eval<()> {
-        let geometry = self.machine.position.geometry();
-        Ok(if geometry.wrap && geometry.size() > 1 << 14 { self.machine.budget.settle() } else { Ok(()) }?)
-    }
-
-    /// The union of what `along` gives for a few directions at a time, each of which costs `weight` steps.
-    /// A list of directions can be long, and the budget must be heard meanwhile.
-    fn by_dirs(&mut self, dirs: &[Dir], weight: usize, along: impl Fn(&Position, &[Dir]) -> CellSet) -> Eval<CellSet> {
-        let (position, budget) = (&self.machine.position, &mut self.machine.budget);
-        let (first, rest) = dirs.split_at(dirs.len().min(16));
-        budget.spend(weight * first.len())?;
-        rest.chunks(16).try_fold(along(position, first), |mut all, dirs| {
-            budget.spend((weight + 1) * dirs.len() + all.weight())?;
-            all.unite(&along(position, dirs));
-            Ok(all)
-        })
-    }
-
-    /// Whether a cell is in a set. Every operand is still evaluated, so that errors do not depend on the cell.
-    pub(super) fn contains(&mut self, set: &Expr, cell: Cell) -> Eval<bool> {
-        if let ExprKind::Builtin(builtin, args) = &set.kind {
-            match (builtin, &args[..]) {
-                (Builtin::Union, [left, right]) => return Ok(self.contains(left, cell)? | self.contains(right, cell)?),
-                (Builtin::Intersect, [left, right]) => {
-                    return Ok(self.contains(left, cell)? & self.contains(right, cell)?);
-                }
-                (Builtin::Difference, [left, right]) => {
-                    return Ok(self.contains(left, cell)? & !self.contains(right, cell)?);
-                }
-                (Builtin::Row, [n]) => return Ok((self.int(n)? == i64::from(cell.row)) & self.index(cell).is_some()),
-                (Builtin::Column, [n]) => return Ok((self.int(n)? == i64::from(cell.col)) & self.index(cell).is_some()),
-                (Builtin::Spread, [from, dirs]) if !dirs.effects.meets(Effects::UNREPEATABLE) => {
-                    let (from, dirs, position) = (self.area(from)?, self.value(dirs)?, &self.machine.position);
-                    let behind = |dir: &Value| position.geometry().step(self.index(cell)?, dir.as_dir().opposite());
-                    return Ok(dirs.items().iter().filter_map(behind).any(|index| from.contains(position, index)));
-                }
-                _ => {}
-            }
-        }
-        let area = self.area(set)?;
-        Ok(self.index(cell).is_some_and(|index| area.contains(&self.machine.position, index)))
+    pub(super) fn before_walk(&mut self) -> Done<()> {
+        let geometry = self.position.geometry();
+        if geometry.wrap && geometry.size() > 1 << 14 { self.budget.settle() } else { Ok(()) }
     }
 
     #[inline]
-    pub(super) fn index(&self, cell: Cell) -> Option<Index> {
-        self.machine.position.geometry().index(cell)
+    fn combine(&mut self, combine: impl FnOnce(&mut Area, &Area, &Position)) -> Area {
+        let (right, mut left) = (self.pop_set(), self.pop_set());
+        combine(&mut left, &right, &self.position);
+        left
+    }
+
+    #[inline(never)]
+    pub(super) fn make_set(&mut self, world: &World, builtin: Sets, args: Args) -> Done<()> {
+        let geometry = self.position.geometry();
+        let area = match builtin {
+            Sets::Cells => self.pop_set(),
+            Sets::Union => self.combine(Area::unite),
+            Sets::Intersection => self.combine(Area::intersect),
+            Sets::Difference => self.combine(Area::subtract),
+            Sets::All => Area::Holding(Kinds::ALL),
+            Sets::Empty => Area::Holding(Kinds::EMPTY_CELLS),
+            Sets::Mine => Area::Holding(player(world, self.position.turn)?.kinds),
+            Sets::Theirs => Area::Holding(world.opposing(player(world, self.position.turn)?.piece)),
+            Sets::Row => Area::Set(reach::row(geometry, self.argument(args, 0))),
+            Sets::Column => Area::Set(reach::column(geometry, self.argument(args, 0))),
+            Sets::Edge => Area::Set(reach::edge(geometry, self.argument(args, 0))),
+            Sets::Rectangle => Area::Set(reach::rectangle(geometry, self.argument(args, 0), self.argument(args, 1))),
+            Sets::Spread => {
+                let (from, dirs) = (self.pop_set(), args.frame.borrow(&self.values, args.refs[1]));
+                let from = from.as_set(&self.position);
+                Area::Set(by_dirs(dirs, from.weight(), &mut self.budget, |dirs| from.spread(dirs_in(dirs)))?)
+            }
+            Sets::Ray => Area::Set(self.ray(args)?),
+            Sets::Flood => {
+                let (through, from) = (self.pop_set(), self.pop_set().into_set(&self.position));
+                let dirs = args.frame.borrow(&self.values, args.refs[1]).as_list().words();
+                let open = |index| through.contains(&self.position, index);
+                Area::Set(reach::flood(from, dirs_in(dirs), open, || self.budget.spend(1 + dirs.len() / 16))?)
+            }
+            Sets::Flips => {
+                self.before_walk()?;
+                let piece: Piece = self.argument(args, 0);
+                let from = geometry.index(self.argument(args, 1)).filter(|_| piece != Piece::NONE);
+                let flips =
+                    |from| ops::flips(&self.position, piece, from, Dir::AROUND, &Area::Holding(world.opposing(piece)));
+                Area::Set(from.map_or_else(|| CellSet::new(geometry), flips))
+            }
+        };
+        let weight = area.weight();
+        self.sets.push(area);
+        self.budget.spend(weight)
+    }
+
+    fn ray(&mut self, args: Args) -> Done<CellSet> {
+        self.before_walk()?;
+        let (through, geometry) = (self.pop_set(), self.position.geometry());
+        let Some(from) = geometry.index(self.argument(args, 0)) else { return Ok(CellSet::new(geometry)) };
+        let ray =
+            |dirs: &[i64]| reach::ray(geometry, from, dirs_in(dirs), |index| through.contains(&self.position, index));
+        let (dirs, weight) = (args.frame.borrow(&self.values, args.refs[1]), geometry.width.max(geometry.height) / 64);
+        by_dirs(dirs, weight.into(), &mut self.budget, ray)
+    }
+
+    #[inline(never)]
+    pub(super) fn measure(&mut self, builtin: Measure, args: Args) -> Done<i64> {
+        let (set, geometry) = (self.pop_set(), self.position.geometry());
+        let has = |cell: Cell| geometry.index(cell).is_some_and(|index| set.contains(&self.position, index));
+        let count = || set.count(&self.position);
+        let nth = |n: usize| set.nth(&self.position, n).map(|index| geometry.cell(index).pack());
+        let none = || Problem::new(Code::OutOfRange, "there are no cells here to take one from");
+        Ok(match builtin {
+            Measure::Contains => has(self.argument(args, 0)).into(),
+            Measure::ContainsAll => self
+                .value(args.frame, args.refs[0])
+                .as_list()
+                .words()
+                .iter()
+                .all(|&cell| has(Cell::unpack(cell)))
+                .into(),
+            Measure::Count => count() as i64,
+            Measure::Any => (!set.is_empty(&self.position)).into(),
+            Measure::First => nth(0).ok_or_else(none)?,
+            Measure::Last => nth(count().wrapping_sub(1)).ok_or_else(none)?,
+            Measure::Nth => {
+                let at: i64 = self.argument(args, 1);
+                nth(at as usize).ok_or_else(|| no_item(at, count()))?
+            }
+            Measure::Only => nth(0).filter(|_| count() == 1).ok_or_else(|| {
+                Problem::new(Code::NotOnePiece, format!("one cell is needed, and this is {}", count()))
+            })?,
+            Measure::Subset | Measure::Same => {
+                let mut left = self.pop_set();
+                let sizes_fit = builtin == Measure::Subset || left.count(&self.position) == set.count(&self.position);
+                left.subtract(&set, &self.position);
+                self.budget.spend(left.weight())?;
+                (sizes_fit && left.is_empty(&self.position)).into()
+            }
+            Measure::Slide => {
+                self.before_walk()?;
+                self.budget.spend(usize::from(geometry.width.max(geometry.height)) / 64)?;
+                let (from, dir): (Cell, Dir) = (self.argument(args, 0), self.argument(args, 1));
+                let end = |start| {
+                    geometry.cell(reach::slide(geometry, start, dir, |index| set.contains(&self.position, index)))
+                };
+                geometry.index(from).map_or(from, end).pack()
+            }
+            Measure::Line => {
+                let cells = set.as_set(&self.position);
+                self.budget.spend(cells.weight() * 32)?;
+                reach::has_line(&cells, self.argument(args, 1)).into()
+            }
+        })
     }
 }

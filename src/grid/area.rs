@@ -1,9 +1,8 @@
 //! Cells of a position, described rather than listed.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use super::{CellSet, Index, Kinds, Mark, Position};
+use super::{Cell, CellSet, Index, Kinds, Mark, Position, Shared};
 
 /// `empty`, `B | W` and `goal` cost nothing to name and one look-up to test, however large the board.
 /// The first two kinds follow the position as it changes.
@@ -12,7 +11,7 @@ pub(crate) enum Area {
     Holding(Kinds),
     Marked(Mark),
     Set(CellSet),
-    Shared(Arc<CellSet>),
+    Shared(Shared<CellSet>),
 }
 
 impl Area {
@@ -33,6 +32,20 @@ impl Area {
             Self::Set(set) => set.count(),
             Self::Shared(set) => set.count(),
         }
+    }
+
+    #[inline]
+    pub fn of_cell(position: &Position, cell: Cell) -> Self {
+        Self::Set(CellSet::of_cells(position.geometry(), [cell]))
+    }
+
+    #[inline]
+    pub fn is_empty(&self, position: &Position) -> bool {
+        self.fixed().map_or_else(|| self.count(position) == 0, CellSet::is_empty)
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.listed().is_some()
     }
 
     /// The `n`th cell in reading order, from 0.

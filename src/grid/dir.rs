@@ -35,36 +35,29 @@ impl Dir {
     /// The direction that data means by this word: either case, and `u` and `d` too.
     #[inline]
     pub fn parse(word: &[u8]) -> Option<Self> {
-        // Tables, not a `match`: judge inputs are millions of random directions, on which branches are mispredicted.
-        // A letter's code is its direction's place in a 3x3 square; any other letter's is the centre's.
-        const CENTRE: u8 = 4;
-        const fn codes(letters: &[(u8, u8)], others: u8) -> [u8; 256] {
-            let (mut table, mut n) = ([others; 256], 0);
-            while n < letters.len() {
-                table[letters[n].0 as usize] = letters[n].1;
-                table[letters[n].0.to_ascii_uppercase() as usize] = letters[n].1;
+        // A name has at most five letters, so it is compared as one number.
+        const fn key(name: &[u8]) -> u64 {
+            let (mut key, mut n) = (0, 0);
+            while n < name.len() {
+                key = key << 8 | name[n].to_ascii_lowercase() as u64;
                 n += 1;
             }
-            table
+            key
         }
-        const ALONE: [u8; 256] = codes(&[(b'b', 1), (b'd', 1), (b'l', 3), (b'r', 5), (b't', 7), (b'u', 7)], CENTRE);
-        // The two letters of `RT`, `RB`, `LT` and `LB` add up to its code. `ru` is two moves in Sokoban's notation.
-        const FIRST: [[u8; 256]; 2] = [ALONE, codes(&[(b'l', 0), (b'r', 2)], 9)];
-        const LAST: [[u8; 256]; 2] = [[0; 256], codes(&[(b'b', 0), (b't', 6)], 9)];
-        if word.len() > 2 || word.last().is_some_and(|last| last | 0x20 == b'p') {
-            let at = Self::NAMES[8..].iter().position(|name| name.as_bytes().eq_ignore_ascii_case(word))?;
-            return Some(Self::ORTHOGONAL[at]);
-        }
-        let code =
-            FIRST[word.len() / 2][usize::from(*word.first()?)] + LAST[word.len() / 2][usize::from(*word.last()?)];
-        (code < 9 && code != CENTRE).then(|| dir(i32::from(code % 3) - 1, i32::from(code / 3) - 1))
-    }
-
-    /// A bit of its own for each direction of at most one cell, and none for the others.
-    #[inline]
-    pub fn unit_bit(self) -> u16 {
-        let (x, y) = (self.right.wrapping_add(1) as u32, self.up.wrapping_add(1) as u32);
-        if x < 3 && y < 3 { 1 << (3 * y + x) } else { 0 }
+        const KNOWN: [(u64, Dir); 14] = {
+            let mut known = [(key(b"u"), Dir::T); 14];
+            known[13] = (key(b"d"), Dir::B);
+            let mut n = 0;
+            while n < Dir::NAMES.len() {
+                known[n] = (key(Dir::NAMES[n].as_bytes()), if n < 8 { Dir::AROUND[n] } else { Dir::ORTHOGONAL[n - 8] });
+                n += 1;
+            }
+            known
+        };
+        let wanted = Some(word).filter(|word| word.len() <= 5 && word.first() != Some(&0)).map(key)?;
+        let at =
+            KNOWN.iter().enumerate().fold(KNOWN.len(), |found, (at, known)| if known.0 == wanted { at } else { found });
+        KNOWN.get(at).map(|known| known.1)
     }
 
     /// `None` if a part does not fit. `i32::MIN` is left out, so that every direction has an opposite.

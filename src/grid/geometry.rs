@@ -82,6 +82,15 @@ impl Geometry {
         self.step_from(self.coordinates(index), dir).map(|(column, line)| self.at(column, line))
     }
 
+    /// The cells that one step along each direction reaches.
+    #[inline(always)]
+    pub fn steps(self, index: Index, dirs: impl IntoIterator<Item = Dir>) -> impl Iterator<Item = Index> {
+        let from = self.coordinates(index);
+        dirs.into_iter()
+            .filter_map(move |dir| self.step_from(from, dir))
+            .map(move |(column, line)| self.at(column, line))
+    }
+
     #[inline(always)]
     fn step_from(self, (column, line): (u32, u32), dir: Dir) -> Option<(u32, u32)> {
         let (width, height) = (i64::from(self.width), i64::from(self.height));

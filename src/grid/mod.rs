@@ -20,3 +20,6 @@ pub(crate) use geometry::{Band, Geometry, Index};
 pub(crate) use piece::{Kinds, Mark, Piece};
 pub(crate) use position::{Checkpoint, Outcome, Position, Status};
 pub(crate) use set::CellSet;
+
+/// A counted reference with no weak count, so that asking whether it is the only one is a plain load.
+pub(crate) type Shared<T> = triomphe::Arc<T>;

@@ -3,8 +3,10 @@
 //! One journal serves refusal, `why`, `undo` and search: take a [`Checkpoint`], change things, and either keep the
 //! result or [`Position::rewind`].
 
+use std::collections::TryReserveError;
+
 use super::board::{Board, Census};
-use super::{CellSet, Change, Field, Geometry, Index, Kinds, Mark, Piece, plane};
+use super::{Cell, CellSet, Change, Field, Geometry, Index, Kinds, Mark, Piece, plane};
 
 /// How a game ended. Players are numbered from 0; a puzzle's one solver is 0.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -59,7 +61,6 @@ impl Default for Position {
             turn: 0,
             status: Status::Unknown,
             journal: Vec::new(),
-
             old_boards: Vec::new(),
         }
     }
@@ -92,6 +93,12 @@ impl Position {
     #[inline]
     pub fn piece(&self, index: Index) -> Piece {
         Piece(self.board.pieces[index as usize])
+    }
+
+    /// `None` off the board.
+    #[inline(always)]
+    pub fn piece_at(&self, cell: Cell) -> Option<Piece> {
+        self.geometry().index(cell).map(|index| self.piece(index))
     }
 
     #[inline]
@@ -210,6 +217,12 @@ impl Position {
         self.journal.push(entry);
     }
 
+    /// Makes room in the journal for many changes at once, if the system has it.
+    pub fn reserve_changes(&mut self, count: usize) -> Result<(), TryReserveError> {
+        let has_room = self.journal.capacity() - self.journal.len() >= count;
+        if has_room { Ok(()) } else { self.journal.try_reserve_exact(count.max(self.journal.len() / 4)) }
+    }
+
     /// Swaps the board for an empty one.
     pub fn replace_board(&mut self, geometry: Geometry) {
         let board = Board::new(geometry, self.kind_count(), self.mark_count());
@@ -244,7 +257,6 @@ impl Position {
     #[inline]
     pub fn forget(&mut self) {
         self.journal.clear();
-
         self.old_boards.clear();
     }
 
@@ -303,31 +315,31 @@ mod tests {
     }
 
     proptest! {
-    #![proptest_config(crate::seeded(128))]
+        #![proptest_config(crate::seeded(128))]
 
-    #[test]
-    fn the_journal_takes_back_any_writes(writes in prop::collection::vec((0..4_usize, 0..6_u32, 0..3_i64), 0..40), compact: bool) {
-    let mut position = Position::default();
-    position.declare(2, 2);
-    position.declare_state(7);
-    position.replace_board(Geometry { width: 3, height: 2, ..Geometry::default() });
-    let (start, before) = (position.checkpoint(), contents(&position));
-    for (field, index, value) in writes {
-    let field = position.fields().nth(field).unwrap();
-    prop_assert_eq!(Field::from_code(field.code()), field);
-    let value = if let Field::Mark(_) = field { value % 2 } else { value };
-    position.set(field, if field.is_on_cells() { index } else { 0 }, value);
-    }
-    let differing = before.iter().zip(contents(&position)).filter(|(was, now)| *was != now).count();
-    prop_assert_eq!(position.differences(start).unwrap().len(), differing);
-    let ones: Vec<Index> = (0..6).filter(|&index| position.piece(index) == Piece(1)).collect();
-    prop_assert!(position.holding(Kinds::of(Piece(1))).iter().eq(ones.iter().copied()));
-    prop_assert_eq!(position.locate(Piece(1)).ok(), ones.first().copied().filter(|_| ones.len() == 1));
-    if compact {
-    position.compact(start);
-    }
-    position.rewind(start);
-    prop_assert_eq!(contents(&position), before);
-    }
+        #[test]
+        fn the_journal_takes_back_any_writes(writes in prop::collection::vec((0..4_usize, 0..6_u32, 0..3_i64), 0..40), compact: bool) {
+            let mut position = Position::default();
+            position.declare(2, 2);
+            position.declare_state(7);
+            position.replace_board(Geometry { width: 3, height: 2, ..Geometry::default() });
+            let (start, before) = (position.checkpoint(), contents(&position));
+            for (field, index, value) in writes {
+                let field = position.fields().nth(field).unwrap();
+                prop_assert_eq!(Field::from_code(field.code()), field);
+                let value = if let Field::Mark(_) = field { value % 2 } else { value };
+                position.set(field, if field.is_on_cells() { index } else { 0 }, value);
+            }
+            let differing = before.iter().zip(contents(&position)).filter(|(was, now)| *was != now).count();
+            prop_assert_eq!(position.differences(start).unwrap().len(), differing);
+            let ones: Vec<Index> = (0..6).filter(|&index| position.piece(index) == Piece(1)).collect();
+            prop_assert!(position.holding(Kinds::of(Piece(1))).iter().eq(ones.iter().copied()));
+            prop_assert_eq!(position.locate(Piece(1)).ok(), ones.first().copied().filter(|_| ones.len() == 1));
+            if compact {
+                position.compact(start);
+            }
+            position.rewind(start);
+            prop_assert_eq!(contents(&position), before);
+        }
     }
 }

@@ -31,8 +31,13 @@ pub(crate) fn edge(geometry: Geometry, dir: Dir) -> CellSet {
     all
 }
 
-pub(crate) fn ray(geometry: Geometry, start: Index, dirs: &[Dir], through: impl Fn(Index) -> bool) -> CellSet {
-    CellSet::of(geometry, dirs.iter().flat_map(|&dir| geometry.walk(start, dir).take_while(|&index| through(index))))
+pub(crate) fn ray(
+    geometry: Geometry,
+    start: Index,
+    dirs: impl Iterator<Item = Dir>,
+    through: impl Fn(Index) -> bool,
+) -> CellSet {
+    CellSet::of(geometry, dirs.flat_map(|dir| geometry.walk(start, dir).take_while(|&index| through(index))))
 }
 
 pub(crate) fn slide(geometry: Geometry, start: Index, dir: Dir, through: impl Fn(Index) -> bool) -> Index {
@@ -42,7 +47,7 @@ pub(crate) fn slide(geometry: Geometry, start: Index, dir: Dir, through: impl Fn
 /// `go_on` is asked before each cell is spread from, and can stop it.
 pub(crate) fn flood<E>(
     mut reached: CellSet,
-    dirs: &[Dir],
+    dirs: impl Iterator<Item = Dir> + Clone,
     through: impl Fn(Index) -> bool,
     mut go_on: impl FnMut() -> Result<(), E>,
 ) -> Result<CellSet, E> {
@@ -50,7 +55,7 @@ pub(crate) fn flood<E>(
     let mut pending: Vec<Index> = reached.iter().collect();
     while let Some(index) = pending.pop() {
         go_on()?;
-        for next in dirs.iter().filter_map(|&dir| geometry.step(index, dir)) {
+        for next in geometry.steps(index, dirs.clone()) {
             if !reached.contains(next) && through(next) {
                 reached.insert(next);
                 pending.push(next);
@@ -77,7 +82,7 @@ pub(crate) fn has_line(cells: &CellSet, length: i64) -> bool {
             let (mut ends, mut known) = (cells.clone(), 1);
             while known < length && !ends.is_empty() {
                 let more = known.min(length - known);
-                ends.intersect(&ends.spread(dir.times(more).as_slice()));
+                ends.intersect(&ends.spread(dir.times(more)));
                 known += more;
             }
             !ends.is_empty() && (!geometry.wrap || period(geometry, dir) as i64 >= length)

@@ -238,16 +238,17 @@ impl CellSet {
     }
 
     /// The cells one step away along any of `dirs`.
-    pub fn spread(&self, dirs: &[Dir]) -> Self {
+    #[inline]
+    pub fn spread(&self, dirs: impl IntoIterator<Item = Dir> + Clone) -> Self {
         let geometry = self.geometry;
         let mut reached = Self::new(geometry);
         if self.is_listed() || self.count() <= usize::from(geometry.height) {
             for index in self.iter() {
-                dirs.iter().filter_map(|&dir| geometry.step(index, dir)).for_each(|next| reached.insert(next));
+                geometry.steps(index, dirs.clone()).for_each(|next| reached.insert(next));
             }
             return reached;
         }
-        for band in dirs.iter().flat_map(|&dir| geometry.bands(dir)) {
+        for band in dirs.into_iter().flat_map(|dir| geometry.bands(dir)) {
             let mut moving = Self::rectangle(geometry, band.columns, band.lines);
             moving.intersect(self);
             let from = &*moving.words_mut();
@@ -330,25 +331,25 @@ mod tests {
     }
 
     proptest! {
-    #![proptest_config(crate::seeded(128))]
+        #![proptest_config(crate::seeded(128))]
 
-    #[test]
-    fn a_set_behaves_as_the_standard_one((geometry, [a, b]) in sets(), right in -2..3, up in -2..3) {
-    let [x, y] = [&a, &b].map(|set| CellSet::of(geometry, set.iter().rev().copied()));
-    let changed = |change: &dyn Fn(&mut CellSet)| {
-    let mut set = x.clone();
-    // Counting first makes the counts that the change must keep.
-    set.count();
-    change(&mut set);
-    assert!((0..=set.count()).map(|n| set.nth(n)).eq(set.iter().map(Some).chain([None])));
-    set.iter().collect::<Vec<_>>()
-    };
-    prop_assert!(changed(&|set| set.unite(&y)).iter().eq(a.union(&b)));
-    prop_assert!(changed(&|set| set.intersect(&y)).iter().eq(a.intersection(&b)));
-    prop_assert!(changed(&|set| set.subtract(&y)).iter().eq(a.difference(&b)));
-    let dir = Dir { right, up };
-    let stepped: BTreeSet<Index> = a.iter().filter_map(|&index| geometry.step(index, dir)).collect();
-    prop_assert!(x.spread(&[dir]).iter().eq(stepped));
-    }
+        #[test]
+        fn a_set_behaves_as_the_standard_one((geometry, [a, b]) in sets(), right in -2..3, up in -2..3) {
+            let [x, y] = [&a, &b].map(|set| CellSet::of(geometry, set.iter().rev().copied()));
+            let changed = |change: &dyn Fn(&mut CellSet)| {
+                let mut set = x.clone();
+                // Counting first makes the counts that the change must keep.
+                set.count();
+                change(&mut set);
+                assert!((0..=set.count()).map(|n| set.nth(n)).eq(set.iter().map(Some).chain([None])));
+                set.iter().collect::<Vec<_>>()
+            };
+            prop_assert!(changed(&|set| set.unite(&y)).iter().eq(a.union(&b)));
+            prop_assert!(changed(&|set| set.intersect(&y)).iter().eq(a.intersection(&b)));
+            prop_assert!(changed(&|set| set.subtract(&y)).iter().eq(a.difference(&b)));
+            let dir = Dir { right, up };
+            let stepped: BTreeSet<Index> = a.iter().filter_map(|&index| geometry.step(index, dir)).collect();
+            prop_assert!(x.spread([dir]).iter().eq(stepped));
+        }
     }
 }

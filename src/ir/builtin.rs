@@ -1,38 +1,93 @@
-//! The table of built-in values and functions. It feeds the checker, `:help`, completion and the reference.
+//! The table of built-ins: what operators become once their types are known, and the named values and functions.
+//! It feeds the checker, both engines, `:help`, completion and the reference.
+//!
+//! Each family is an enum that its users match exhaustively, so a new row does not compile until it has its arms.
 
 use std::fmt;
 
-use super::{Effects, Type};
+use super::{Effects, Type, Value};
+use crate::grid::{Cell, Dir, Piece};
 
+/// What a built-in looks at, besides its arguments.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[rustfmt::skip]
-pub(crate) enum Builtin {
-    // What operators and conversions become once their types are known.
-    ToCells, ToList, Union, Intersect, Difference, Rectangle, Spread, Step, Between, DirAdd, DirScale,
-    Equal, SameSet, InSet, AllInSet, Subset, InList, AllInList, InRange, InText, TextOrder,
-    Range, Concat, Without, Index,
-    // Values.
-    Outside, NoPiece, Orthogonal, Diagonal, Around, All, Empty, Width, Height, Board,
-    Me, Foe, Mine, Theirs, Forward, Over, Winner, Solved,
-    // Functions.
-    Rotate, Symmetries, Row, Column, Edge, Cell, ColOf, RowOf, PieceAt, Where,
-    Ray, Slide, Flood, Line, Flips, Score,
-    Count, Any, First, Last, Min, Max, Sum, Abs, Int, Upper, Lower, Join, Split, Random,
-    ReadInt, ReadCell, ReadDir, ReadWord, ReadLine, ReadLines, ReadRest, AtEnd, File,
-    Legal, Moves, Short, After, Perft, Solve, Solvable, Value, Best,
+pub(crate) enum Reads {
+    Nothing,
+    /// The size and options of the board.
+    Shape,
+    /// Who is to move.
+    Turn,
+    /// Where the pieces or marks among its arguments are.
+    Covered,
+    /// What is on the board.
+    Pieces,
+    /// The moves or the result.
+    Game,
+    /// Input, or the sequence of `random`.
+    Outside,
 }
 
-/// One way to use a built-in. A name with several has several rows, tried in order.
+impl Builtin {
+    pub fn effects(self) -> Effects {
+        match self.reads() {
+            Reads::Nothing => Effects::NONE,
+            Reads::Shape | Reads::Turn | Reads::Covered | Reads::Pieces => Effects::READS,
+            Reads::Game => Effects::ASKS,
+            Reads::Outside => Effects::OUTSIDE,
+        }
+    }
+}
+
+/// A section of the reference.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(crate) enum Group {
+    Directions,
+    Board,
+    Geometry,
+    Turn,
+    General,
+    Input,
+    Questions,
+}
+
+/// What a name stands for.
+#[derive(Clone, Copy)]
+pub(crate) enum Meaning {
+    Builtin(Builtin),
+    Constant(fn() -> Value),
+    // These do not simply work out their arguments, and have nodes of their own.
+    After,
+    Solve { wants_way: bool },
+}
+
+impl Meaning {
+    pub fn effects(self) -> Effects {
+        match self {
+            Self::Builtin(builtin) => builtin.effects(),
+            Self::Constant(_) => Effects::NONE,
+            Self::After | Self::Solve { .. } => Effects::ASKS,
+        }
+    }
+}
+
+/// One way to use a name. A name may have several.
 pub(crate) struct Signature {
-    pub group: &'static str,
+    pub group: Group,
     pub name: &'static str,
     /// `None` for a value.
     pub parameters: Option<&'static [(&'static str, Type)]>,
     pub result: Type,
-    pub builtin: Builtin,
-    pub effects: Effects,
-    /// Empty on a row that the one before it describes.
+    pub meaning: Meaning,
+    /// Empty on all rows of a name but one.
     pub doc: &'static str,
+}
+
+impl Signature {
+    /// The rows of a name, the one with its description first.
+    pub fn named(name: &str) -> Vec<&'static Self> {
+        let mut rows: Vec<_> = SIGNATURES.iter().filter(|row| row.name == name).collect();
+        rows.sort_by_key(|row| row.doc.is_empty());
+        rows
+    }
 }
 
 impl fmt::Display for Signature {
@@ -52,114 +107,205 @@ macro_rules! ty {
     };
 }
 
-macro_rules! signatures {
-    ($($group:literal { $($name:literal $(($($parameter:ident: $ty:tt),*))? -> $result:tt = $builtin:ident, $effects:ident, $doc:literal;)* })*) => {
-        pub(crate) const SIGNATURES: &[Signature] = &[$($(Signature {
-            group: $group,
+macro_rules! signature {
+    ($meaning:expr, $group:ident $name:literal $(($($parameter:ident: $ty:tt),*))? -> $result:tt, $doc:literal) => {
+        Signature {
+            group: Group::$group,
             name: $name,
-            parameters: signatures!(@parameters $(($($parameter: $ty),*))?),
+            parameters: signature!(@parameters $(($($parameter: $ty),*))?),
             result: ty!($result),
-            builtin: Builtin::$builtin,
-            effects: Effects::$effects,
+            meaning: $meaning,
             doc: $doc,
-        }),*),*];
+        }
     };
     (@parameters) => { None };
     (@parameters ($($parameter:ident: $ty:tt),*)) => { Some(&[$((stringify!($parameter), ty!($ty))),*]) };
 }
 
-signatures! {
-    "Directions" {
-        "orthogonal" -> [Dir] = Orthogonal, NONE, "`[T, R, B, L]`.";
-        "diagonal" -> [Dir] = Diagonal, NONE, "`[RT, RB, LB, LT]`.";
-        "around" -> [Dir] = Around, NONE, "All eight directions, clockwise from `T`.";
-        "rotate"(d: Dir, quarters: Int) -> Dir = Rotate, NONE, "`d` turned clockwise.";
-        "symmetries"(d: Dir) -> [Dir] = Symmetries, NONE, "The distinct rotations and mirror images of `d`.";
+macro_rules! builtins {
+    (
+        forms { $($meaning:expr => { $($g:ident $n:literal $(($($p:tt)*))? -> $r:tt, $d:literal;)* })* }
+        $($(#[$about:meta])* $family:ident {
+            $($variant:ident reads $reads:ident { $($group:ident $name:literal $(($($parameters:tt)*))? -> $result:tt, $doc:literal;)* })*
+        })*
+    ) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        pub(crate) enum Builtin { $($family($family)),* }
+
+        $(
+            $(#[$about])*
+            #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+            pub(crate) enum $family { $($variant),* }
+
+            impl From<$family> for Builtin {
+                fn from(builtin: $family) -> Self {
+                    Self::$family(builtin)
+                }
+            }
+        )*
+
+        impl Builtin {
+            pub fn reads(self) -> Reads {
+                match self { $($(Self::$family($family::$variant) => Reads::$reads,)*)* }
+            }
+        }
+
+        pub(crate) const SIGNATURES: &[Signature] = &[
+            $($(signature!($meaning, $g $n $(($($p)*))? -> $r, $d),)*)*
+            $($($(signature!(
+                Meaning::Builtin(Builtin::$family($family::$variant)),
+                $group $name $(($($parameters)*))? -> $result, $doc
+            ),)*)*)*
+        ];
+    };
+}
+
+builtins! {
+    forms {
+        Meaning::Constant(|| Value::dirs(&Dir::ORTHOGONAL)) => {
+            Directions "orthogonal" -> [Dir], "`[T, R, B, L]`.";
+        }
+        Meaning::Constant(|| Value::dirs(&Dir::DIAGONAL)) => {
+            Directions "diagonal" -> [Dir], "`[RT, RB, LB, LT]`.";
+        }
+        Meaning::Constant(|| Value::dirs(&Dir::AROUND)) => {
+            Directions "around" -> [Dir], "All eight directions, clockwise from `T`.";
+        }
+        Meaning::Constant(|| Value::Cell(Cell::OUTSIDE)) => {
+            Board "outside" -> Cell, "Where a step off the board leads. It is in no set.";
+        }
+        Meaning::Constant(|| Value::Piece(Piece::NONE)) => {
+            Board "none" -> Piece, "What an empty cell holds, and the winner of a draw.";
+        }
+        Meaning::After => {
+            Questions "after"(ms: [Move], e: Item) -> Item, "`e` as it would be after a move, a list of moves, or short forms in a text.";
+        }
+        Meaning::Solve { wants_way: true } => {
+            Questions "solve"() -> [Move], "A shortest list of at most `n` moves after which `goal`, by default `solved`, holds. An error if there is none.";
+            Questions "solve"(goal: Bool) -> [Move], "";
+            Questions "solve"(goal: Bool, n: Int) -> [Move], "";
+        }
+        Meaning::Solve { wants_way: false } => {
+            Questions "solvable"() -> Bool, "Whether `solve` would find a way.";
+            Questions "solvable"(goal: Bool) -> Bool, "";
+            Questions "solvable"(goal: Bool, n: Int) -> Bool, "";
+        }
     }
-    "Board" {
-        "all" -> Cells = All, READS, "Every cell.";
-        "empty" -> Cells = Empty, READS, "The cells that hold no piece. They may carry marks.";
-        "width" -> Int = Width, READS, "The number of columns.";
-        "height" -> Int = Height, READS, "The number of rows.";
-        "board" -> Text = Board, READS, "The bare diagram, as `setup` reads it.";
-        "outside" -> Cell = Outside, NONE, "Where a step off the board leads. It is in no set.";
-        "none" -> Piece = NoPiece, NONE, "What an empty cell holds, and the winner of a draw.";
-        "row"(n: Int) -> Cells = Row, READS, "The cells of row `n`.";
-        "column"(n: Int) -> Cells = Column, READS, "The cells of column `n`, from 1.";
-        "edge"(d: Dir) -> Cells = Edge, READS, "The cells from which a step along `d` crosses the border.";
-        "cell"(col: Int, row: Int) -> Cell = Cell, READS, "The cell there, counting from 1, or `outside`.";
-        "col_of"(c: Cell) -> Int = ColOf, NONE, "The column of `c`, from 1. An error for `outside`.";
-        "row_of"(c: Cell) -> Int = RowOf, NONE, "The row of `c`. An error for `outside`.";
-        "piece_at"(c: Cell) -> Piece = PieceAt, READS, "The kind of piece on `c`, or `none`.";
-        "cells"(p: Cells) -> Cells = ToCells, READS, "The cells that a piece or mark covers now; or a cell or list as a set.";
-        "where"(p: Piece) -> Cell = Where, READS, "The one cell that `p` covers. An error if there are none or several.";
-        "where"(p: Cells) -> Cell = Where, READS, "";
+    /// Take words and give one.
+    Words {
+        Step reads Shape {}
+        Between reads Shape {}
+        AddDirs reads Nothing {}
+        ScaleDir reads Nothing {}
+        InRange reads Nothing {}
+        Least reads Nothing {}
+        Greatest reads Nothing {}
+        Rotate reads Nothing { Directions "rotate"(d: Dir, quarters: Int) -> Dir, "`d` turned clockwise."; }
+        Width reads Shape { Board "width" -> Int, "The number of columns."; }
+        Height reads Shape { Board "height" -> Int, "The number of rows."; }
+        Cell reads Shape { Board "cell"(col: Int, row: Int) -> Cell, "The cell there, counting from 1, or `outside`."; }
+        ColOf reads Nothing { Board "col_of"(c: Cell) -> Int, "The column of `c`, from 1. An error for `outside`."; }
+        RowOf reads Nothing { Board "row_of"(c: Cell) -> Int, "The row of `c`. An error for `outside`."; }
+        PieceAt reads Pieces { Board "piece_at"(c: Cell) -> Piece, "The kind of piece on `c`, or `none`."; }
+        Locate reads Pieces { Board "where"(p: Piece) -> Cell, "The one cell that `p` covers. An error if there are none or several."; }
+        Me reads Turn { Turn "me" -> Piece, "The player to move; in an ending or `score`, the player that it is asked about."; }
+        Foe reads Turn { Turn "foe" -> Piece, "The player after `me`."; }
+        Forward reads Turn { Turn "forward" -> Dir, "The direction that `players` gave to `me`."; }
+        Score reads Pieces { Turn "score"(p: Piece) -> Int, "The game's `score` with `me` as `p`."; }
+        Abs reads Nothing { General "abs"(n: Int) -> Int, "`n` without its sign."; }
     }
-    "Geometry" {
-        "ray"(c: Cell, dirs: [Dir], through: Cells) -> Cells = Ray, READS, "The cells reached from `c` in straight lines while inside `through`.";
-        "slide"(c: Cell, d: Dir, through: Cells) -> Cell = Slide, READS, "The last cell reached along `d` while inside `through`, or `c`.";
-        "flood"(from: Cells, dirs: [Dir], through: Cells) -> Cells = Flood, READS, "`from`, and all that is reached from it inside `through`, turning freely.";
-        "line"(cs: Cells, n: Int) -> Bool = Line, READS, "Whether `n` or more stand in a row, a column or a diagonal.";
-        "flips"(p: Piece, c: Cell) -> Cells = Flips, READS, "The cells that `p` placed on `c` would flip.";
+    /// Give cells.
+    Sets {
+        Union reads Nothing {}
+        Intersection reads Nothing {}
+        Difference reads Nothing {}
+        Spread reads Nothing {}
+        Rectangle reads Shape {}
+        All reads Shape { Board "all" -> Cells, "Every cell."; }
+        Empty reads Pieces { Board "empty" -> Cells, "The cells that hold no piece. They may carry marks."; }
+        Row reads Shape { Board "row"(n: Int) -> Cells, "The cells of row `n`."; }
+        Column reads Shape { Board "column"(n: Int) -> Cells, "The cells of column `n`, from 1."; }
+        Edge reads Shape { Board "edge"(d: Dir) -> Cells, "The cells from which a step along `d` crosses the border."; }
+        Cells reads Covered { Board "cells"(p: Cells) -> Cells, "The cells that a piece or mark covers now; or a cell or list as a set."; }
+        Ray reads Shape { Geometry "ray"(c: Cell, dirs: [Dir], through: Cells) -> Cells, "The cells reached from `c` in straight lines while inside `through`."; }
+        Flood reads Shape { Geometry "flood"(from: Cells, dirs: [Dir], through: Cells) -> Cells, "`from`, and all that is reached from it inside `through`, turning freely."; }
+        Flips reads Pieces { Geometry "flips"(p: Piece, c: Cell) -> Cells, "The cells that `p` placed on `c` would flip."; }
+        Mine reads Pieces { Turn "mine" -> Cells, "The cells of every kind that `me` owns."; }
+        Theirs reads Pieces { Turn "theirs" -> Cells, "The cells of every kind that another player owns."; }
     }
-    "Turn" {
-        "me" -> Piece = Me, READS, "The player to move; in an ending or `score`, the player that it is asked about.";
-        "foe" -> Piece = Foe, READS, "The player after `me`.";
-        "mine" -> Cells = Mine, READS, "The cells of every kind that `me` owns.";
-        "theirs" -> Cells = Theirs, READS, "The cells of every kind that another player owns.";
-        "forward" -> Dir = Forward, READS, "The direction that `players` gave to `me`.";
-        "over" -> Bool = Over, ASKS, "Whether the game has ended.";
-        "winner" -> Piece = Winner, ASKS, "Who won: `none` for a draw or a game in play.";
-        "solved" -> Bool = Solved, ASKS, "Whether a puzzle's `win when` has come true.";
-        "score"(p: Piece) -> Int = Score, READS, "The game's `score` with `me` as `p`.";
+    /// Take cells and give a word.
+    Measure {
+        Contains reads Nothing {}
+        ContainsAll reads Nothing {}
+        Subset reads Nothing {}
+        Same reads Nothing {}
+        Nth reads Shape {}
+        Only reads Shape { Board "where"(p: Cells) -> Cell, ""; }
+        Slide reads Shape { Geometry "slide"(c: Cell, d: Dir, through: Cells) -> Cell, "The last cell reached along `d` while inside `through`, or `c`."; }
+        Line reads Shape { Geometry "line"(cs: Cells, n: Int) -> Bool, "Whether `n` or more stand in a row, a column or a diagonal."; }
+        Count reads Nothing { General "count"(xs: Cells) -> Int, ""; }
+        Any reads Nothing { General "any"(xs: Cells) -> Bool, ""; }
+        First reads Nothing { General "first"(xs: Cells) -> Cell, ""; }
+        Last reads Nothing { General "last"(xs: Cells) -> Cell, ""; }
     }
-    "General" {
-        "count"(xs: [Item]) -> Int = Count, NONE, "How many items, cells or characters there are.";
-        "count"(xs: Cells) -> Int = Count, NONE, "";
-        "count"(xs: Text) -> Int = Count, NONE, "";
-        "any"(xs: [Item]) -> Bool = Any, NONE, "Whether it is not empty.";
-        "any"(xs: Cells) -> Bool = Any, NONE, "";
-        "first"(xs: [Item]) -> Item = First, NONE, "The first item; of a set, in reading order. An error if there is none.";
-        "first"(xs: Cells) -> Cell = First, NONE, "";
-        "last"(xs: [Item]) -> Item = Last, NONE, "The last item; of a set, in reading order. An error if there is none.";
-        "last"(xs: Cells) -> Cell = Last, NONE, "";
-        "min"(ns: [Int]) -> Int = Min, NONE, "The least of any number of ints and lists of ints. An error if there is none.";
-        "max"(ns: [Int]) -> Int = Max, NONE, "The greatest of any number of ints and lists of ints. An error if there is none.";
-        "sum"(ns: [Int]) -> Int = Sum, NONE, "The total of any number of ints and lists of ints.";
-        "abs"(n: Int) -> Int = Abs, NONE, "`n` without its sign.";
-        "int"(t: Text) -> Int = Int, NONE, "The number that `t` spells.";
-        "upper"(t: Text) -> Text = Upper, NONE, "`t` in capitals.";
-        "lower"(t: Text) -> Text = Lower, NONE, "`t` in small letters.";
-        "join"(xs: [Item], sep: Text) -> Text = Join, NONE, "The items as they print, with `sep` between them.";
-        "join"(xs: Cells, sep: Text) -> Text = Join, NONE, "";
-        "split"(t: Text, sep: Text) -> [Text] = Split, NONE, "The parts of `t` between each `sep`; with `\"\"`, its characters.";
-        "random"(xs: [Item]) -> Item = Random, OUTSIDE, "One of them, each as likely. `seed` and `--seed` choose the sequence.";
-        "random"(xs: Cells) -> Cell = Random, OUTSIDE, "";
+    /// Work on lists and texts. Their arguments are boxed, so they can take any type.
+    Data {
+        Equal reads Nothing {}
+        InList reads Nothing {}
+        AllInList reads Nothing {}
+        InText reads Nothing {}
+        TextOrder reads Nothing {}
+        Range reads Nothing {}
+        Concat reads Nothing {}
+        Without reads Nothing {}
+        Item reads Nothing {}
+        Character reads Nothing {}
+        ListCells reads Shape {}
+        Distinct reads Shape {}
+        Symmetries reads Nothing { Directions "symmetries"(d: Dir) -> [Dir], "The distinct rotations and mirror images of `d`."; }
+        Diagram reads Pieces { Board "board" -> Text, "The bare diagram, as `setup` reads it."; }
+        Length reads Nothing { General "count"(xs: [Item]) -> Int, "How many items, cells or characters there are."; }
+        Characters reads Nothing { General "count"(xs: Text) -> Int, ""; }
+        Any reads Nothing { General "any"(xs: [Item]) -> Bool, "Whether it is not empty."; }
+        First reads Nothing { General "first"(xs: [Item]) -> Item, "The first item; of a set, in reading order. An error if there is none."; }
+        Last reads Nothing { General "last"(xs: [Item]) -> Item, "The last item; of a set, in reading order. An error if there is none."; }
+        Min reads Nothing { General "min"(ns: [Int]) -> Int, "The least of any number of ints and lists of ints. An error if there is none."; }
+        Max reads Nothing { General "max"(ns: [Int]) -> Int, "The greatest of any number of ints and lists of ints. An error if there is none."; }
+        Sum reads Nothing { General "sum"(ns: [Int]) -> Int, "The total of any number of ints and lists of ints."; }
+        Int reads Nothing { General "int"(t: Text) -> Int, "The number that `t` spells."; }
+        Upper reads Nothing { General "upper"(t: Text) -> Text, "`t` in capitals."; }
+        Lower reads Nothing { General "lower"(t: Text) -> Text, "`t` in small letters."; }
+        Join reads Nothing {
+            General "join"(xs: [Item], sep: Text) -> Text, "The items as they print, with `sep` between them.";
+            General "join"(xs: Cells, sep: Text) -> Text, "";
+        }
+        Split reads Nothing { General "split"(t: Text, sep: Text) -> [Text], "The parts of `t` between each `sep`; with `\"\"`, its characters."; }
+        Short reads Nothing { Questions "short"(ms: [Move]) -> Text, "The short forms of a move or moves, as `play` reads them."; }
     }
-    "Input" {
-        "read_int"() -> Int = ReadInt, OUTSIDE, "The next word of standard input, as a number.";
-        "read_cell"() -> Cell = ReadCell, OUTSIDE, "The next word, as a cell in either case.";
-        "read_dir"() -> Dir = ReadDir, OUTSIDE, "The next word, as a direction in either case. `U` and `D` work too.";
-        "read_word"() -> Text = ReadWord, OUTSIDE, "The next word.";
-        "read_line"() -> Text = ReadLine, OUTSIDE, "The next line. What is left of a line is first skipped if it is blank.";
-        "read_lines"(n: Int) -> Text = ReadLines, OUTSIDE, "The next `n` lines, as one text.";
-        "read_rest"() -> Text = ReadRest, OUTSIDE, "All the remaining lines.";
-        "at_end"() -> Bool = AtEnd, OUTSIDE, "Whether only white space is left.";
-        "file"(path: Text) -> Text = File, OUTSIDE, "The text of a file, relative to the script.";
+    /// Read input or draw at random, which only the top level can.
+    Io {
+        RandomInt reads Outside {}
+        RandomItem reads Outside { General "random"(xs: [Item]) -> Item, "One of them, each as likely. `seed` and `--seed` choose the sequence."; }
+        RandomCell reads Outside { General "random"(xs: Cells) -> Cell, ""; }
+        ReadInt reads Outside { Input "read_int"() -> Int, "The next word of standard input, as a number."; }
+        ReadCell reads Outside { Input "read_cell"() -> Cell, "The next word, as a cell in either case."; }
+        ReadDir reads Outside { Input "read_dir"() -> Dir, "The next word, as a direction in either case. `U` and `D` work too."; }
+        ReadWord reads Outside { Input "read_word"() -> Text, "The next word."; }
+        ReadLine reads Outside { Input "read_line"() -> Text, "The next line. What is left of a line is first skipped if it is blank."; }
+        ReadLines reads Outside { Input "read_lines"(n: Int) -> Text, "The next `n` lines, as one text."; }
+        ReadRest reads Outside { Input "read_rest"() -> Text, "All the remaining lines."; }
+        AtEnd reads Outside { Input "at_end"() -> Bool, "Whether only white space is left."; }
+        File reads Outside { Input "file"(path: Text) -> Text, "The text of a file, relative to the script."; }
     }
-    "Questions" {
-        "legal"(command: Move) -> Bool = Legal, ASKS, "Whether a command, written out or held as a move, would not be refused.";
-        "moves"() -> [Move] = Moves, ASKS, "The legal moves, in rule order and then slot order.";
-        "short"(ms: [Move]) -> Text = Short, NONE, "The short forms of a move or moves, as `play` reads them.";
-        "after"(ms: [Move], e: Item) -> Item = After, ASKS, "`e` as it would be after a move, a list of moves, or short forms in a text.";
-        "perft"(n: Int) -> Int = Perft, ASKS, "The number of ways to play exactly `n` turns.";
-        "solve"() -> [Move] = Solve, ASKS, "A shortest list of at most `n` moves after which `goal`, by default `solved`, holds. An error if there is none.";
-        "solve"(goal: Bool) -> [Move] = Solve, ASKS, "";
-        "solve"(goal: Bool, n: Int) -> [Move] = Solve, ASKS, "";
-        "solvable"() -> Bool = Solvable, ASKS, "Whether `solve` would find a way.";
-        "solvable"(goal: Bool) -> Bool = Solvable, ASKS, "";
-        "solvable"(goal: Bool, n: Int) -> Bool = Solvable, ASKS, "";
-        "value"() -> Int = Value, ASKS, "Under perfect play by two players: 1, 0 or -1 for the mover; or, if only `score` can name a winner, the mover's final score less the foe's.";
-        "best"() -> Move = Best, ASKS, "A move that gets `value()`.";
+    /// Ask about the game, which only the top level can.
+    Question {
+        Over reads Game { Turn "over" -> Bool, "Whether the game has ended."; }
+        Winner reads Game { Turn "winner" -> Piece, "Who won: `none` for a draw or a game in play."; }
+        Solved reads Game { Turn "solved" -> Bool, "Whether a puzzle's `win when` has come true."; }
+        Legal reads Game { Questions "legal"(command: Move) -> Bool, "Whether a command, written out or held as a move, would not be refused."; }
+        Moves reads Game { Questions "moves"() -> [Move], "The legal moves, in rule order and then slot order."; }
+        Perft reads Game { Questions "perft"(n: Int) -> Int, "The number of ways to play exactly `n` turns."; }
+        Value reads Game { Questions "value"() -> Int, "Under perfect play by two players: 1, 0 or -1 for the mover; or, if only `score` can name a winner, the mover's final score less the foe's."; }
+        Best reads Game { Questions "best"() -> Move, "A move that gets `value()`."; }
     }
 }

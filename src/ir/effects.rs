@@ -21,18 +21,20 @@ impl Effects {
     pub const ASKS: Self = Self(1 << 7);
     /// Names a piece, mark, state or rule, and so cannot outlive the world.
     pub const WORLD: Self = Self(1 << 8);
-    /// Calls a `fn`, which may be replaced later by one that does more.
+    /// Calls a `fn`. That may gain effects later, by `redefine` or further down its own body, so code that runs must
+    /// take a call to be able to do anything.
     pub const CALLS: Self = Self(1 << 9);
 
     /// Assigns to a variable. A call has this only for top-level ones.
     pub const ASSIGNS: Self = Self(1 << 10);
     /// Runs an operation on the board, which may be refused.
     pub const OPERATES: Self = Self(1 << 11);
+    /// Holds a `break`, `continue` or `return`. A call never has this.
+    pub const JUMPS: Self = Self(1 << 12);
 
     pub const NOT_IN_RULES: Self = Self::VARIABLES.with(Self::OUTSIDE).with(Self::COMMANDS).with(Self::ASKS);
     pub const CHANGES_POSITION: Self = Self::WRITES.with(Self::REQUIRES).with(Self::AGAIN).with(Self::COMMANDS);
-    /// A function may gain effects after a call of it was checked: by `redefine`, or further down its own body.
-    pub const MAY_CHANGE_POSITION: Self = Self::CHANGES_POSITION.with(Self::CALLS);
+
     /// Code with none of these gives the same value again at no cost worth counting.
     pub const UNREPEATABLE: Self =
         Self::CHANGES_POSITION.with(Self::OUTSIDE).with(Self::ASKS).with(Self::CALLS).with(Self::ASSIGNS);

@@ -2,17 +2,25 @@
 //! resolved to one meaning.
 
 mod builtin;
+mod command;
+mod definition;
 mod effects;
+mod list;
+mod text;
 mod tree;
 mod types;
 mod value;
-mod world;
+mod word;
 
-pub(crate) use builtin::{Builtin, SIGNATURES, Signature};
+pub(crate) use builtin::*;
+pub(crate) use command::*;
+pub(crate) use definition::*;
 pub(crate) use effects::Effects;
+pub(crate) use list::List;
+pub(crate) use text::Text;
 pub(crate) use tree::*;
 pub(crate) use types::Type;
-pub(crate) use value::{Move, Text, Value};
-pub(crate) use world::{Ending, Formula, Function, Part, Phrase, Player, Rule, Slot, State, World, by_score};
+pub(crate) use value::{Move, Value};
+pub(crate) use word::{Packed, Scalar};
 
 pub(crate) use crate::syntax::ast::{Verbatim, Verdict};

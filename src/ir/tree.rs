@@ -1,43 +1,15 @@
-//! Checked expressions, statements and top-level items.
+//! Checked expressions and statements.
 
-use std::sync::Arc;
-
-use super::{Builtin, Effects, Ending, Formula, Function, Phrase, Rule, Type, Value, Verdict};
+use super::{Builtin, Command, Data, Effects, Scalar, Sets, Type, Value, Words};
 use crate::diagnostic::Span;
-use crate::grid::Piece;
-use crate::notation::Legend;
-
-/// What a script runs, in order. A `use` has been replaced by the items of its file.
-pub(crate) enum Item {
-    Do(Stmt),
-    Declare(Box<(Declaration, Span)>),
-    Test(Box<Test>),
-}
-
-pub(crate) struct Test {
-    pub name: String,
-    pub items: Vec<Item>,
-}
-
-pub(crate) enum Declaration {
-    FreshWorld,
-    /// The end of a `use`: what the file did cannot be undone.
-    Settle,
-    Legend(Arc<Legend>),
-    Players(Vec<(Piece, Option<Expr>)>),
-    State(String, Expr),
-    Function(usize, Arc<Function>),
-    Rule(Arc<Rule>),
-    Ending(Arc<Ending>),
-    Stuck(Option<Verdict>, Option<Arc<Rule>>),
-    Score(Arc<Formula>),
-}
 
 /// A variable of the top level, or of the `fn` or rule being run.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) enum Var {
-    Global(u32),
-    Local(u32),
+pub(crate) struct Var {
+    pub slot: u32,
+    pub global: bool,
+    /// What its word stands for, if it is kept unboxed.
+    pub scalar: Option<Scalar>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,7 +22,6 @@ pub(crate) struct Expr {
 }
 
 #[derive(Clone, Debug)]
-#[repr(u8)]
 pub(crate) enum ExprKind {
     Const(Value),
     Var(Var),
@@ -62,12 +33,66 @@ pub(crate) enum ExprKind {
     /// Of two ints.
     Compare(Comparison, Box<[Expr; 2]>),
     Builtin(Builtin, Box<[Expr]>),
+    /// One that the script did not write.
+    Convert(Conversion, Box<Expr>),
     Call(u32, Box<[Expr]>),
     List(Box<[Expr]>),
     Template(Box<[Expr]>),
     Comprehension(Box<Comprehension>),
     If(Box<If>),
     Legal(Box<Command>),
+    /// Moves, and what is asked after them.
+    After(Box<[Expr; 2]>),
+    Solve(Box<Solve>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Conversion {
+    /// A piece, mark, cell or list, as the cells that it covers.
+    Covered,
+    /// A piece as its one cell.
+    Located,
+    /// Cells as a list in reading order.
+    Listed,
+}
+
+impl Conversion {
+    /// What carries it out.
+    pub fn builtin(self) -> Builtin {
+        match self {
+            Self::Covered => Sets::Cells.into(),
+            Self::Located => Words::Locate.into(),
+            Self::Listed => Data::ListCells.into(),
+        }
+    }
+}
+
+/// `solve`, or `solvable`.
+#[derive(Clone, Debug)]
+pub(crate) struct Solve {
+    pub goal: Expr,
+    /// The script left the goal out, so it is `solved`.
+    pub by_default: bool,
+    pub most: Option<Expr>,
+    pub wants_way: bool,
+}
+
+/// What a loop, a comprehension or a slot goes through.
+#[derive(Clone, Debug)]
+pub(crate) enum Iterable {
+    /// From the first to the second, both included.
+    Range(Box<[Expr; 2]>),
+    Cells(Expr),
+    List(Expr),
+}
+
+impl Iterable {
+    pub fn operands(&self) -> &[Expr] {
+        match self {
+            Self::Range(bounds) => &bounds[..],
+            Self::Cells(items) | Self::List(items) => std::slice::from_ref(items),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -107,9 +132,13 @@ impl Comparison {
     pub const UNEQUAL: Self = Self(0b101);
     pub const AT_LEAST: Self = Self(0b110);
 
+    pub fn negated(self) -> Self {
+        Self(self.0 ^ 0b111)
+    }
+
     #[inline(always)]
     pub fn holds(self, a: i64, b: i64) -> bool {
-        self.0 >> (a.cmp(&b) as i8 + 1) & 1 != 0
+        self.0 >> (u8::from(a > b) + u8::from(a >= b)) & 1 != 0
     }
 }
 
@@ -122,7 +151,7 @@ pub(crate) struct Comprehension {
 #[derive(Clone, Debug)]
 pub(crate) struct Clause {
     pub var: Var,
-    pub items: Expr,
+    pub items: Iterable,
     pub condition: Option<Expr>,
 }
 
@@ -145,15 +174,13 @@ pub(crate) struct Stmt {
 }
 
 #[derive(Clone, Debug)]
-#[repr(u8)]
 pub(crate) enum StmtKind {
     Set(Var, Box<Expr>),
-    /// `xs += ys`, or `set = set | more`, done in place.
-    Extend(Var, Box<Expr>),
     SetItem(Box<SetItem>),
+    Modify(Box<Modify>),
     If(Box<If>),
     Discard(Box<Expr>),
-    For(Box<(Var, Expr, Block)>),
+    For(Box<(Var, Iterable, Block)>),
     While(Box<(Expr, Block)>),
     Repeat(Box<(Expr, Block)>),
     Break,
@@ -172,6 +199,37 @@ pub(crate) struct SetItem {
     pub path: Vec<Expr>,
     pub old: Option<Var>,
     pub value: Expr,
+}
+
+/// A change to a variable, or to an item of one, that is made in place. That keeps a loop which builds one linear.
+#[derive(Clone, Debug)]
+pub(crate) struct Modify {
+    pub var: Var,
+    pub path: Vec<Expr>,
+    pub how: Modification,
+    pub operand: Expr,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Modification {
+    /// Of a list or a text.
+    Append,
+    /// Of a set.
+    Include,
+    Exclude,
+}
+
+impl Modification {
+    pub const ALL: [Self; 3] = [Self::Append, Self::Include, Self::Exclude];
+
+    /// What gives the same result as a new value.
+    pub fn builtin(self) -> Builtin {
+        match self {
+            Self::Append => Data::Concat.into(),
+            Self::Include => Sets::Union.into(),
+            Self::Exclude => Sets::Difference.into(),
+        }
+    }
 }
 
 /// A statement that only the top level can carry out.
@@ -202,62 +260,11 @@ pub(crate) enum Action {
     },
 }
 
-/// Kept small, since a script may be a million of them.
-#[derive(Clone, Debug)]
-pub(crate) struct Command {
-    pub verb: Verb,
-    pub args: Args,
-    pub times: u32,
-    pub tried: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Verb {
-    Op(Op),
-    Rule(Arc<Phrase>),
-    Pass,
-    Play,
-    Turn,
-    Setup,
-}
-
-/// An operation. Optional arguments that were left out are filled in, with [`Value::Nothing`] where no value could say
-/// the default.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Op {
-    /// A piece or mark, and cells.
-    Put,
-    /// Cells, and a piece.
-    Change,
-    Clear,
-    /// A mark, and cells.
-    Unmark,
-    Shift,
-    /// A cell, directions, and `turning`.
-    Flip,
-    /// A cell, a direction, `moving`, and `up to`.
-    Push,
-    /// Assigns to a state.
-    Assign(u16),
-}
-
-/// A command's values. A piece that stands for a cell or for cells is left as the piece, to be located at each step.
-#[derive(Clone, Debug)]
-pub(crate) enum Args {
-    Const(Box<[Value]>),
-    Computed(Box<[Expr]>),
-}
-
-impl Args {
-    pub fn effects(&self) -> Effects {
-        match self {
-            Self::Const(_) => Effects::NONE,
-            Self::Computed(exprs) => exprs.iter().fold(Effects::NONE, |all, expr| all.with(expr.effects)),
-        }
-    }
-}
-
 impl Expr {
+    pub fn variable(var: Var, ty: Type, span: Span) -> Self {
+        Self { kind: ExprKind::Var(var), ty, effects: Effects::NONE, span }
+    }
+
     pub fn constant(value: Value, ty: Type, span: Span) -> Self {
         Self { kind: ExprKind::Const(value), ty, effects: Effects::NONE, span }
     }
@@ -266,11 +273,24 @@ impl Expr {
         if let ExprKind::Const(value) = &self.kind { Some(value) } else { None }
     }
 
-    /// The arguments, if this is a call of `builtin`.
-    #[inline]
-    pub fn args_of(&self, builtin: Builtin) -> Option<&[Expr]> {
+    /// The built-in that gives its value, with its arguments.
+    pub fn as_builtin(&self) -> Option<(Builtin, &[Expr])> {
         match &self.kind {
-            ExprKind::Builtin(this, args) if *this == builtin => Some(args),
+            ExprKind::Builtin(builtin, args) => Some((*builtin, args)),
+            ExprKind::Convert(conversion, operand) => Some((conversion.builtin(), std::slice::from_ref(operand))),
+            _ => None,
+        }
+    }
+
+    /// The arguments, if that built-in gives its value.
+    pub fn args_of(&self, builtin: impl Into<Builtin>) -> Option<&[Expr]> {
+        self.as_builtin().filter(|call| call.0 == builtin.into()).map(|call| call.1)
+    }
+
+    /// What the script wrote, if this is such a conversion of it.
+    pub fn converted(&self, conversion: Conversion) -> Option<&Expr> {
+        match &self.kind {
+            ExprKind::Convert(this, operand) if *this == conversion => Some(operand),
             _ => None,
         }
     }

@@ -1,16 +1,15 @@
 //! Values, and how they print.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Part, Phrase, Type, Verbatim};
-use crate::grid::{Cell, CellSet, Dir, Mark, Piece};
+use super::{List, Packed, Part, Phrase, Scalar, Text, Verbatim};
+use crate::grid::{Cell, CellSet, Dir, Mark, Piece, Shared};
 use crate::notation::Legend;
 use crate::text;
 
 /// Sixteen bytes. The larger kinds are shared, and copied only when changed.
-/// A tag of a whole word keeps a value in two registers; a smaller one made loops half as fast.
-#[derive(PartialEq, Eq, Hash, Debug, Default)]
+/// A tag of a whole word keeps a value in two registers.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 #[repr(u64)]
 pub(crate) enum Value {
     #[default]
@@ -21,51 +20,10 @@ pub(crate) enum Value {
     Dir(Dir),
     Piece(Piece),
     Mark(Mark),
-    Text(Arc<Text>),
-    Cells(Arc<CellSet>),
-    List(Arc<Vec<Value>>),
-    Move(Arc<Move>),
-}
-
-/// By hand only so that it is always inlined.
-impl Clone for Value {
-    #[inline(always)]
-    fn clone(&self) -> Self {
-        match self {
-            Self::Nothing => Self::Nothing,
-            Self::Int(n) => Self::Int(*n),
-            Self::Bool(holds) => Self::Bool(*holds),
-            Self::Cell(cell) => Self::Cell(*cell),
-            Self::Dir(dir) => Self::Dir(*dir),
-            Self::Piece(piece) => Self::Piece(*piece),
-            Self::Mark(mark) => Self::Mark(*mark),
-            Self::Text(text) => Self::Text(text.clone()),
-            Self::Cells(set) => Self::Cells(set.clone()),
-            Self::List(items) => Self::List(items.clone()),
-            Self::Move(one) => Self::Move(one.clone()),
-        }
-    }
-}
-
-/// Text that remembers where it was read, so that a mistake in a diagram or a move list can be shown in place.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Text {
-    pub string: String,
-    pub origin: Option<Verbatim>,
-}
-
-impl PartialEq for Text {
-    fn eq(&self, other: &Self) -> bool {
-        self.string == other.string
-    }
-}
-
-impl Eq for Text {}
-
-impl Hash for Text {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.string.hash(state);
-    }
+    Text(Shared<Text>),
+    Cells(Shared<CellSet>),
+    List(Shared<List>),
+    Move(Shared<Move>),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -75,26 +33,56 @@ pub(crate) enum Move {
     Rule(Arc<Phrase>, Vec<Value>),
 }
 
-// The checker has settled every type, so the accessors' fallbacks are never met.
+/// Each accessor takes a value of its own type only. The checker has settled every type, so to be given another is a
+/// fault in this program, and one that must not pass for an answer.
+macro_rules! accessors {
+    ($($name:ident: $pattern:pat => $value:expr, $ty:ty;)*) => {$(
+        #[inline(always)]
+        pub fn $name(&self) -> $ty {
+            if let $pattern = self { $value } else { self.mistyped(stringify!($name)) }
+        }
+    )*};
+}
+
 impl Value {
-    /// Drops it, with no call unless it holds something to free.
+    accessors! {
+        as_int: Self::Int(n) => *n, i64;
+        as_cell: Self::Cell(cell) => *cell, Cell;
+        as_dir: Self::Dir(dir) => *dir, Dir;
+        as_piece: Self::Piece(piece) => *piece, Piece;
+        as_text: Self::Text(text) => text, &Text;
+        as_set: Self::Cells(set) => set, &CellSet;
+        as_list: Self::List(list) => list, &List;
+    }
+
+    #[cold]
+    pub fn mistyped(&self, wanted: &str) -> ! {
+        unreachable!("`{wanted}` was asked of {self:?}")
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.as_text().as_str()
+    }
+
+    /// Puts in another value, with no call unless the old one holds something to free.
     #[inline(always)]
-    pub fn discard(self) {
+    pub fn replace(&mut self, new: Self) {
         match self {
-            Self::Text(text) => drop(text),
-            Self::Cells(set) => drop(set),
-            Self::List(items) => drop(items),
-            Self::Move(one) => drop(one),
-            small => std::mem::forget(small),
+            Self::Text(_) | Self::Cells(_) | Self::List(_) | Self::Move(_) => drop(std::mem::replace(self, new)),
+            _ => std::mem::forget(std::mem::replace(self, new)),
         }
     }
 
     pub fn text(string: impl Into<String>) -> Self {
-        Self::Text(Arc::new(Text { string: string.into(), origin: None }))
+        Self::text_from(string.into(), None)
+    }
+
+    pub fn text_from(string: String, origin: Option<Verbatim>) -> Self {
+        Self::Text(Shared::new(Text::new(string, origin)))
     }
 
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
-        Self::List(Arc::new(items.into_iter().collect()))
+        Self::List(Shared::new(items.into_iter().collect()))
     }
 
     pub fn dirs(dirs: &[Dir]) -> Self {
@@ -102,65 +90,39 @@ impl Value {
     }
 
     pub fn moves(moves: Vec<Move>) -> Self {
-        Self::list(moves.into_iter().map(|m| Self::Move(Arc::new(m))))
+        Self::list(moves.into_iter().map(|one| Self::Move(Shared::new(one))))
     }
 
-    #[inline(always)]
-    pub fn as_int(&self) -> i64 {
-        if let Self::Int(n) = *self { n } else { 0 }
-    }
-
-    #[inline(always)]
-    pub fn as_bool(&self) -> bool {
-        matches!(self, Self::Bool(true))
-    }
-
-    #[inline(always)]
-    pub fn as_cell(&self) -> Cell {
-        if let Self::Cell(cell) = *self { cell } else { Cell::OUTSIDE }
-    }
-
-    #[inline(always)]
-    pub fn as_dir(&self) -> Dir {
-        if let Self::Dir(dir) = *self { dir } else { Dir::ZERO }
-    }
-
-    #[inline(always)]
-    pub fn as_piece(&self) -> Piece {
-        if let Self::Piece(piece) = *self { piece } else { Piece::NONE }
-    }
-
-    pub fn as_str(&self) -> &str {
-        if let Self::Text(text) = self { &text.string } else { "" }
-    }
-
-    /// The items of a list; anything else stands for a list of itself.
-    #[inline]
-    pub fn items(&self) -> &[Self] {
-        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
-    }
-
+    /// A move, or those of a list.
     pub fn each_move(&self) -> impl Iterator<Item = &Move> {
-        self.items().iter().filter_map(|item| if let Self::Move(m) = item { Some(&**m) } else { None })
+        let items = if let Self::List(list) = self { list.values() } else { std::slice::from_ref(self) };
+        items.iter().map(|item| if let Self::Move(one) = item { &**one } else { item.mistyped("move") })
     }
 
-    /// A state's value as the position keeps it.
-    pub fn to_state(&self) -> i64 {
-        match *self {
-            Self::Bool(holds) => holds.into(),
-            Self::Cell(cell) => i64::from(cell.col) << 32 | i64::from(cell.row),
-            Self::Dir(dir) => i64::from(dir.right) << 32 | i64::from(dir.up as u32),
-            _ => self.as_int(),
+    #[inline(always)]
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Self::Int(_) => Some(Scalar::Int),
+            Self::Bool(_) => Some(Scalar::Bool),
+            Self::Cell(_) => Some(Scalar::Cell),
+            Self::Dir(_) => Some(Scalar::Dir),
+            Self::Piece(_) => Some(Scalar::Piece),
+            Self::Mark(_) => Some(Scalar::Mark),
+            Self::Nothing | Self::Text(_) | Self::Cells(_) | Self::List(_) | Self::Move(_) => None,
         }
     }
 
-    #[inline]
-    pub fn from_state(ty: Type, bits: i64) -> Self {
-        match ty {
-            Type::Bool => Self::Bool(bits != 0),
-            Type::Cell => Self::Cell(Cell { col: (bits >> 32) as u32, row: bits as u32 }),
-            Type::Dir => Self::Dir(Dir { right: (bits >> 32) as i32, up: bits as i32 }),
-            _ => Self::Int(bits),
+    /// A scalar, packed.
+    #[inline(always)]
+    pub fn word(&self) -> i64 {
+        match *self {
+            Self::Int(n) => n,
+            Self::Bool(holds) => holds.into(),
+            Self::Cell(cell) => cell.pack(),
+            Self::Dir(dir) => dir.pack(),
+            Self::Piece(piece) => piece.pack(),
+            Self::Mark(mark) => mark.pack(),
+            Self::Nothing | Self::Text(_) | Self::Cells(_) | Self::List(_) | Self::Move(_) => self.mistyped("word"),
         }
     }
 
@@ -168,7 +130,7 @@ impl Value {
     /// since a list that shares its items can be far larger in print than in memory.
     pub fn write(&self, legend: &Legend, out: &mut String, most: usize) {
         match self {
-            Self::Text(text) => out.push_str(&text.string),
+            Self::Text(text) => out.push_str(text.as_str()),
             _ => self.write_literal(legend, out, most),
         }
     }
@@ -178,6 +140,11 @@ impl Value {
         let mut out = String::new();
         self.write_literal(legend, &mut out, 1000);
         text::clip(&out, 200)
+    }
+
+    /// As a part of a move's short form.
+    pub fn short_form(&self, legend: &Legend) -> String {
+        if let Self::Text(text) = self { text.as_str().into() } else { self.brief(legend).replace(' ', "") }
     }
 
     fn write_literal(&self, legend: &Legend, out: &mut String, most: usize) {
@@ -190,9 +157,9 @@ impl Value {
             Self::Dir(dir) => _ = write!(out, "{dir}"),
             Self::Piece(piece) => out.push_str(legend.piece_name(*piece)),
             Self::Mark(mark) => out.push_str(legend.mark_name(*mark)),
-            Self::Text(text) => out.push_str(&text::quoted(&text.string)),
+            Self::Text(text) => out.push_str(&text::quoted(text.as_str())),
             Self::Cells(set) => write_list(set.cells().map(Self::Cell), legend, out, most),
-            Self::List(items) => write_list(items.iter().cloned(), legend, out, most),
+            Self::List(items) => write_list(items.iter(), legend, out, most),
             Self::Move(m) => out.push_str(&m.command(legend)),
         }
     }
@@ -211,6 +178,24 @@ fn write_list(items: impl Iterator<Item = Value>, legend: &Legend, out: &mut Str
 }
 
 impl Move {
+    /// Its `in` slots run together, or its words if it has none. A comma keeps apart two values that would merge.
+    pub fn short_form(&self, legend: &Legend) -> String {
+        let Self::Rule(phrase, values) = self else { return "pass".into() };
+        let (mut form, mut last) = (String::new(), &Value::Nothing);
+        for (value, _) in values.iter().zip(phrase.slots()).filter(|(_, (_, single))| !single) {
+            let spelt = value.short_form(legend);
+            let merges = match last {
+                Value::Dir(_) => spelt.starts_with(['t', 'b', 'T', 'B']),
+                Value::Text(_) => true,
+                _ => form.ends_with(|c: char| c.is_ascii_digit()) && spelt.starts_with(|c: char| c.is_ascii_digit()),
+            };
+            form += if merges { "," } else { "" };
+            form += &spelt;
+            last = value;
+        }
+        if *last == Value::Nothing { phrase.words().collect() } else { form }
+    }
+
     /// The command that makes the move.
     pub fn command(&self, legend: &Legend) -> String {
         let Self::Rule(phrase, values) = self else { return "pass".into() };

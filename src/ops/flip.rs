@@ -12,7 +12,12 @@ pub(crate) struct Run {
     pub end: Option<Index>,
 }
 
-pub(crate) fn flip(position: &mut Position, from: Index, dirs: &[Dir], opposing: &Area) -> Result<(), Refusal> {
+pub(crate) fn flip(
+    position: &mut Position,
+    from: Index,
+    dirs: impl IntoIterator<Item = Dir>,
+    opposing: &Area,
+) -> Result<(), Refusal> {
     let piece = piece_on(position, from)?;
     let flipped = flips(position, piece, from, dirs, opposing);
     if flipped.is_empty() {
@@ -23,7 +28,13 @@ pub(crate) fn flip(position: &mut Position, from: Index, dirs: &[Dir], opposing:
 }
 
 /// The cells that `piece` on `from` would flip.
-pub(crate) fn flips(position: &Position, piece: Piece, from: Index, dirs: &[Dir], opposing: &Area) -> CellSet {
+pub(crate) fn flips(
+    position: &Position,
+    piece: Piece,
+    from: Index,
+    dirs: impl IntoIterator<Item = Dir>,
+    opposing: &Area,
+) -> CellSet {
     let geometry = position.geometry();
     let closed = runs(position, piece, from, dirs, opposing)
         .filter(|run| run.end.is_some_and(|end| position.piece(end) == piece));
@@ -35,12 +46,12 @@ pub(crate) fn runs(
     position: &Position,
     piece: Piece,
     from: Index,
-    dirs: &[Dir],
+    dirs: impl IntoIterator<Item = Dir>,
     opposing: &Area,
 ) -> impl Iterator<Item = Run> {
     let opposes =
         move |index| ![piece, Piece::NONE].contains(&position.piece(index)) && opposing.contains(position, index);
-    dirs.iter().filter_map(move |&dir| {
+    dirs.into_iter().filter_map(move |dir| {
         let mut length = 0;
         let end = position.geometry().walk(from, dir).find(|&index| {
             let goes_on = opposes(index);

@@ -1,9 +1,9 @@
 //! What is drawn in one cell: discs for players, and a clear glyph for the rest.
 
 use crate::grid::Piece;
-use crate::ir::World;
 use crate::notation::Content;
 use crate::text::escaped;
+use crate::world::World;
 
 /// A fill, an outline, and the colour of text on it.
 type Paint = (&'static str, &'static str, &'static str);

@@ -6,10 +6,10 @@ use super::CELL;
 use super::glyph::{disc_paint, glyph};
 use crate::diagnostic::Problem;
 use crate::grid::{CellSet, Geometry, Index, Position, column_name};
-use crate::ir::World;
 use crate::limits;
 use crate::notation::Content;
 use crate::text::escaped;
+use crate::world::World;
 
 const MARGIN: u32 = 32;
 const CAPTION: u32 = 26;

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Run;
+use crate::bytecode::{Argument, Command, Verb};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::eval::{Deed, Eval, Stop};
+use crate::eval::{Edit, Eval, Frame, Stop};
 use crate::grid::{Checkpoint, Status};
-use crate::ir::{Args, Command, Effects, Expr, Move, Phrase, Rule, Slot, Type, Value, Verb};
+use crate::ir::{Move, Phrase, Rule, Value};
 use crate::notation::diagram::Diagram;
 use crate::text;
+use crate::world::Routine;
 
 /// Why a command is being tried, which decides whether a refusal is worth putting into words.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,8 +40,8 @@ pub(super) type Tried = Eval<Option<Rejection>>;
 /// One change of the position.
 #[derive(Clone, Copy)]
 pub(super) enum Step<'s> {
-    Deed(&'s Deed),
-    Move(&'s Rule, &'s [Value]),
+    Edit(Edit<'s>),
+    Move(&'s Routine<Rule>, &'s [Value]),
     Pass,
     Turn(u8),
     Setup(&'s Diagram),
@@ -71,48 +73,61 @@ type Values = SmallVec<[Value; 4]>;
 
 impl<'r> Run<'r, '_> {
     #[inline]
-    pub(super) fn make(&mut self, command: &Command, span: Span) -> Eval<()> {
-        if command.args.effects().meets(Effects::MAY_CHANGE_POSITION) {
-            return self.make_with_fixed_values(command, span);
-        }
-        let (before, last_move, steps) =
-            (self.machine.position.checkpoint(), self.shell.session.last_move, self.shell.session.steps);
-        let tried = self.attempt(command, if command.tried { Purpose::Attempt } else { Purpose::Make }, span);
-        let session = &mut *self.shell.session;
-        if !matches!(tried, Ok(None | Some(Rejection { skipped: true, .. }))) {
-            self.machine.position.rewind(before);
+    pub(super) fn make(&mut self, command: &Command, frame: Frame) -> Eval<()> {
+        let before = self.prepare(command, frame)?;
+        let (last_move, steps) = (self.shell.session.last_move, self.shell.session.steps);
+        let tried = self.attempt(command, frame, if command.tried { Purpose::Attempt } else { Purpose::Make });
+        let (session, position) = (&mut *self.shell.session, &mut self.machine.position);
+        // A forced pass is taken back with the move that it was made for.
+        let only_passed = session.steps == steps && position.turn != before.turn();
+        if only_passed || !matches!(tried, Ok(None | Some(Rejection { skipped: true, .. }))) {
+            position.rewind(before);
             session.last_move = last_move;
         } else if !self.shell.around.settings.keeps_history {
-            self.machine.position.forget();
+            position.forget();
             session.last_move = None;
         } else if session.steps != steps {
             session.history.push(before);
         }
         match tried? {
-            Some(Rejection { skipped, warns, problem: Some(problem) }) => self.report(problem, skipped, warns, span),
+            Some(Rejection { skipped, warns, problem: Some(problem) }) => {
+                self.report(problem, skipped, warns, command.span)
+            }
             _ => Ok(()),
         }
     }
 
-    /// A function among the values makes commands of its own. Those come first, and are not part of this one.
-    #[cold]
-    fn make_with_fixed_values(&mut self, command: &Command, span: Span) -> Eval<()> {
-        if matches!(command.verb, Verb::Rule(_)) && command.times > 0 {
-            return self.make_after_pass(command, span);
+    /// Works out the values that a move has deferred, and says where the command begins.
+    #[inline(always)]
+    fn prepare(&mut self, command: &Command, frame: Frame) -> Eval<Checkpoint> {
+        let (before, steps) = (self.machine.position.checkpoint(), self.shell.session.steps);
+        let Verb::Rule { deferred: Some(entry), .. } = command.verb else { return Ok(before) };
+        self.machine.freeze_sets();
+        let done = self.pass_before_values(command, frame, entry).and_then(|()| self.eval().run_thunk(frame, entry));
+        // A function among the values has made commands of its own. Those come first, and are not part of this one.
+        if self.shell.session.steps != steps {
+            return done.map(|_| self.machine.position.checkpoint());
         }
-        let args = self.eval().fixed(&command.args)?;
-        self.make(&Command { args, verb: command.verb.clone(), ..*command }, span)
+        done.map(|_| before).inspect_err(|_| self.machine.position.rewind(before))
     }
 
-    /// The same for a move, whose values are worked out as if a forced pass had been made, unless they make commands.
-    fn make_after_pass(&mut self, command: &Command, span: Span) -> Eval<()> {
-        let (before, steps) = (self.machine.position.checkpoint(), self.shell.session.steps);
-        let passed = !command.args.effects().meets(Effects::CHANGES_POSITION) && self.eval().pass_if_forced()?;
-        let args = self.eval().fixed(&command.args);
-        if passed && self.shell.session.steps == steps {
-            self.machine.position.rewind(before);
+    /// A forced pass is made before the values are worked out. But to learn that the mover is stuck costs a look at
+    /// every move, so where it cannot be told apart, the move is tried first and the pass only if that is refused.
+    fn pass_before_values(&mut self, command: &Command, frame: Frame, entry: u32) -> Eval<()> {
+        let Verb::Rule { phrase, args, repeatable, .. } = &command.verb else { return Ok(()) };
+        if !self.world.has_passes() || command.times == 0 {
+            return Ok(());
         }
-        self.make(&Command { args: args?, verb: command.verb.clone(), ..*command }, span)
+        let rule = self.rule_of(phrase, command.span)?;
+        let make = |this: &mut Self| {
+            this.eval().run_thunk(frame, entry)?;
+            let values = this.values(args, frame, command.span)?;
+            this.eval().make(rule, &values)
+        };
+        if !(*repeatable && self.speculate(make).is_ok()) {
+            self.eval().pass_if_forced()?;
+        }
+        Ok(())
     }
 
     #[cold]
@@ -131,63 +146,73 @@ impl<'r> Run<'r, '_> {
     pub(super) fn suppose<T>(
         &mut self,
         command: &Command,
+        frame: Frame,
         purpose: Purpose,
-        span: Span,
         look: impl FnOnce(&mut Self, Option<Rejection>) -> Eval<T>,
     ) -> Eval<T> {
-        let before = self.machine.position.checkpoint();
-        let seen = self.attempt(command, purpose, span).and_then(|rejection| look(self, rejection));
+        let before = self.prepare(command, frame)?;
+        let seen = self.attempt(command, frame, purpose).and_then(|rejection| look(self, rejection));
         self.machine.position.rewind(before);
         seen
     }
 
-    pub(super) fn is_legal(&mut self, command: &Command, span: Span) -> Eval<bool> {
-        self.suppose(command, Purpose::Test, span, |_, rejection| Ok(rejection.is_none()))
+    /// Runs `work` unobserved, and then takes back whatever it did to the position.
+    pub(super) fn speculate<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let speculation = self.machine.begin_speculation();
+        let result = work(self);
+        self.machine.end_speculation(speculation);
+        result
+    }
+
+    pub(super) fn is_legal(&mut self, command: &Command, frame: Frame) -> Eval<bool> {
+        self.suppose(command, frame, Purpose::Test, |_, rejection| Ok(rejection.is_none()))
     }
 
     #[inline(always)]
-    fn attempt(&mut self, command: &Command, purpose: Purpose, span: Span) -> Tried {
+    fn attempt(&mut self, command: &Command, frame: Frame, purpose: Purpose) -> Tried {
+        let (span, times) = (command.span, command.times);
         let trial = Trial { purpose, span, skips: false };
-        match &command.verb {
-            Verb::Rule(phrase) => self.attempt_move(command, self.rule_of(phrase, span)?, trial),
-            _ => self.attempt_other(command, trial),
+        let set = self.machine.take_operand(matches!(command.verb, Verb::Operation { has_set: true, .. }));
+        match command.verb {
+            Verb::Rule { ref phrase, ref args, .. } => {
+                let rule = self.rule_of(phrase, span)?;
+                self.repeat(
+                    times,
+                    #[inline(always)]
+                    |this| {
+                        let values = this.values(args, frame, span)?;
+                        this.try_step(Step::Move(rule, &values), Trial { skips: rule.skips, ..trial })
+                    },
+                )
+            }
+            Verb::Operation { ref operation, .. } => {
+                self.repeat_step(times, Step::Edit(Edit { operation, frame, set: set.as_ref() }), trial)
+            }
+            Verb::Play(moves, at) => {
+                let moves = self.machine.value(frame, moves).clone();
+                self.repeat(times, |this| this.play(&moves, at, trial))
+            }
+            Verb::Turn(piece) => {
+                let turn =
+                    self.world.turn_of(self.machine.operand(frame, piece)).map_err(|problem| problem.at(span))?;
+                self.repeat_step(times.min(1), Step::Turn(turn), trial)
+            }
+            Verb::Setup(text, at) => match self.diagram(&self.machine.value(frame, text).clone(), at) {
+                Err(Stop::Failed(problem)) if problem.code() == Code::BadDiagram => trial.reject_text(problem),
+                diagram => self.repeat_step(times.min(1), Step::Setup(&diagram?), trial),
+            },
+            Verb::Pass => self.repeat_step(times, Step::Pass, trial),
         }
     }
 
-    fn attempt_other(&mut self, command: &Command, trial: Trial) -> Tried {
-        let span = trial.span;
-        let value_span = if let Args::Computed(exprs) = &command.args { exprs[0].span } else { span };
-        match &command.verb {
-            Verb::Op(op) => {
-                let deed = self.eval().prepare(*op, &command.args, span)?;
-                self.repeat(command.times, |this| this.try_step(Step::Deed(&deed), trial))
-            }
-            Verb::Play => {
-                let moves = self.eval().arg(&command.args, 0)?;
-                self.repeat(command.times, |this| this.play(&moves, value_span, trial))
-            }
-            Verb::Turn => {
-                let piece = self.eval().arg(&command.args, 0)?.as_piece();
-                let turn = self.eval().turn_of(piece, span)?;
-                self.repeat(command.times.min(1), |this| this.try_step(Step::Turn(turn), trial))
-            }
-            Verb::Setup => {
-                let text = self.eval().arg(&command.args, 0)?;
-                let diagram = match self.diagram(&text, value_span) {
-                    Err(Stop::Failed(problem)) if problem.code() == Code::BadDiagram => {
-                        return trial.reject_text(problem);
-                    }
-                    read => read?,
-                };
-                self.repeat(command.times.min(1), |this| this.try_step(Step::Setup(&diagram), trial))
-            }
-            Verb::Pass | Verb::Rule(_) => self.repeat(command.times, |this| this.try_step(Step::Pass, trial)),
-        }
+    #[inline(never)]
+    fn repeat_step(&mut self, times: u32, step: Step, trial: Trial) -> Tried {
+        self.repeat(times, |this| this.try_step(step, trial))
     }
 
     /// The rule that a phrase belongs to now.
     #[inline]
-    pub(super) fn rule_of(&self, phrase: &Arc<Phrase>, span: Span) -> Eval<&'r Rule> {
+    pub(super) fn rule_of(&self, phrase: &Arc<Phrase>, span: Span) -> Eval<&'r Routine<Rule>> {
         match self.world.rules.get(phrase.rule) {
             Some(rule) if Arc::ptr_eq(&rule.phrase, phrase) => Ok(rule),
             _ => Err(Problem::new(
@@ -199,86 +224,23 @@ impl<'r> Run<'r, '_> {
         }
     }
 
-    /// A forced pass is made before the values are worked out. But to learn that the mover is stuck costs a look at
-    /// every move, so where it cannot be told apart, the move is tried first and the pass only if that is refused.
+    /// The values of a move, with each piece that stands for a cell found.
     #[inline(always)]
-    fn attempt_move(&mut self, command: &Command, rule: &Rule, trial: Trial) -> Tried {
-        let trial = Trial { skips: rule.skips, ..trial };
-        if self.world.stuck.is_none()
-            && command.times > 0
-            && command.args.effects().meets(Effects::READS.with(Effects::ASKS).with(Effects::CALLS))
-        {
-            return self.attempt_after_pass(command, rule, trial);
-        }
-        self.attempt_with_values(command, rule, trial)
-    }
-
-    #[inline(never)]
-    fn attempt_after_pass(&mut self, command: &Command, rule: &Rule, trial: Trial) -> Tried {
-        let before = self.machine.position.checkpoint();
-        if !command.args.effects().meets(Effects::UNREPEATABLE) {
-            let coverage = self.machine.coverage.take();
-            let values = self.values(&command.args, rule).and_then(|values| self.located(rule, &values, trial.span));
-            let made = values.and_then(|values| self.eval().make(rule, &values));
-            self.machine.position.rewind(before);
-            self.machine.coverage = coverage;
-            if made.is_ok() {
-                return self.attempt_with_values(command, rule, trial);
-            }
-        }
-        self.eval().pass_if_forced()?;
-        let passed = self.machine.position.checkpoint();
-        let tried = self.attempt_with_values(command, rule, trial)?;
-        if tried.is_some() && self.machine.position.checkpoint() == passed {
-            self.machine.position.rewind(before);
-        }
-        Ok(tried)
-    }
-
-    #[inline(always)]
-    fn attempt_with_values(&mut self, command: &Command, rule: &Rule, trial: Trial) -> Tried {
-        // Judge scripts make millions of moves by one direction, which needs no list.
-        if let [Slot { ty: Type::Dir, .. }] = rule.slots[..] {
-            let dir = [self.eval().arg(&command.args, 0)?];
-            let tried = self.repeat(
-                command.times,
-                #[inline(always)]
-                |this| this.try_step(Step::Move(rule, &dir), trial),
-            );
-            dir.into_iter().for_each(Value::discard);
-            return tried;
-        }
-        let values = self.values(&command.args, rule)?;
-        let locates = rule
-            .slots
-            .iter()
-            .zip(&values)
-            .any(|(slot, value)| slot.ty == Type::Cell && matches!(value, Value::Piece(_)));
-        self.repeat(command.times, |this| match locates {
-            true => this
-                .located(rule, &values, trial.span)
-                .and_then(|values| this.try_step(Step::Move(rule, &values), trial)),
-            false => this.try_step(Step::Move(rule, &values), trial),
-        })
-    }
-
-    #[inline(always)]
-    fn values(&mut self, args: &Args, rule: &Rule) -> Eval<Values> {
-        let mut values = Values::new();
-        for (n, slot) in rule.slots.iter().enumerate() {
-            let value = self.eval().arg(args, n)?;
-            values.push(if slot.ty == Type::Cells { self.eval().as_cells(&value) } else { value });
+    fn values(&self, args: &[Argument], frame: Frame, span: Span) -> Eval<Values> {
+        let (machine, mut values) = (&*self.machine, Values::new());
+        for &arg in args {
+            values.push(match arg {
+                Argument::Word(kind, word) => kind.boxed(machine.operand(frame, word)),
+                Argument::Value(value) => machine.value(frame, value).clone(),
+                Argument::Locate(piece) => {
+                    let index = machine
+                        .locate(self.world, machine.operand(frame, piece))
+                        .map_err(|problem| problem.at(span))?;
+                    Value::Cell(machine.position.geometry().cell(index))
+                }
+            });
         }
         Ok(values)
-    }
-
-    /// The values, with each piece that stands for a cell found.
-    fn located(&mut self, rule: &Rule, values: &[Value], span: Span) -> Eval<Values> {
-        let evaluator = self.eval();
-        let locate = |(slot, value): (&Slot, &Value)| {
-            if slot.ty == Type::Cell { evaluator.locate(value, span).map(Value::Cell) } else { Ok(value.clone()) }
-        };
-        rule.slots.iter().zip(values).map(locate).collect()
     }
 
     #[inline(always)]
@@ -340,7 +302,7 @@ impl<'r> Run<'r, '_> {
         };
         refused(self, stop)?;
         self.machine.position.rewind(before);
-        if self.world.stuck.is_none() && matches!(step, Step::Move(..)) && self.eval().pass_if_forced()? {
+        if self.world.has_passes() && matches!(step, Step::Move(..)) && self.eval().pass_if_forced()? {
             let passed = self.machine.position.checkpoint();
             match self.step(step, trial.span) {
                 Ok(()) => return Ok(None),
@@ -369,9 +331,13 @@ impl<'r> Run<'r, '_> {
             self.eval().status()?;
         }
         let before = self.machine.position.checkpoint();
-        self.machine.explaining = true;
-        let again = self.step(step, trial.span);
-        self.machine.explaining = false;
+        let again = match step {
+            Step::Move(rule, values) => self.eval().explaining(|evaluator| evaluator.make(rule, values)),
+            Step::Edit(edit) => {
+                self.eval().explaining(|evaluator| evaluator.machine.perform(evaluator.world, edit, trial.span))
+            }
+            Step::Pass | Step::Turn(_) | Step::Setup(_) => self.step(step, trial.span),
+        };
         if let Err(Stop::Failed(problem)) = again {
             return Err(problem.into());
         }
@@ -386,9 +352,9 @@ impl<'r> Run<'r, '_> {
     #[inline(always)]
     fn step(&mut self, step: Step, span: Span) -> Eval<()> {
         match step {
-            Step::Move(rule, values) => return self.eval().make(rule, values).map(drop),
+            Step::Move(rule, values) => return self.eval().make(rule, values),
             Step::Pass => return self.eval().pass(span),
-            Step::Deed(deed) => self.eval().perform(deed, span)?,
+            Step::Edit(edit) => self.machine.perform(self.world, edit, span)?,
             Step::Turn(turn) => self.machine.position.turn = turn,
             Step::Setup(diagram) => self.set_up(diagram)?,
         }
@@ -401,12 +367,11 @@ impl<'r> Run<'r, '_> {
             Step::Move(rule, values) => Move::Rule(rule.phrase.clone(), values.to_vec()).command(&self.world.legend),
             Step::Pass => "pass".into(),
             Step::Setup(_) => "setup".into(),
-            Step::Deed(_) | Step::Turn(_) => self.code(span),
+            Step::Edit(_) | Step::Turn(_) => self.code(span),
         }
     }
 
-    pub(super) fn undo(&mut self, count: Option<&Expr>, span: Span) -> Eval<()> {
-        let count = count.map_or(Ok(1), |count| self.eval().int(count))?;
+    pub(super) fn undo(&mut self, count: i64, span: Span) -> Eval<()> {
         let history = &mut self.shell.session.history;
         let Some(kept) = usize::try_from(count).ok().and_then(|count| history.len().checked_sub(count)) else {
             let message = match history.len() {

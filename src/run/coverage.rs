@@ -6,7 +6,11 @@ use foldhash::HashSet;
 
 use crate::diagnostic::{Code, Sources, Span, tidy};
 use crate::eval::Branch;
-use crate::ir::{Args, Block, Builtin, Command, Expr, ExprKind, If, Op, Rule, StmtKind, Type, Value, Var, Verb, World};
+use crate::ir::{
+    Block, Command, Domain, Expr, ExprKind, If, Iterable, Measure, Operation, Rule, Sets, StmtKind, Type, Value, Var,
+    Verb,
+};
+use crate::world::World;
 
 /// One way for one place to go, named so that it is the same in every script that uses the rule.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,20 +47,20 @@ impl Coverage {
         for rule in &world.rules {
             survey.rule = Some(rule);
             survey.add(rule.header, Branch::Made);
-            if !rule.forced && world.rules.iter().any(|rule| rule.forced) {
+            if !rule.forced && world.forced_rules > 0 {
                 survey.add(rule.header, Branch::Refused(Code::Forced));
             }
             for slot in &rule.slots {
                 // A domain of all eight directions leaves out only what nobody would write.
-                if slot.domain.as_const() != Some(&Value::dirs(&crate::grid::Dir::AROUND)) {
+                if domain_of(slot).first().and_then(Expr::as_const) != Some(&Value::dirs(&crate::grid::Dir::AROUND)) {
                     survey.add(slot.span, Branch::Refused(Code::NotAllowed));
                 }
-                survey.expr(&slot.domain);
+                domain_of(slot).iter().for_each(|part| survey.expr(part));
             }
             survey.block(&rule.body);
         }
         survey.rule = None;
-        world.pass.iter().for_each(|pass| survey.block(&pass.body));
+        world.pass_body().iter().for_each(|pass| survey.block(&pass.body));
         for ending in &world.endings {
             survey.add(ending.condition.span, Branch::Condition(true));
             survey.expr(&ending.condition.expr);
@@ -103,20 +107,25 @@ impl Survey<'_> {
         let mut filled = Vec::new();
         for statement in &block.statements {
             match &statement.kind {
-                StmtKind::Set(_, expr)
-                | StmtKind::Extend(_, expr)
-                | StmtKind::Discard(expr)
-                | StmtKind::Return(Some(expr)) => self.expr(expr),
+                StmtKind::Set(_, expr) | StmtKind::Discard(expr) | StmtKind::Return(Some(expr)) => self.expr(expr),
                 StmtKind::SetItem(assignment) => self.expr(&assignment.value),
                 StmtKind::If(choice) => self.choice(choice),
-                StmtKind::For(parts) => self.headed(&parts.1, &parts.2),
+                StmtKind::Modify(change) => self.expr(&change.operand),
+                StmtKind::For(parts) => {
+                    parts.1.operands().iter().for_each(|part| self.expr(part));
+                    self.block(&parts.2);
+                }
                 StmtKind::While(parts) | StmtKind::Repeat(parts) => self.headed(&parts.0, &parts.1),
                 StmtKind::Require(parts) => {
                     self.add(statement.span, Branch::Refused(Code::Required));
                     self.expr(&parts.0);
                 }
                 StmtKind::Command(command) => self.command(command, statement.span, &mut filled),
-                _ => {}
+                StmtKind::Break
+                | StmtKind::Continue
+                | StmtKind::Return(None)
+                | StmtKind::Again
+                | StmtKind::Action(_) => {}
             }
         }
         block.value.iter().for_each(|value| self.expr(value));
@@ -137,7 +146,7 @@ impl Survey<'_> {
 
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Not(operand) => self.expr(operand),
+            ExprKind::Not(operand) | ExprKind::Convert(_, operand) => self.expr(operand),
             ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Arithmetic(_, pair) | ExprKind::Compare(_, pair) => {
                 pair.iter().for_each(|operand| self.expr(operand));
             }
@@ -147,12 +156,14 @@ impl Survey<'_> {
             ExprKind::Comprehension(list) => {
                 list.clauses
                     .iter()
-                    .flat_map(|clause| clause.condition.iter().chain([&clause.items]))
+                    .flat_map(|clause| clause.condition.iter().chain(clause.items.operands()))
                     .chain([&list.item])
                     .for_each(|part| self.expr(part));
             }
             ExprKind::If(choice) => self.choice(choice),
-            _ => {}
+            ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::State(_) | ExprKind::Template(_) => {}
+            // No rule asks a question.
+            ExprKind::Legal(_) | ExprKind::After(_) | ExprKind::Solve(_) => {}
         }
         if let ExprKind::Call(function, _) = expr.kind
             && !self.functions.contains(&function)
@@ -166,61 +177,59 @@ impl Survey<'_> {
 
     /// The ways that an operation can be refused, leaving out those that the rule's own header plainly rules out.
     fn command(&mut self, command: &Command, span: Span, filled: &mut Vec<Var>) {
-        let Verb::Op(op) = command.verb else { return };
-        let args: Vec<Expr> = match &command.args {
-            Args::Computed(exprs) => exprs.to_vec(),
-            Args::Const(values) => {
-                values.iter().map(|value| Expr::constant(value.clone(), Type::Nothing, span)).collect()
-            }
-        };
+        let Verb::Operation(operation) = &command.verb else { return };
+        let args = operation.operands();
         args.iter().for_each(|arg| self.expr(arg));
         let var = |n: usize| if let ExprKind::Var(var) = args[n].kind { Some(var) } else { None };
-        let domain = |n: usize| {
-            if let Some(Var::Local(slot)) = var(n) {
-                self.rule?.slots.get(slot as usize).map(|slot| &slot.domain)
-            } else {
-                None
-            }
-        };
-        let is_pick = |n: usize| {
-            args[n]
-                .args_of(Builtin::First)
-                .or(args[n].args_of(Builtin::Last))
-                .is_some_and(|set| set[0].ty == Type::Cells)
-        };
-        let may_be_off = |n: usize| args[n].ty.leaf() == Type::Cell && domain(n).is_none() && !is_pick(n);
+        let domain = |n: usize| domain_of(self.rule?.slots.iter().find(|slot| Some(slot.var) == var(n))?).first();
+        let is_pick = |n: usize| args[n].args_of(Measure::First).or(args[n].args_of(Measure::Last)).is_some();
+        // Operands that are all written out are taken to be on the board.
+        let is_written_out = args.iter().all(|arg| arg.as_const().is_some());
+        let may_be_off =
+            |n: usize| !is_written_out && args[n].ty.leaf() == Type::Cell && domain(n).is_none() && !is_pick(n);
         let may_be_vacant = |n: usize| {
             !var(n).is_some_and(|var| filled.contains(&var))
                 && !domain(n).is_some_and(|domain| within(domain, holds_pieces))
         };
-        let is_mark = || args[0].ty == Type::Mark || matches!(args[0].as_const(), Some(Value::Mark(_)));
-        let is_free = |n: usize| within(domain(n).unwrap_or(&args[n]), |set| set.args_of(Builtin::Empty).is_some());
 
-        let ways = match op {
-            Op::Put => vec![(Code::OffBoard, may_be_off(1)), (Code::Occupied, !is_mark() && !is_free(1))],
-            Op::Change | Op::Clear => vec![(Code::OffBoard, may_be_off(0))],
-            Op::Unmark => vec![(Code::OffBoard, may_be_off(1))],
-            Op::Shift => vec![(Code::OffBoard, may_be_off(0) || may_be_off(1)), (Code::NoPiece, may_be_vacant(0))],
-            Op::Flip => vec![(Code::OffBoard, may_be_off(0)), (Code::NoPiece, may_be_vacant(0)), (Code::NoFlips, true)],
-            Op::Push => vec![
+        let is_free = |n: usize| within(domain(n).unwrap_or(args[n]), |set| set.args_of(Sets::Empty).is_some());
+
+        let ways = match **operation {
+            Operation::Put { .. } => vec![(Code::OffBoard, may_be_off(1)), (Code::Occupied, !is_free(1))],
+            Operation::Change { .. } | Operation::Clear { .. } => vec![(Code::OffBoard, may_be_off(0))],
+            Operation::Mark { .. } => vec![(Code::OffBoard, may_be_off(1))],
+            Operation::Shift { .. } => {
+                vec![(Code::OffBoard, may_be_off(0) || may_be_off(1)), (Code::NoPiece, may_be_vacant(0))]
+            }
+            Operation::Flip { .. } => {
+                vec![(Code::OffBoard, may_be_off(0)), (Code::NoPiece, may_be_vacant(0)), (Code::NoFlips, true)]
+            }
+            Operation::Push { .. } => vec![
                 (Code::NoPiece, may_be_vacant(0)),
                 (Code::OffBoard, true),
                 (Code::PushOffBoard, true),
                 (Code::Blocked, true),
             ],
-            Op::Assign(_) => Vec::new(),
+            Operation::Assign { .. } => Vec::new(),
         };
-        filled.extend((op == Op::Put && !is_mark()).then(|| var(1)).flatten());
+        filled.extend(matches!(**operation, Operation::Put { .. }).then(|| var(1)).flatten());
         ways.into_iter().filter(|way| way.1).for_each(|way| self.add(span, Branch::Refused(way.0)));
+    }
+}
+
+fn domain_of(slot: &crate::ir::Slot) -> &[Expr] {
+    match &slot.domain {
+        Domain::Single(only) => std::slice::from_ref(only),
+        Domain::Each(items) => Iterable::operands(items),
     }
 }
 
 /// Whether a set is, or is an intersection with, one that passes the test.
 fn within(set: &Expr, test: fn(&Expr) -> bool) -> bool {
-    test(set) || set.args_of(Builtin::Intersect).is_some_and(|parts| parts.iter().any(|part| within(part, test)))
+    test(set) || set.args_of(Sets::Intersection).is_some_and(|parts| parts.iter().any(|part| within(part, test)))
 }
 
 fn holds_pieces(set: &Expr) -> bool {
-    set.args_of(Builtin::Mine).or(set.args_of(Builtin::Theirs)).is_some()
-        || set.args_of(Builtin::ToCells).is_some_and(|inner| inner[0].ty == Type::Piece)
+    set.args_of(Sets::Mine).or(set.args_of(Sets::Theirs)).is_some()
+        || set.args_of(Sets::Cells).is_some_and(|inner| inner[0].ty == Type::Piece)
 }

@@ -1,10 +1,19 @@
 //! Declarations, as they take effect.
 
+use std::sync::Arc;
+
 use super::{Run, Shell};
+use crate::bytecode::{Chunk, Emitter};
 use crate::diagnostic::Span;
-use crate::eval::{Eval, Evaluator, Machine};
+use crate::eval::{Eval, Machine};
 use crate::grid::{Kinds, Position, Status};
-use crate::ir::{Declaration, Player, State, World};
+use crate::ir::{Declaration, Stuck};
+use crate::world::{Ending, Player, Routine, StateVariable, World};
+
+fn routine<T>(definition: &Arc<T>, machine: &Machine, translate: fn(Emitter, &T) -> Chunk) -> Arc<Routine<T>> {
+    let code = translate(Emitter::new(machine.observer.coverage.is_some()), definition);
+    Arc::new(Routine { definition: definition.clone(), code })
+}
 
 impl Shell<'_> {
     pub(super) fn declare(
@@ -39,34 +48,39 @@ impl Shell<'_> {
                 machine.position.declare(legend.pieces.len(), legend.marks.len());
             }
             Declaration::Players(players) => {
-                let mut evaluator = Evaluator::new(world, machine, self);
-                let player = |(piece, forward): &(_, Option<_>)| {
-                    Ok(Player {
-                        piece: *piece,
-                        forward: forward.as_ref().map(|dir| evaluator.dir(dir)).transpose()?,
-                        kinds: Kinds::default(),
-                    })
+                let player = |&(piece, forward): &(_, Option<_>)| Player {
+                    piece,
+                    forward: forward.map(|dir| machine.variable(dir, None).as_dir()),
+                    kinds: Kinds::default(),
                 };
-                world.players = players.iter().map(player).collect::<Eval<_>>()?;
+                world.players = players.iter().map(player).collect();
                 machine.position.turn = 0;
                 self.forget_history(machine);
             }
-            Declaration::State(name, value) => {
-                let initial = Evaluator::new(world, machine, self).value(value)?.to_state();
-                world.states.push(State { name: name.clone(), ty: value.ty, initial });
+            Declaration::State(name, ty, first) => {
+                let initial = machine.variable(*first, None).word();
+                world.states.push_back(StateVariable { name: name.clone(), ty: *ty, initial });
                 machine.position.declare_state(initial);
             }
             Declaration::Function(index, function) if *index == world.functions.len() => {
                 // Nothing calls it yet, so it cannot change how the game stands.
-                world.functions.push(function.clone());
+                world.functions.push_back(routine(function, machine, Emitter::function));
                 return Ok(());
             }
-            Declaration::Function(index, function) => world.functions[*index] = function.clone(),
-            Declaration::Rule(rule) if rule.phrase.rule == world.rules.len() => world.rules.push(rule.clone()),
-            Declaration::Rule(rule) => world.rules[rule.phrase.rule] = rule.clone(),
-            Declaration::Ending(ending) => world.endings.push(ending.clone()),
-            Declaration::Stuck(verdict, pass) => (world.stuck, world.pass) = (*verdict, pass.clone()),
-            Declaration::Score(score) => world.score = Some(score.clone()),
+            Declaration::Function(index, function) => {
+                world.functions[*index] = routine(function, machine, Emitter::function)
+            }
+            Declaration::Rule(rule) => world.set_rule(routine(rule, machine, Emitter::rule)),
+            Declaration::Ending(verdict, condition) => {
+                world
+                    .endings
+                    .push_back(Ending { verdict: *verdict, condition: routine(condition, machine, Emitter::formula) });
+            }
+            Declaration::Stuck(Stuck::Ends(verdict)) => world.stuck = Stuck::Ends(*verdict),
+            Declaration::Stuck(Stuck::Pass(body)) => {
+                world.stuck = Stuck::Pass(body.as_ref().map(|body| routine(body, machine, Emitter::function)))
+            }
+            Declaration::Score(score) => world.score = Some(routine(score, machine, Emitter::formula)),
         }
         for player in &mut world.players {
             let owned = world.legend.each_piece().filter(|&piece| world.legend.owner(piece) == player.piece);

@@ -3,9 +3,10 @@
 use super::Run;
 use crate::eval::{Eval, Evaluator};
 use crate::grid::{Change, Checkpoint, Field, Outcome, Piece, Position, Status};
-use crate::ir::{Move, World};
+use crate::ir::Move;
 use crate::notation::drawing;
 use crate::text;
+use crate::world::World;
 
 /// How many candidates are tried for the sake of a hint. It is a courtesy, and must be quick on any board.
 const MOST_CANDIDATES: usize = 20_000;
@@ -27,10 +28,9 @@ pub(crate) fn board_and_caption(evaluator: &mut Evaluator) -> String {
 
 /// Whose turn it is or how the game ended, and the states. An error in the rules is left for a command to meet.
 pub(crate) fn caption(evaluator: &mut Evaluator) -> String {
-    let (world, before, coverage) =
-        (evaluator.world, evaluator.machine.position.checkpoint(), evaluator.machine.coverage.take());
-    let (mover, puzzle) = (world.player_name(before.turn()), world.players.is_empty());
-    let standing = match evaluator.status() {
+    let (world, turn) = (evaluator.world, evaluator.machine.position.turn);
+    let (mover, puzzle) = (world.player_name(turn), world.players.is_empty());
+    let standing = evaluator.speculate(|evaluator| match evaluator.status() {
         Ok(Status::Over(outcome)) => {
             let scores = evaluator.scores().unwrap_or_default();
             let scores = (0..).zip(scores).map(|(player, score)| format!("{} {score}", world.player_name(player)));
@@ -48,9 +48,7 @@ pub(crate) fn caption(evaluator: &mut Evaluator) -> String {
         Ok(Status::MustPass) => format!("{mover} must pass"),
         _ if puzzle => String::new(),
         _ => format!("{mover} to move"),
-    };
-    evaluator.machine.position.rewind(before);
-    evaluator.machine.coverage = coverage;
+    });
     let states = evaluator.machine.position.states().iter().enumerate();
     let states = states.map(|(slot, &bits)| {
         format!("{} = {}", world.states[slot].name, world.state_value(slot, bits).brief(&world.legend))
@@ -87,23 +85,6 @@ pub(super) fn changes(world: &World, position: &Position, since: Checkpoint) -> 
 
 /// The legal moves other than a pass, as far as they can be found quickly, and whether that is all of them.
 pub(crate) fn some_moves(evaluator: &mut Evaluator) -> (Vec<Move>, bool) {
-    let (before, mut moves, mut tried) = (evaluator.machine.position.checkpoint(), Vec::new(), 0);
-    let mut complete = true;
-    for forced in [true, false] {
-        if !moves.is_empty() || !complete || matches!(evaluator.ending_status(), Ok(Status::Over(_)) | Err(_)) {
-            break;
-        }
-        let searched = evaluator.each_candidate_by(forced, &mut |evaluator, rule| {
-            let one = evaluator.current_move(rule);
-            let values = evaluator.slot_values(rule).to_vec();
-            moves.extend(evaluator.try_candidate(rule, &values)?.map(|_| one));
-            evaluator.machine.position.rewind(before);
-            // A rule may well cost the whole board.
-            tried += 1 + evaluator.machine.position.geometry().words() / 16;
-            Ok(tried < MOST_CANDIDATES)
-        });
-        complete = searched.is_ok() && tried < MOST_CANDIDATES;
-    }
-    evaluator.machine.position.rewind(before);
-    (moves, complete)
+    // A rule may well cost the whole board.
+    evaluator.some_moves(MOST_CANDIDATES.div_ceil(1 + evaluator.machine.position.geometry().words() / 16))
 }

@@ -3,12 +3,14 @@
 use super::Run;
 use super::command::Purpose;
 use super::describe::changes;
+use crate::bytecode::{Command, Counted};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::eval::{Eval, Stop};
+use crate::eval::{Eval, Frame, Stop};
 use crate::grid::{CellSet, Geometry, Index};
-use crate::ir::{Command, Expr, Value};
+use crate::ir::Value;
 use crate::notation::diagram::{self, Diagram};
 use crate::notation::{Content, drawing};
+use crate::search::Goal;
 use crate::text;
 
 fn failed(message: impl Into<String>, span: Span) -> Problem {
@@ -16,45 +18,38 @@ fn failed(message: impl Into<String>, span: Span) -> Problem {
 }
 
 impl Run<'_, '_> {
-    pub(super) fn expect(&mut self, condition: &Expr) -> Eval<()> {
-        let mut witnesses = Vec::new();
-        if self.eval().judge(condition, &mut witnesses)? {
-            return Ok(());
-        }
+    /// For a condition that does not hold, whose witnesses are those after the `first`.
+    pub(super) fn unexpected(&mut self, first: usize, reads_board: bool, span: Span) -> Problem {
+        let witnesses = self.machine.observer.witnesses.split_off(first);
         let values = Some(self.word_witnesses(&witnesses).join(", ")).filter(|values| !values.is_empty());
         let message = format!(
             "expected `{}`{}",
-            self.code(condition.span),
+            self.code(span),
             values.map_or(String::new(), |values| format!(", but {values}"))
         );
-        let mut problem = failed(message, condition.span);
-        if condition.effects.meets(crate::ir::Effects::READS) {
+        let mut problem = failed(message, span);
+        if reads_board {
             let cells =
                 CellSet::of_cells(self.machine.position.geometry(), super::refusal::witnessed_cells(&witnesses));
             problem = problem
                 .figure(drawing::around(&self.world.legend, &self.machine.position, &cells))
                 .cells(cells.cells());
         }
-        Err(problem.into())
+        problem
     }
 
-    pub(super) fn expect_board(&mut self, expr: &Expr, span: Span) -> Eval<()> {
-        let text = self.eval().value(expr)?;
-        let mismatch = match self.diagram(&text, expr.span) {
+    /// The diagram is given by the code `at`.
+    pub(super) fn expect_board(&mut self, text: &Value, at: Span, is_literal: bool, span: Span) -> Eval<()> {
+        let mismatch = match self.diagram(text, at) {
             Ok(diagram) => self.compare(&diagram, span),
             Err(Stop::Failed(problem)) if problem.code() == Code::BadDiagram => Some(problem),
             Err(stop) => return Err(stop),
         };
         let is_blessing = self.shell.around.testing.as_ref().is_some_and(|testing| testing.blessing.is_some());
-        let blessing = self
-            .shell
-            .around
-            .testing
-            .as_mut()
-            .and_then(|testing| testing.blessing.as_mut())
-            .filter(|_| expr.as_const().is_some());
+        let blessing =
+            self.shell.around.testing.as_mut().and_then(|testing| testing.blessing.as_mut()).filter(|_| is_literal);
         let actual = || diagram::write(&self.world.legend, &self.machine.position);
-        match (blessing.is_some_and(|blessing| blessing.accept(expr.span, actual(), mismatch.is_some())), mismatch) {
+        match (blessing.is_some_and(|blessing| blessing.accept(at, actual(), mismatch.is_some())), mismatch) {
             (false, Some(problem)) if is_blessing => {
                 Err(problem.help("--bless rewrites only a diagram that is written out here, in the script under test, and meets one board").into())
             }
@@ -103,10 +98,14 @@ impl Run<'_, '_> {
         Some(problem.help("if the board is right, `lagno test --bless` rewrites the diagram"))
     }
 
-    pub(super) fn expect_refused(&mut self, command: &Command, span: Span, because: Option<&Expr>) -> Eval<()> {
-        let reason = because.map(|because| self.eval().value(because)).transpose()?;
-        let before = self.machine.position.checkpoint();
-        let refusal = self.suppose(command, Purpose::Explain, span, |this, rejection| {
+    pub(super) fn expect_refused(
+        &mut self,
+        command: &Command,
+        frame: Frame,
+        because: Option<(Value, Span)>,
+    ) -> Eval<()> {
+        let (before, span) = (self.machine.position.checkpoint(), command.span);
+        let refusal = self.suppose(command, frame, Purpose::Explain, |this, rejection| {
             if let Some(problem) = rejection.and_then(|rejection| rejection.problem) {
                 return Ok(problem);
             }
@@ -122,13 +121,13 @@ impl Run<'_, '_> {
                 .into())
         })?;
         let (code, message) = (refusal.code().name(), refusal.message());
-        match (reason, because) {
-            (Some(reason), Some(because)) if code != reason.as_str() && !message.contains(reason.as_str()) => {
+        match because {
+            Some((reason, at)) if code != reason.as_str() && !message.contains(reason.as_str()) => {
                 let message = format!(
                     "it is refused, but with `{code}`, not for {}: {message}",
                     reason.brief(&self.world.legend)
                 );
-                Err(failed(message, because.span)
+                Err(failed(message, at)
                     .cells(refusal.cell_names())
                     .help("`because` takes the code, or a part of the message")
                     .into())
@@ -137,9 +136,10 @@ impl Run<'_, '_> {
         }
     }
 
-    pub(super) fn expect_never(&mut self, condition: &Expr, within: Option<&Expr>) -> Eval<()> {
-        let most = within.map(|within| self.count(within, "moves")).transpose()?;
-        let Some(way) = self.search(|search| search.solve(condition, most))?.way else { return Ok(()) };
+    pub(super) fn expect_never(&mut self, goal: Goal, within: Option<Counted>) -> Eval<()> {
+        let (condition, most) =
+            (&goal.code.condition, within.map(|within| self.counted(goal.frame, within, "moves")).transpose()?);
+        let Some(way) = self.search(|search| search.solve(goal, most))?.way else { return Ok(()) };
         let (legend, before) = (&self.world.legend, self.machine.position.checkpoint());
         let when = if way.is_empty() { "now".into() } else { format!("after {}", text::counted(way.len(), "move")) };
         let mut problem = failed(format!("`{}` holds {when}", self.code(condition.span)), condition.span);
@@ -147,7 +147,8 @@ impl Run<'_, '_> {
             let commands: Vec<String> = way.iter().map(|one| one.command(legend)).collect();
             problem = problem.note(format!("a shortest way there:\n{}", commands.join("\n")));
         }
-        let figure = self.after(&Value::moves(way), condition.span, |this| {
+        let figure = self.speculate(|this| -> Eval<String> {
+            this.suppose_moves(&Value::moves(way), condition.span)?;
             Ok(drawing::around(legend, &this.machine.position, &this.machine.position.changed_cells(before)))
         })?;
         Err(problem.figure(figure).into())

@@ -5,13 +5,13 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::Run;
+use crate::bytecode::Site;
 use crate::diagnostic::{Code, Problem, Source, SourceId, Span};
-use crate::eval::Eval;
+use crate::eval::{Args, Eval};
 use crate::grid::{Cell, Dir};
-use crate::ir::{Builtin, Expr, Text, Value, Verbatim};
+use crate::ir::{Io, Value, Verbatim};
 use crate::limits;
 use crate::text::{self, Encoding};
 
@@ -23,6 +23,29 @@ pub(crate) struct Input {
 }
 
 impl Run<'_, '_> {
+    #[inline]
+    pub(super) fn io(&mut self, builtin: Io, args: Args, site: &Site) -> Eval<Value> {
+        let span = site.span;
+        match builtin {
+            Io::ReadInt => self.read_value(builtin, span, |word| word.parse().ok().map(Value::Int)),
+            Io::ReadCell => self.read_value(builtin, span, |word| Cell::parse(word).map(Value::Cell)),
+            Io::ReadDir => self.read_value(builtin, span, |word| Dir::parse(word.as_bytes()).map(Value::Dir)),
+            Io::ReadWord => self.take_word(builtin, span).map(|word| self.input_text(word)),
+            Io::ReadLine => self.read_lines(Some(1), builtin, span),
+            Io::ReadLines => self.read_lines(
+                Some(super::questions::count(self.machine.argument(args, 0), site.operands[0], "lines")?),
+                builtin,
+                span,
+            ),
+            Io::ReadRest => self.read_lines(None, builtin, span),
+            Io::AtEnd => Ok(Value::Bool(self.next_word()?.is_none())),
+            Io::File => self.file(&self.machine.value(args.frame, args.refs[0]).clone(), span),
+            Io::RandomInt => self.random_int(self.machine.argument(args, 0), self.machine.argument(args, 1), span),
+            Io::RandomItem => self.random_item(&self.machine.value(args.frame, args.refs[0]).clone(), span),
+            Io::RandomCell => self.random_cell(span),
+        }
+    }
+
     fn input(&self) -> &str {
         self.shell.around.sources.input()
     }
@@ -71,16 +94,8 @@ impl Run<'_, '_> {
             while bytes.get(start).is_some_and(is_blank) {
                 start += 1;
             }
-            if let Some(next) = bytes.get(start + 1) {
-                // Words of one and two letters mix unpredictably, so the second letter is taken without a branch.
-                let mut end = start + 1 + usize::from(!is_blank(next));
-                while bytes.get(end).is_some_and(|byte| !is_blank(byte)) {
-                    end += 1;
-                }
-                return Ok(Some(start..end));
-            }
             if start < bytes.len() {
-                return Ok(Some(start..bytes.len()));
+                return Ok(Some(start..start + word_length(&bytes[start..])));
             }
             if !self.fetch()? {
                 return Ok(None);
@@ -88,26 +103,26 @@ impl Run<'_, '_> {
         }
     }
 
-    #[inline]
-    pub(super) fn read_value(&mut self, builtin: Builtin, span: Span) -> Eval<Value> {
+    #[inline(always)]
+    fn take_word(&mut self, builtin: Io, span: Span) -> Eval<Range<usize>> {
         let Some(word) = self.next_word()? else { return Err(self.bad_input(builtin, None, span).into()) };
         self.shell.session.input_at = word.end;
-        let value = match builtin {
-            Builtin::ReadDir => Dir::parse(&self.input().as_bytes()[word.clone()]).map(Value::Dir),
-            Builtin::ReadInt => self.input()[word.clone()].parse().ok().map(Value::Int),
-            Builtin::ReadCell => Cell::parse(&self.input()[word.clone()]).map(Value::Cell),
-            _ => Some(self.input_text(word.clone())),
-        };
-        value.ok_or_else(|| self.bad_input(builtin, Some(word), span).into())
+        Ok(word)
+    }
+
+    #[inline(always)]
+    fn read_value(&mut self, builtin: Io, span: Span, parse: impl FnOnce(&str) -> Option<Value>) -> Eval<Value> {
+        let word = self.take_word(builtin, span)?;
+        parse(&self.input()[word.clone()]).ok_or_else(|| self.bad_input(builtin, Some(word), span).into())
     }
 
     #[cold]
-    fn bad_input(&self, builtin: Builtin, found: Option<Range<usize>>, span: Span) -> Problem {
+    fn bad_input(&self, builtin: Io, found: Option<Range<usize>>, span: Span) -> Problem {
         let (wanted, help) = match builtin {
-            Builtin::ReadInt => ("a number", "a number is digits, perhaps after a sign, and fits in 64 bits"),
-            Builtin::ReadCell => ("a cell", "a cell is a column's letters and a row's number, such as `d3`"),
-            Builtin::ReadDir => ("a direction", "the directions are R, L, T, B, RT, LT, RB and LB"),
-            Builtin::ReadWord => ("a word", ""),
+            Io::ReadInt => ("a number", "a number is digits, perhaps after a sign, and fits in 64 bits"),
+            Io::ReadCell => ("a cell", "a cell is a column's letters and a row's number, such as `d3`"),
+            Io::ReadDir => ("a direction", "the directions are R, L, T, B, RT, LT, RB and LB"),
+            Io::ReadWord => ("a word", ""),
             _ => ("another line", ""),
         };
         let problem = match found.clone() {
@@ -130,17 +145,11 @@ impl Run<'_, '_> {
 
     fn input_text(&self, range: Range<usize>) -> Value {
         let origin = Some(Verbatim { span: Span::new(SourceId::INPUT, range.clone()), indent: 0 });
-        Value::Text(Arc::new(Text { string: self.input()[range].into(), origin }))
+        Value::text_from(self.input()[range].into(), origin)
     }
 
-    pub(super) fn read_text(&mut self, builtin: Builtin, args: &[Expr], span: Span) -> Eval<Value> {
-        let lines = match (builtin, args) {
-            (Builtin::AtEnd, _) => return Ok(Value::Bool(self.next_word()?.is_none())),
-            (Builtin::File, [path]) => return self.file(path, span),
-            (Builtin::ReadLines, [count]) => Some(self.count(count, "lines")?),
-            (Builtin::ReadLine, _) => Some(1),
-            _ => None,
-        };
+    /// That many lines, or all that are left.
+    fn read_lines(&mut self, lines: Option<u64>, builtin: Io, span: Span) -> Eval<Value> {
         let (mut start, input) = (self.shell.session.input_at, self.input());
         let rest_of_line = input[start..].split_inclusive('\n').next().unwrap_or("");
         if start > 0 && input.as_bytes()[start - 1] != b'\n' && rest_of_line.trim().is_empty() {
@@ -167,8 +176,7 @@ impl Run<'_, '_> {
         Ok(self.input_text(start..start + kept))
     }
 
-    fn file(&mut self, path: &Expr, span: Span) -> Eval<Value> {
-        let relative = self.eval().value(path)?;
+    fn file(&mut self, relative: &Value, span: Span) -> Eval<Value> {
         let (name, path) = self.shell.around.sources.get(span.source).beside(relative.as_str());
         let bytes =
             self.shell.around.host.read_file(&path).map_err(|error| Problem::unreadable(&name, &error).at(span))?;
@@ -180,8 +188,18 @@ impl Run<'_, '_> {
         }
         let (id, _) = self.shell.around.sources.add(Source::new(name, Some(path), string.clone()));
         let origin = Some(Verbatim { span: Span::new(id, 0..string.len()), indent: 0 });
-        Ok(Value::Text(Arc::new(Text { string, origin })))
+        Ok(Value::text_from(string, origin))
     }
+}
+
+/// The bytes before the first blank one. Lengths of words cannot be predicted, so eight are looked at in one go.
+#[inline(always)]
+fn word_length(bytes: &[u8]) -> usize {
+    const EACH: u64 = u64::MAX / 0xff;
+    // The lowest bit that this sets is that of the first byte up to a space, as every blank is.
+    let low = |eight: u64| eight.wrapping_sub(EACH * 0x21) & !eight & (EACH * 0x80);
+    let known = bytes.first_chunk().map_or(0, |&eight| low(u64::from_le_bytes(eight)).trailing_zeros() as usize / 8);
+    known + bytes[known..].iter().position(is_blank).unwrap_or(bytes.len() - known)
 }
 
 /// White space, and the DOS end-of-file mark.

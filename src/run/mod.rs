@@ -9,6 +9,7 @@ mod expect;
 mod input;
 mod play;
 mod questions;
+mod random;
 mod refusal;
 mod setup;
 mod short;
@@ -25,12 +26,14 @@ pub(crate) use watch::{Event, Watcher};
 use rand_pcg::Pcg32;
 
 use crate::budget::Budget;
+use crate::bytecode::{Command, Emitter, Request, Site};
 use crate::diagnostic::{Problem, Sources, Span};
-use crate::eval::{Eval, Evaluator, Machine, Outer};
+use crate::eval::{Args, Eval, Evaluator, Frame, Machine, TopLevel};
 use crate::grid::Checkpoint;
 use crate::host::Host;
-use crate::ir::{Action, Builtin, Command, Effects, Expr, Item, Value, World};
+use crate::ir::{Item, Value};
 use crate::search;
+use crate::world::World;
 use warnings::Warnings;
 
 /// All that running changes. A copy of it is a point to come back to.
@@ -119,9 +122,14 @@ struct Shell<'s> {
 
 impl Shell<'_> {
     fn items(&mut self, items: &[Item], world: &mut World, machine: &mut Machine) -> Result<(), Problem> {
+        // Each statement is translated just before it runs, so that a long script is never held twice.
+        let mut emitter = Emitter::default();
         for item in items {
             match item {
-                Item::Do(statement) => Evaluator::new(world, machine, self).run(std::slice::from_ref(statement))?,
+                Item::Do(statement) => {
+                    let code = emitter.top_level(statement, machine.globals());
+                    Evaluator::new(world, machine, self).run_top_level(code).map_err(|stop| stop.at(statement.span))?;
+                }
                 Item::Declare(declared) => {
                     self.declare(&declared.0, declared.1, world, machine).map_err(|stop| stop.at(declared.1))?
                 }
@@ -159,75 +167,89 @@ impl Run<'_, '_> {
         crate::text::clip(self.shell.around.sources.text(span), 60)
     }
 
-    fn action(&mut self, action: &Action, span: Span) -> Eval<()> {
-        match action {
-            Action::Board { size, rows_down, wrap } => self.board(size.as_ref(), *rows_down, *wrap, span),
-            Action::Print(values) => {
-                let mut line = String::new();
-                for (n, value) in values.iter().enumerate() {
-                    line.push_str(if n > 0 { " " } else { "" });
-                    let value = self.eval().value(value)?;
-                    self.eval().write(&value, &mut line)?;
-                }
-                line.push('\n');
-                Ok(self.shell.print(&line)?)
+    fn request(&mut self, request: &Request, frame: Frame, site: &Site) -> Eval<()> {
+        let span = site.span;
+        // A command takes its own set off the stack first, and input changes nothing.
+        if !matches!(
+            request,
+            Request::Io { .. } | Request::Legal { .. } | Request::Why(_) | Request::ExpectRefused { .. }
+        ) {
+            self.machine.freeze_sets();
+        }
+        let (to, result) = match *request {
+            Request::Io { builtin, to, ref args } => (to, self.io(builtin, Args { frame, refs: args }, site)?),
+            Request::Question { builtin, to, ref args } => {
+                (to, self.question(builtin, Args { frame, refs: args }, site).map_err(|stop| stop.at(span))?)
             }
-            Action::Show => self.show(),
-            Action::Seed(seed) => {
-                let seed = self.eval().int(seed)? as u64;
+            Request::Legal { ref command, to } => (to, Value::Bool(self.is_legal(command, frame)?)),
+            Request::Solve { ref goal, by_default, most, wants_way, to } => {
+                let goal = search::Goal { code: goal, frame };
+                (to, self.solve(goal, by_default, most, wants_way).map_err(|stop| stop.at(span))?)
+            }
+            Request::Suppose(moves, at) => {
+                return self.suppose_moves(&self.machine.value(frame, moves).clone(), at).map_err(|stop| stop.at(span));
+            }
+            Request::Board { size, rows_down, wrap } => {
+                return self.board(
+                    size.map(|sides| sides.map(|side| (self.machine.word(frame, side.0), side.1))),
+                    rows_down,
+                    wrap,
+                    span,
+                );
+            }
+            Request::Print(line) => return Ok(self.shell.print(self.machine.value(frame, line).as_str())?),
+            Request::Show => return self.show(),
+            Request::Seed(seed) => {
                 if !self.shell.around.settings.fixed_seed {
+                    let seed = self.machine.word::<i64>(frame, seed) as u64;
                     (self.shell.session.seed, self.shell.session.random) = (seed, script_stream(seed));
                 }
-                Ok(())
+                return Ok(());
             }
-            Action::Undo(count) => self.undo(count.as_ref(), span),
-            Action::Why(command, at) => self.why(command, *at),
-            Action::Simulate(games) => self.simulate(games),
-            Action::Expect(condition) => self.expect(condition),
-            Action::ExpectBoard(diagram) => self.expect_board(diagram, span),
-            Action::ExpectRefused { command, span, because } => self.expect_refused(command, *span, because.as_ref()),
-            Action::ExpectNever { condition, within } => self.expect_never(condition, within.as_ref()),
-        }
+            Request::Undo(count) => return self.undo(count.map_or(1, |count| self.machine.word(frame, count)), span),
+            Request::Why(ref command) => return self.why(command, frame),
+            Request::Simulate(games) => return self.simulate(self.counted(frame, games, "games")?),
+            Request::Unexpected { witnesses, reads_board } => {
+                return Err(self
+                    .unexpected(self.machine.word::<i64>(frame, witnesses) as usize, reads_board, span)
+                    .into());
+            }
+            Request::ExpectBoard { diagram, span: at, is_literal } => {
+                return self.expect_board(&self.machine.value(frame, diagram).clone(), at, is_literal, span);
+            }
+            Request::ExpectRefused { ref command, because } => {
+                let because = because.map(|(reason, at)| (self.machine.value(frame, reason).clone(), at));
+                return self.expect_refused(command, frame, because);
+            }
+            Request::ExpectNever { ref goal, within } => {
+                return self.expect_never(search::Goal { code: goal, frame }, within);
+            }
+        };
+        self.machine.give(frame, to, result);
+        Ok(())
     }
 }
 
-impl Outer for Shell<'_> {
-    fn call(
+impl TopLevel for Shell<'_> {
+    fn make(&mut self, world: &World, machine: &mut Machine, command: &Command, frame: Frame) -> Eval<()> {
+        Run { shell: self, world, machine }.make(command, frame)
+    }
+
+    fn request(
         &mut self,
         world: &World,
         machine: &mut Machine,
-        builtin: Builtin,
-        args: &[Expr],
-        span: Span,
-    ) -> Eval<Value> {
-        let mut run = Run { shell: self, world, machine };
-        match builtin {
-            Builtin::ReadInt | Builtin::ReadCell | Builtin::ReadDir | Builtin::ReadWord => {
-                run.read_value(builtin, span)
-            }
-            Builtin::ReadLine | Builtin::ReadLines | Builtin::ReadRest | Builtin::AtEnd | Builtin::File => {
-                run.read_text(builtin, args, span)
-            }
-            _ => run.question(builtin, args, span).map_err(|stop| stop.at(span)),
-        }
+        request: &Request,
+        frame: Frame,
+        site: &Site,
+    ) -> Eval<()> {
+        Run { shell: self, world, machine }.request(request, frame, site)
     }
 
-    fn command(&mut self, world: &World, machine: &mut Machine, command: &Command, span: Span) -> Eval<()> {
-        Run { shell: self, world, machine }.make(command, span)
-    }
-
-    fn legal(&mut self, world: &World, machine: &mut Machine, command: &Command, span: Span) -> Eval<bool> {
-        Run { shell: self, world, machine }.is_legal(command, span)
-    }
-
-    fn action(&mut self, world: &World, machine: &mut Machine, action: &Action, span: Span) -> Eval<()> {
-        Run { shell: self, world, machine }.action(action, span)
-    }
-
-    fn required(&mut self, world: &World, machine: &mut Machine, condition: &Expr) -> Problem {
+    fn required(&mut self, world: &World, machine: &mut Machine, condition: Span, reads_board: bool) -> Problem {
         let before = machine.position.checkpoint();
-        let problem = Run { shell: self, world, machine }.word_refusal(None, before, condition.span);
+        let problem = Run { shell: self, world, machine }.word_refusal(None, before, condition);
         let problem = problem.help("outside a rule, a `require` that does not hold stops the script");
-        if condition.effects.meets(Effects::READS) { problem } else { problem.figure(String::new()) }
+        if reads_board { problem } else { problem.figure(String::new()) }
     }
 }

@@ -82,18 +82,14 @@ impl<'r> Run<'r, '_> {
 
     /// The move that the text means at an offset: the one that is legal, or else the one that comes nearest.
     fn choose(&mut self, text: &Value, at: usize, span: Span) -> Eval<Option<Reading<'r>>> {
-        let (before, coverage) = (self.machine.position.checkpoint(), self.machine.coverage.take());
-        let found = self.legal_readings(text.as_str(), at).and_then(|found| match found {
+        let (readings, mut legal) = self.speculate(|this| match this.legal_readings(text.as_str(), at)? {
             (readings, legal)
-                if legal.is_empty() && self.eval().pass_if_forced()? && readings.iter().all(|r| r.rule.is_some()) =>
+                if legal.is_empty() && this.eval().pass_if_forced()? && readings.iter().all(|r| r.rule.is_some()) =>
             {
-                self.legal_readings(text.as_str(), at)
+                this.legal_readings(text.as_str(), at)
             }
             found => Ok(found),
-        });
-        self.machine.position.rewind(before);
-        self.machine.coverage = coverage;
-        let (readings, mut legal) = found?;
+        })?;
 
         // Spaces are optional, but where they are written they tell one reading from another.
         let is_word = |reading: &Reading| short::word_at(text.as_str(), at).len() == reading.end - at;
@@ -121,7 +117,7 @@ impl<'r> Run<'r, '_> {
         let (world, before) = (self.world, self.machine.position.checkpoint());
         let (readings, mut legal) = (short::readings(world, &mut self.eval(), text, at)?, Vec::new());
         for reading in &readings {
-            let made = reading.rule.map_or(Ok(false), |rule| self.eval().make(rule, &reading.values));
+            let made = reading.rule.map_or(Ok(()), |rule| self.eval().make(rule, &reading.values));
             self.machine.position.rewind(before);
             // One that fails is taken, so that making it reports the error.
             legal.extend((!matches!(made, Err(Stop::Refused))).then(|| Reading { legal: true, ..reading.clone() }));
@@ -139,7 +135,7 @@ impl<'r> Run<'r, '_> {
         let mut problem = Problem::new(Code::BadMove, message).label(format!("move {number}"));
         let (moves, _) = super::some_moves(&mut self.eval());
         if !moves.is_empty() {
-            let forms = moves.iter().map(|one| short::write(one, &self.world.legend));
+            let forms = moves.iter().map(|one| one.short_form(&self.world.legend));
             problem = problem.help(format!("legal moves here: {}", text::listed(forms, 12)));
         }
         self.point_into(problem, text, at..at + word.len(), span)

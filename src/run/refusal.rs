@@ -2,10 +2,11 @@
 
 use super::command::Step;
 use super::{Run, caption, some_moves};
+use crate::bytecode::Expected;
 use crate::diagnostic::{Code, Problem, Span};
-use crate::eval::{Cause, Misfit, Refused, Witness};
+use crate::eval::{Cause, OutOfDomain, Refused, Witness};
 use crate::grid::{Cell, CellSet, Checkpoint, Dir, Index, Piece};
-use crate::ir::{Builtin, Expr, Move, Rule, Type, Value};
+use crate::ir::{Move, Rule, Type, Value};
 use crate::notation::drawing;
 use crate::ops::{self, Refusal};
 use crate::text;
@@ -18,11 +19,11 @@ impl Run<'_, '_> {
     /// `before`, which is what the drawing shows.
     pub(super) fn word_refusal(&mut self, step: Option<Step>, before: Checkpoint, span: Span) -> Problem {
         let Refused { cause, span: refuser } =
-            self.machine.refused.take().unwrap_or(Refused { cause: Cause::GameOver, span });
+            self.machine.observer.refused.take().unwrap_or(Refused { cause: Cause::GameOver, span });
         let mover = self.world.player_name(before.turn());
         let (message, mut cells) = match &cause {
             Cause::Operation(refusal) => self.word_operation(refusal),
-            Cause::NotAllowed(Some(misfit)) => self.word_misfit(misfit),
+            Cause::NotAllowed(Some(reason)) => self.word_out_of_domain(reason),
             Cause::NotAllowed(None) => ("this value is not allowed".into(), Vec::new()),
             Cause::Required { message: Some(message), .. } => (message.as_str().into(), Vec::new()),
             Cause::Required { witnesses, .. } => {
@@ -39,7 +40,7 @@ impl Run<'_, '_> {
             }
             Cause::Forced => ("a forced move is legal, so no other is".into(), Vec::new()),
             Cause::GameOver => (format!("the game is over: {}", caption(&mut self.eval())), Vec::new()),
-            Cause::CannotPass if self.world.stuck.is_none() => {
+            Cause::CannotPass if self.world.has_passes() => {
                 (format!("{mover} has a move, and so cannot pass"), Vec::new())
             }
             Cause::CannotPass => ("this game has no passes".into(), Vec::new()),
@@ -188,32 +189,30 @@ impl Run<'_, '_> {
         (format!("{own} on {} flips nothing: {why}", geometry.cell(from)), cells)
     }
 
-    fn word_misfit(&self, Misfit { value, part, allowed, single }: &Misfit) -> Words {
+    fn word_out_of_domain(&self, OutOfDomain { value, expected, span, allowed }: &OutOfDomain) -> Words {
         let (position, legend) = (&self.machine.position, &self.world.legend);
-        let (given, is) = (value.brief(legend), |builtin| part.args_of(builtin).is_some());
+        let given = value.brief(legend);
         let mover = self.world.player_name(position.turn);
         let cell = if let Value::Cell(cell) = *value { Some(cell) } else { None };
         let held = cell.and_then(|cell| position.geometry().index(cell)).map(|index| position.piece(index));
         let holding = |piece| {
             if piece == Piece::NONE { "is empty".into() } else { format!("holds {}", legend.piece_name(piece)) }
         };
-        let covering = part.args_of(Builtin::ToCells).map(|args| &args[0]).filter(|inner| inner.ty == Type::Piece);
-        let is_mine = is(Builtin::Mine) || covering.is_some_and(|piece| piece.args_of(Builtin::Me).is_some());
-        let message = match held {
-            _ if *single && is(Builtin::Me) => format!("it is {mover}'s turn"),
-            _ if *single => format!("{given} is not allowed here, only {}", allowed.brief(legend)),
-            None if let Some(cell) = cell => self.word_off_board(cell),
-            Some(piece) if is(Builtin::Empty) => format!("{given} is not empty: it {}", holding(piece)),
-            Some(piece) if is_mine => format!("{given} {}, and it is {mover}'s turn", holding(piece)),
-            Some(piece) if let Some(kind) = covering.and_then(Expr::as_const) => {
-                format!("{given} {}, not {}", holding(piece), kind.brief(legend))
+        let message = match (*expected, held) {
+            (Expected::Mover, _) => format!("it is {mover}'s turn"),
+            (Expected::Single, _) => format!("{given} is not allowed here, only {}", allowed.brief(legend)),
+            (_, None) if let Some(cell) = cell => self.word_off_board(cell),
+            (Expected::Empty, Some(piece)) => format!("{given} is not empty: it {}", holding(piece)),
+            (Expected::Mine, Some(piece)) => format!("{given} {}, and it is {mover}'s turn", holding(piece)),
+            (Expected::Kind(kind), Some(piece)) => {
+                format!("{given} {}, not {}", holding(piece), legend.piece_name(kind))
             }
-            _ if let (true, [low, high]) = (is(Builtin::Range), allowed.items()) => {
-                format!("{given} is not in {}..{}", low.as_int(), high.as_int())
+            (Expected::Range, _) if let [low, high] = allowed.as_list().words() => {
+                format!("{given} is not in {low}..{high}")
             }
             _ => {
-                let (code, allowed) = (self.code(part.span), allowed.brief(legend));
-                if part.as_const().is_some() && code.starts_with('[') {
+                let (code, allowed) = (self.code(*span), allowed.brief(legend));
+                if *expected == Expected::Constant && code.starts_with('[') {
                     format!("{given} is not in {allowed}")
                 } else {
                     format!("{given} is not in `{code}`, which is {allowed}")

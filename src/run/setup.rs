@@ -6,21 +6,21 @@ use super::Run;
 use crate::diagnostic::{Code, Problem, Span};
 use crate::eval::Eval;
 use crate::grid::{Geometry, Mark, Piece, Status};
-use crate::ir::{Expr, Value};
+use crate::ir::Value;
 use crate::limits;
 use crate::notation::diagram::{self, Diagram};
 
 impl Run<'_, '_> {
     pub(super) fn board(
         &mut self,
-        size: Option<&[Expr; 2]>,
+        size: Option<[(i64, Span); 2]>,
         rows_down: Option<bool>,
         wrap: Option<bool>,
         span: Span,
     ) -> Eval<()> {
         let old = self.machine.position.geometry();
         let (width, height) = match size {
-            Some([width, height]) => (self.side(width)?, self.side(height)?),
+            Some([width, height]) => (Self::side(width)?, Self::side(height)?),
             None => (1, 1),
         };
         self.shell.session.auto = size.is_none();
@@ -36,13 +36,12 @@ impl Run<'_, '_> {
         Ok(())
     }
 
-    fn side(&mut self, expr: &Expr) -> Eval<u16> {
-        let length = self.eval().int(expr)?;
+    fn side((length, span): (i64, Span)) -> Eval<u16> {
         if length < 1 {
             let problem = Problem::new(Code::BadValue, format!("a board cannot be {length} cells across"));
-            return Err(problem.at(expr.span).help("the smallest board is 1x1").into());
+            return Err(problem.at(span).help("the smallest board is 1x1").into());
         }
-        limits::BOARD_SIDE.check(length as usize).map_err(|problem| problem.at(expr.span))?;
+        limits::BOARD_SIDE.check(length as usize).map_err(|problem| problem.at(span))?;
         Ok(length as u16)
     }
 
@@ -100,7 +99,7 @@ impl Run<'_, '_> {
     pub(super) fn point_into(&self, problem: Problem, text: &Value, range: Range<usize>, span: Span) -> Problem {
         let before = &text.as_str()[..range.start];
         let (line, line_start) = (before.matches('\n').count(), before.rfind('\n').map_or(0, |at| at + 1));
-        let Some(origin) = (if let Value::Text(text) = text { text.origin } else { None }) else {
+        let Some(origin) = text.as_text().origin() else {
             let (column, part) =
                 (before[line_start..].chars().count() + 1, crate::text::clip(&text.as_str()[range], 40));
             return problem.at(span).note(format!("in line {}, column {column} of this text: {part}", line + 1));

@@ -1,37 +1,15 @@
-//! Short forms of moves, read and written: `f5d6`, `1. F5 d6`, `4453`, `a2-a3`, `2(ld)`.
+//! Short forms of moves, as they are read: `f5d6`, `1. F5 d6`, `4453`, `a2-a3`, `2(ld)`.
 
 use crate::budget::Budget;
 use crate::diagnostic::Problem;
 use crate::eval::{Eval, Evaluator};
 use crate::grid::{Cell, Dir, Geometry};
-use crate::ir::{Move, Part, Rule, Type, Value, World};
+use crate::ir::{Move, Part, Rule, Type, Value};
 use crate::limits;
-use crate::notation::Legend;
+use crate::world::{Routine, World};
 
 /// How many values of a domain are compared with the text. Ints beyond them are still read.
 const MOST_VALUES: usize = 1024;
-
-/// A move's `in` slots run together, or its words if it has none. A comma keeps apart two values that would merge.
-pub(super) fn write(one: &Move, legend: &Legend) -> String {
-    let Move::Rule(phrase, values) = one else { return "pass".into() };
-    let (mut form, mut last) = (String::new(), &Value::Nothing);
-    for (value, _) in values.iter().zip(phrase.slots()).filter(|(_, (_, single))| !single) {
-        let spelt = spell(value, legend);
-        let merges = match last {
-            Value::Dir(_) => spelt.starts_with(['t', 'b', 'T', 'B']),
-            Value::Text(_) => true,
-            _ => form.ends_with(|c: char| c.is_ascii_digit()) && spelt.starts_with(|c: char| c.is_ascii_digit()),
-        };
-        form += if merges { "," } else { "" };
-        form += &spelt;
-        last = value;
-    }
-    if *last == Value::Nothing { phrase.words().collect() } else { form }
-}
-
-fn spell(value: &Value, legend: &Legend) -> String {
-    if let Value::Text(text) = value { text.string.clone() } else { value.brief(legend).replace(' ', "") }
-}
 
 /// From an offset to the next white space.
 pub(super) fn word_at(text: &str, at: usize) -> &str {
@@ -170,7 +148,7 @@ impl<'t> Tokens<'t> {
 #[derive(Clone)]
 pub(super) struct Reading<'w> {
     /// `None` is a pass.
-    pub rule: Option<&'w Rule>,
+    pub rule: Option<&'w Routine<Rule>>,
     pub values: Vec<Value>,
     /// How many of the values are in their domains.
     pub allowed: usize,
@@ -221,13 +199,13 @@ struct Reader<'r, 'a, 'w> {
     evaluator: &'r mut Evaluator<'a>,
     text: &'r str,
     at: usize,
-    rule: &'w Rule,
+    rule: &'w Routine<Rule>,
 }
 
 impl<'w> Reader<'_, '_, 'w> {
     fn read(mut self, whole: bool) -> Eval<Option<Reading<'w>>> {
         let (rule, start) = (self.rule, self.at);
-        let words = whole || rule.slots.iter().all(|slot| slot.single);
+        let words = whole || rule.slots.iter().all(|slot| slot.is_single());
         let (mut values, mut last_cell) = (Vec::new(), None);
         for part in &rule.phrase.parts {
             let rest = self.text[self.at..].trim_start_matches(|c: char| c.is_whitespace() || c == ',');
@@ -266,7 +244,7 @@ impl<'w> Reader<'_, '_, 'w> {
     fn value(&mut self, ty: Type, earlier: &[Value], text: &str) -> Eval<Option<(usize, Value)>> {
         let (legend, domain) = (&self.evaluator.world.legend, self.evaluator.domain(self.rule, earlier, MOST_VALUES)?);
         let named = |value: Value| {
-            let spelt = spell(&value, legend);
+            let spelt = value.short_form(legend);
             Some((prefix(text, &spelt)?, text.starts_with(&spelt), value))
         };
         let prefixes = (1..=20).filter_map(|length| Some((length, text.get(..length)?)));
@@ -289,7 +267,7 @@ impl<'w> Reader<'_, '_, 'w> {
                 return Ok(Some((*length, value.clone())));
             }
         }
-        let usual = domain.iter().map(|value| spell(value, legend).len()).max().unwrap_or(usize::MAX);
+        let usual = domain.iter().map(|value| value.short_form(legend).len()).max().unwrap_or(usize::MAX);
         Ok(tokens.iter().rfind(|token| token.0 <= usual).or(tokens.first()).map(|token| (token.0, token.2.clone())))
     }
 }

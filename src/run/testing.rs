@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use super::{Coverage, Shell};
 use crate::diagnostic::{Diagnostic, SourceId, Span};
 use crate::eval::Machine;
-use crate::ir::{Test, World};
+use crate::ir::Test;
+use crate::world::World;
 
 /// What `lagno test` asks of a run, and what it gets back.
 #[derive(Default)]
@@ -69,16 +70,16 @@ impl Shell<'_> {
         {
             return;
         }
-        let (start, coverage) = (Instant::now(), machine.coverage.take());
+        let (start, coverage) = (Instant::now(), machine.observer.coverage.take());
         let (session, warnings) = (self.session.clone(), std::mem::take(&mut self.warnings));
         let mut copy = machine.clone();
-        (copy.budget, copy.coverage) = (machine.budget.renewed(), coverage);
+        (copy.budget, copy.observer.coverage) = (machine.budget.renewed(), coverage);
         let (output, diagnostics) = (String::new(), Vec::new());
         self.test = Some(TestCase { name: test.name.clone(), passed: true, output, diagnostics, time: Duration::ZERO });
 
         let result = self.items(&test.items, &mut world.clone(), &mut copy);
         self.sum_up_warnings();
-        (*self.session, self.warnings, machine.coverage) = (session, warnings, copy.coverage);
+        (*self.session, self.warnings, machine.observer.coverage) = (session, warnings, copy.observer.coverage);
         machine.budget = machine.budget.renewed();
         if let (Some(mut case), Some(testing)) = (self.test.take(), &mut self.around.testing) {
             (case.passed, case.time) = (result.is_ok(), start.elapsed());

@@ -4,7 +4,7 @@ use super::Run;
 use super::describe::{caption, changes};
 use crate::diagnostic::{Problem, Sources, Span};
 use crate::grid::{CellSet, Checkpoint, Position};
-use crate::ir::World;
+use crate::world::World;
 
 pub(crate) trait Watcher {
     fn see(&mut self, event: &Event);

@@ -6,23 +6,20 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use rand_pcg::Pcg32;
-
-use super::game::{Children, Game, Header, Pick, Searched, TurnsLeft};
-use super::{Tally, below, stream};
+use super::game::{Children, Game, Header, Pick, Searched, TurnsLeft, pick_of};
+use super::{Goal, Tally, below, stream};
 use crate::budget::{self, Budget};
 use crate::diagnostic::{Code, Problem};
-use crate::eval::{Eval, Evaluator, Machine, Sealed};
+use crate::eval::{Candidates, Eval, Evaluator, LegalMove, Machine, Sealed};
 use crate::grid::{Change, Checkpoint, Field, Index, Outcome, Position, Status};
-use crate::ir::{Expr, Rule, Value, World};
+use crate::ir::Move;
 use crate::limits;
-
-const PASS: u32 = u32::MAX - 1;
+use crate::world::World;
 
 pub(super) struct Evaluated<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
     root: Checkpoint,
-    goal: Option<&'e Expr>,
+    goal: Option<Goal<'e>>,
 }
 
 /// Calls `work` with a game on a copy of the machine.
@@ -38,7 +35,7 @@ pub(super) fn with_fork(
 }
 
 impl<'e, 'a> Evaluated<'e, 'a> {
-    pub fn new(evaluator: &'e mut Evaluator<'a>, goal: Option<&'e Expr>) -> Self {
+    pub fn new(evaluator: &'e mut Evaluator<'a>, goal: Option<Goal<'e>>) -> Self {
         Self { root: evaluator.machine.position.checkpoint(), evaluator, goal }
     }
 
@@ -53,44 +50,19 @@ impl<'e, 'a> Evaluated<'e, 'a> {
     }
 
     /// Visits each legal move with its tag. A tag is a hash of the move, made different from those before it.
-    fn each_tagged(&mut self, mut visit: impl FnMut(&mut Evaluator<'a>, &Rule, bool, u32) -> Eval<bool>) -> Eval<bool> {
+    fn each_tagged(
+        &mut self,
+        mut visit: impl FnMut(&mut Evaluator<'a>, LegalMove, Move, u32) -> Eval<bool>,
+    ) -> Eval<Option<Outcome>> {
         let mut used = foldhash::HashSet::default();
-        self.evaluator.each_move(&mut |evaluator, rule, again| {
-            let mut tag = foldhash::fast::FixedState::default()
-                .hash_one((rule.phrase.rule, evaluator.slot_values(rule))) as u32
-                >> 2;
+        self.evaluator.each_move(&mut |evaluator, legal| {
+            let one = evaluator.name(legal);
+            let mut tag = foldhash::fast::FixedState::default().hash_one(&one) as u32 >> 2;
             while !used.insert(tag) {
                 tag += 1;
             }
-            visit(evaluator, rule, again, tag)
+            visit(evaluator, legal, one, tag)
         })
-    }
-
-    /// Makes a random legal move: tries the candidates in a random order, and keeps the first that is not refused.
-    fn random_move(
-        &mut self,
-        random: &mut Pcg32,
-        candidates: &mut Vec<(&'a Rule, usize)>,
-        values: &mut Vec<Value>,
-    ) -> Eval<bool> {
-        for forced in [true, false] {
-            candidates.clear();
-            values.clear();
-            self.evaluator.each_candidate_by(forced, &mut |evaluator, rule| {
-                evaluator.machine.budget.grow(candidates, 1)?;
-                candidates.push((rule, values.len()));
-                values.extend_from_slice(evaluator.slot_values(rule));
-                Ok(true)
-            })?;
-            while !candidates.is_empty() {
-                let (rule, start) = candidates.swap_remove(below(random, candidates.len() as u32) as usize);
-                if let Some(again) = self.evaluator.try_candidate(rule, &values[start..][..rule.slots.len()])? {
-                    self.evaluator.conclude(again)?;
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
     }
 }
 
@@ -131,47 +103,24 @@ fn save(position: &Position, root: Checkpoint, state: &mut Vec<u64>) {
     }
 }
 
-/// For a mover with no legal move: makes the pass, or says how the game ends. A puzzle that is stuck has simply
-/// stopped, which a search treats as a draw.
-fn pass_or_end(evaluator: &mut Evaluator) -> Eval<Option<Outcome>> {
-    if evaluator.world.players.is_empty() {
-        return Ok(Some(Outcome::Drawn));
-    }
-    match evaluator.stuck_status()? {
-        Status::Over(outcome) => Ok(Some(outcome)),
-        _ => evaluator.make_pass().map(|()| None),
-    }
-}
-
 fn perft(evaluator: &mut Evaluator, left: TurnsLeft, ways: &AtomicU64) -> Eval<()> {
-    let TurnsLeft { turns, mid_turn, depth } = left;
-    limits::SEARCH_DEPTH.check(depth)?;
-    let ends_here = u64::from(mid_turn && turns == 1);
-    if turns == 0 || matches!(evaluator.machine.position.status, Status::Over(_)) {
-        ways.fetch_add(if turns == 0 { 1 } else { ends_here }, Relaxed);
-        return Ok(());
-    }
     evaluator.machine.budget.spend(1)?;
     let mut leaves = 0;
-    let moved = budget::deeper(|| {
-        evaluator.each_move(&mut |evaluator, _, again| {
-            if turns == 1 && !again {
-                limits::SEARCH_DEPTH.check(depth + 1)?;
+    let outcome = budget::deeper(|| {
+        evaluator.each_move(&mut |evaluator, legal| {
+            let left = left.after(legal.again);
+            limits::SEARCH_DEPTH.check(left.depth)?;
+            if left.turns == 0 {
                 leaves += 1;
             } else {
-                evaluator.conclude(again)?;
-                perft(evaluator, left.after(again), ways)?;
+                evaluator.conclude(legal.again)?;
+                perft(evaluator, left, ways)?;
             }
             Ok(true)
         })
     })?;
-    if !moved {
-        match pass_or_end(evaluator)? {
-            Some(_) => leaves = ends_here,
-            None => budget::deeper(|| perft(evaluator, left.after(false), ways))?,
-        }
-    }
-    ways.fetch_add(leaves, Relaxed);
+    // A turn also ends when the game does.
+    ways.fetch_add(if outcome.is_some() { u64::from(left.mid_turn && left.turns == 1) } else { leaves }, Relaxed);
     Ok(())
 }
 
@@ -187,33 +136,23 @@ impl Game for Evaluated<'_, '_> {
 
     fn expand(&mut self, state: &[u64], _: bool, children: &mut Children) -> Searched<Option<Outcome>> {
         children.clear();
-        if let Some(outcome) = Header::read(state).outcome {
-            return Ok(Some(outcome));
-        }
         self.load(state);
         let root = self.root;
-        let moved = self.each_tagged(|evaluator, _, again, tag| {
-            evaluator.conclude(again)?;
+        Ok(self.each_tagged(|evaluator, legal, _, tag| {
+            evaluator.conclude(legal.again)?;
             evaluator.machine.budget.spend(1 + state.len() / 8)?;
             save(&evaluator.machine.position, root, &mut children.words);
-            children.finish(tag, again, 0);
+            children.finish(tag, legal.again, 0);
             Ok(true)
-        })?;
-        let outcome = if moved { return Ok(None) } else { pass_or_end(self.evaluator)? };
-        if outcome.is_none() {
-            save(&self.evaluator.machine.position, root, &mut children.words);
-            children.finish(PASS, false, 0);
-        }
-        Ok(outcome)
+        })?)
     }
 
     fn pick(&mut self, state: &[u64], wanted: u32) -> Searched<Pick> {
         self.load(state);
         let mut pick = None;
-        self.each_tagged(|evaluator, rule, _, tag| {
-            let chosen = rule.slots.iter().zip(evaluator.slot_values(rule)).filter(|(slot, _)| !slot.single);
-            pick = (tag == wanted).then(|| (rule.phrase.rule, chosen.map(|(_, value)| value.clone()).collect()));
-            Ok(pick.is_none())
+        self.each_tagged(|_, _, one, tag| {
+            pick = pick_of(&one);
+            Ok(tag != wanted)
         })?;
         Ok(pick)
     }
@@ -228,7 +167,9 @@ impl Game for Evaluated<'_, '_> {
 
     fn meets_goal(&mut self, state: &[u64]) -> Searched<bool> {
         self.load(state);
-        Ok(self.goal.map_or(Ok(false), |goal| self.evaluator.test(goal))?)
+        Ok(self
+            .goal
+            .map_or(Ok(false), |goal| self.evaluator.run_thunk(goal.frame, goal.code.entry).map(|holds| holds != 0))?)
     }
 
     fn facts(&self, state: &[u64], facts: &mut Vec<u64>) {
@@ -246,19 +187,13 @@ impl Game for Evaluated<'_, '_> {
     }
 
     fn simulate(&mut self, games: Range<u64>, seed: u64, tally: &mut Tally) -> Searched<()> {
-        let (mut candidates, mut values) = (Vec::new(), Vec::new());
+        let mut candidates = Candidates::default();
         for game in games {
             self.evaluator.machine.position.rewind(self.root);
             let mut random = stream(seed, game);
             for moves in 0.. {
                 self.evaluator.machine.budget.spend(1)?;
-                let status = self.evaluator.machine.position.status;
-                let outcome = match status {
-                    Status::Over(outcome) => Some(outcome),
-                    _ if self.random_move(&mut random, &mut candidates, &mut values)? => None,
-                    _ => pass_or_end(self.evaluator)?,
-                };
-                match outcome {
+                match self.evaluator.random_move(&mut candidates, |n| below(&mut random, n))? {
                     Some(outcome) => tally.record(outcome, moves),
                     None if moves == limits::GAME_LENGTH.most as u64 => tally.unfinished += 1,
                     None => continue,

@@ -9,7 +9,7 @@ use crate::compile::{outcome_code, outcome_of};
 use crate::diagnostic::Problem;
 use crate::eval::Stop;
 use crate::grid::{Outcome, Position, Status};
-use crate::ir::Value;
+use crate::ir::{Move, Value};
 
 pub(super) enum Halt {
     Failed(Problem),
@@ -21,6 +21,12 @@ pub(super) type Searched<T> = Result<T, Halt>;
 
 /// A rule and the values of its `in` slots. `None` is a pass.
 pub(super) type Pick = Option<(usize, Vec<Value>)>;
+
+pub(super) fn pick_of(one: &Move) -> Pick {
+    let Move::Rule(phrase, values) = one else { return None };
+    let chosen = phrase.slots().zip(values).filter(|((_, single), _)| !single);
+    Some((phrase.rule, chosen.map(|(_, value)| value.clone()).collect()))
+}
 
 /// A *state* is a position as words: a [`Header`], then whatever the implementation likes. Two positions are the same
 /// exactly when their [`Game::identity`] is.

@@ -14,6 +14,7 @@ mod workers;
 #[cfg(test)]
 mod agreement;
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -26,8 +27,8 @@ pub(crate) use workers::thread_count;
 use crate::budget::Budget;
 use crate::compile::{self, Compiled, Declined, Isa};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::eval::{Eval, Evaluator};
-use crate::ir::{Expr, Move, Value};
+use crate::eval::{Eval, Evaluator, Frame};
+use crate::ir::{Move, Value};
 use evaluated::Evaluated;
 use game::{Game, Halt, Header, Pick, Searched};
 use lockstep::Width;
@@ -47,7 +48,7 @@ pub(crate) struct Settings {
 pub(crate) trait Monitor: Send + Sync {
     /// `done` counts `unit`s as the search goes.
     fn begin(&self, question: &'static str, unit: &'static str, done: Arc<AtomicU64>);
-    /// `declined_at` names the line of [`Stats::declined_at`].
+    /// `declined_at` names the line that could not be compiled.
     fn end(&self, stats: &Stats, declined_at: Option<String>);
 }
 
@@ -57,11 +58,32 @@ pub(crate) struct Stats {
     pub done: u64,
     pub time: Duration,
     /// Which path ran, and why.
-    pub path: String,
-    /// The code that could not be compiled.
-    pub declined_at: Option<Span>,
+    pub path: Engine,
+
     /// What `solve` spent on remembering positions.
     pub bytes: Option<usize>,
+}
+
+pub(crate) enum Engine {
+    /// With a description of the code.
+    Compiled(String),
+    Evaluator(Declined),
+}
+
+impl Engine {
+    /// The code that could not be compiled.
+    pub fn declined_at(&self) -> Option<Span> {
+        if let Self::Evaluator(declined) = self { declined.span } else { None }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Compiled(description) => write!(f, "compiled ({description})"),
+            Self::Evaluator(declined) => write!(f, "evaluator, because {}", declined.reason),
+        }
+    }
 }
 
 /// One question about the evaluator's position, which is left as it was.
@@ -70,6 +92,13 @@ pub(crate) struct Search<'s, 'a> {
     pub settings: &'s Settings,
     /// How it went, once it has been asked.
     pub stats: Option<Stats>,
+}
+
+/// What a search looks for, and the frame that asks.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal<'g> {
+    pub code: &'g crate::bytecode::Goal,
+    pub frame: Frame<'g>,
 }
 
 /// What a search is run with.
@@ -89,7 +118,7 @@ impl Search<'_, '_> {
     }
 
     /// A shortest way of at most `most` moves to a position in which `goal` holds.
-    pub fn solve(&mut self, goal: &Expr, most: Option<u64>) -> Eval<Solution<Move>> {
+    pub fn solve(&mut self, goal: Goal, most: Option<u64>) -> Eval<Solution<Move>> {
         let found =
             self.run(("solve", "positions"), Width::Narrow, Some(goal), |game, job| solve::shortest(game, job, most))?;
         let way = found.way.map(|picks| self.name(&picks)).transpose()?;
@@ -108,49 +137,49 @@ impl Search<'_, '_> {
         &mut self,
         (question, unit): (&'static str, &'static str),
         width: Width,
-        goal: Option<&Expr>,
+        goal: Option<Goal>,
         search: impl Fn(&mut dyn Game, &mut Job) -> Searched<T>,
     ) -> Eval<T> {
         self.evaluator.ending_status()?;
         let (start, done) = (Instant::now(), Arc::new(AtomicU64::new(0)));
         self.settings.monitor.iter().for_each(|monitor| monitor.begin(question, unit, done.clone()));
-        let coverage = self.evaluator.machine.coverage.take();
-
-        let (world, threads) = (self.evaluator.world, self.settings.threads);
-        let (mut result, mut bytes, mut declined_at) = (Err(Halt::Unsure), None, None);
-        let mut path = match self.compile(goal) {
-            Ok((compiled, isa)) => {
-                let root = Header::of(&self.evaluator.machine.position);
-                let worker = |budget: &mut Budget, work: &mut dyn FnMut(&mut dyn Game)| {
-                    lockstep::with_game(world, &compiled, isa, width, root, budget, work);
-                };
-                let mut job = Job { workers: Workers { threads, start: &worker }, done: &done, bytes: None };
-                worker(&mut self.evaluator.machine.budget, &mut |game| result = search(game, &mut job));
-                bytes = job.bytes;
-                describe(&compiled, isa)
-            }
-            Err(Declined { reason, span }) => {
-                declined_at = span;
-                format!("evaluator, because {reason}")
-            }
-        };
-        if let Err(Halt::Unsure) = result {
-            if path.starts_with("compiled") {
-                path = "evaluator, because compiled code met a possible error, or a state beyond its range".into();
-            }
+        let settings = self.settings;
+        let (result, path, bytes) = self.evaluator.speculate(|evaluator| {
+            let declined = match compile(evaluator, settings, goal) {
+                Ok((compiled, isa)) => {
+                    let (world, root) = (evaluator.world, Header::of(&evaluator.machine.position));
+                    let worker = |budget: &mut Budget, work: &mut dyn FnMut(&mut dyn Game)| {
+                        lockstep::with_game(world, &compiled, isa, width, root, budget, work);
+                    };
+                    let mut job = Job {
+                        workers: Workers { threads: settings.threads, start: &worker },
+                        done: &done,
+                        bytes: None,
+                    };
+                    let mut result = Err(Halt::Unsure);
+                    worker(&mut evaluator.machine.budget, &mut |game| result = search(game, &mut job));
+                    if !matches!(result, Err(Halt::Unsure)) {
+                        return (result, Engine::Compiled(describe(&compiled, isa)), job.bytes);
+                    }
+                    Declined {
+                        reason: "compiled code met a possible error, or a state beyond its range".into(),
+                        span: None,
+                    }
+                }
+                Err(declined) => declined,
+            };
             done.store(0, Relaxed);
-            let template = (width == Width::Wide).then(|| self.evaluator.machine.fork(Budget::unlimited()));
+            let (world, template) =
+                (evaluator.world, (width == Width::Wide).then(|| evaluator.machine.fork(Budget::unlimited())));
             let worker = |budget: &mut Budget, work: &mut dyn FnMut(&mut dyn Game)| {
                 evaluated::with_fork(world, template.as_ref(), budget, work)
             };
-            let mut job = Job { workers: Workers { threads, start: &worker }, done: &done, bytes: None };
-            result = search(&mut Evaluated::new(self.evaluator, goal), &mut job);
-            bytes = job.bytes;
-        }
-
-        self.evaluator.machine.coverage = coverage;
+            let mut job =
+                Job { workers: Workers { threads: settings.threads, start: &worker }, done: &done, bytes: None };
+            (search(&mut Evaluated::new(evaluator, goal), &mut job), Engine::Evaluator(declined), job.bytes)
+        });
         let done = done.load(Relaxed);
-        self.stats = Some(Stats { question, unit, done, time: start.elapsed(), path, declined_at, bytes });
+        self.stats = Some(Stats { question, unit, done, time: start.elapsed(), path, bytes });
         result.map_err(|halt| match halt {
             Halt::Failed(problem) if matches!(problem.code(), Code::OutOfBudget | Code::Interrupted) => {
                 problem.note(format!("`{question}` had got to {done} {unit}, and has no answer")).into()
@@ -160,26 +189,25 @@ impl Search<'_, '_> {
         })
     }
 
-    fn compile(&mut self, goal: Option<&Expr>) -> Result<(Compiled, Isa), Declined> {
-        let isa = self.settings.isa.ok_or_else(|| Declined { reason: "it was asked for".into(), span: None })?;
-        Ok((compile::compile(self.evaluator.world, self.evaluator.machine, goal)?, isa))
-    }
-
     /// Plays through a line of moves to fill in their `=` slots.
     fn name(&mut self, picks: &[Pick]) -> Eval<Vec<Move>> {
-        let (before, coverage) = (self.evaluator.machine.position.checkpoint(), self.evaluator.machine.coverage.take());
-        let moves = picks.iter().map(|pick| make(self.evaluator, pick)).collect();
-        self.evaluator.machine.position.rewind(before);
-        self.evaluator.machine.coverage = coverage;
-        moves
+        self.evaluator.speculate(|evaluator| picks.iter().map(|pick| make(evaluator, pick)).collect())
     }
+}
+
+fn compile(evaluator: &mut Evaluator, settings: &Settings, goal: Option<Goal>) -> Result<(Compiled, Isa), Declined> {
+    let isa = settings.isa.ok_or_else(|| Declined { reason: "it was asked for".into(), span: None })?;
+    Ok((
+        compile::compile(evaluator.world, evaluator.machine, goal.map(|goal| (&goal.code.condition, goal.frame)))?,
+        isa,
+    ))
 }
 
 fn make(evaluator: &mut Evaluator, pick: &Pick) -> Eval<Move> {
     let Some((rule, chosen)) = pick else { return evaluator.make_pass().map(|()| Move::Pass) };
     let (rule, mut chosen, mut values) = (&evaluator.world.rules[*rule], chosen.iter().cloned(), Vec::<Value>::new());
     for slot in &rule.slots {
-        let value = if slot.single { evaluator.domain(rule, &values, 1)?.pop() } else { chosen.next() };
+        let value = if slot.is_single() { evaluator.domain(rule, &values, 1)?.pop() } else { chosen.next() };
         values.extend(value);
     }
     evaluator.make(rule, &values)?;
@@ -191,9 +219,5 @@ fn describe(compiled: &Compiled, isa: Isa) -> String {
     let longest = side.variants.iter().map(compile::Program::len).max().unwrap_or(0);
     let how =
         if compiled.sides.iter().all(|side| side.exact) { "legality as masks" } else { "candidates tried in turn" };
-    format!(
-        "compiled ({}, {how}; {} instructions to list moves, {longest} to make one)",
-        isa.name(),
-        side.generate.len()
-    )
+    format!("{}, {how}; {} instructions to list moves, {longest} to make one", isa.name(), side.generate.len())
 }

@@ -62,10 +62,10 @@ pub(super) fn topics() -> impl Iterator<Item = &'static str> {
 /// What the tables say of a built-in, an operation, a statement or a code. Empty if they say nothing.
 pub(super) fn about(name: &str) -> String {
     let mut page = String::new();
-    let rows: Vec<_> = SIGNATURES.iter().filter(|row| row.name == name).collect();
+    let rows = crate::ir::Signature::named(name);
     if let Some(first) = rows.first() {
         page += &format!(
-            "{}  {}: {}\n",
+            "{}  {:?}: {}\n",
             rows.iter().map(|row| format!("{row}\n")).collect::<String>(),
             first.group,
             first.doc

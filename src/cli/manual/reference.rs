@@ -26,9 +26,11 @@ fn built_ins() {
         ## Commands\n\n| Phrase | Meaning |\n|---|---|\n"
         .to_owned();
     BUILT_IN_PHRASES.iter().for_each(|phrase| body += &format!("| `{}` | {} |\n", phrase.usage(), phrase.doc));
-    for group in SIGNATURES.chunk_by(|a, b| a.group == b.group) {
-        body += &format!("\n## {}\n\n| Name | Meaning |\n|---|---|\n", group[0].group);
-        for rows in group.chunk_by(|a, b| a.name == b.name) {
+    let mut described: Vec<_> = SIGNATURES.iter().filter(|row| !row.doc.is_empty()).collect();
+    described.sort_by_key(|row| (row.group, row.name));
+    for group in described.chunk_by(|a, b| a.group == b.group) {
+        body += &format!("\n## {:?}\n\n| Name | Meaning |\n|---|---|\n", group[0].group);
+        for rows in group.iter().map(|row| crate::ir::Signature::named(row.name)) {
             body += &format!(
                 "| {} | {} |\n",
                 rows.iter().map(|row| format!("`{row}`")).collect::<Vec<_>>().join("<br>"),

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::session::{Entry, Session};
 use crate::cli::{manual, usage};
 use crate::diagnostic::Problem;
+use crate::ir::Stuck;
 use crate::{Error, text};
 
 /// Each name, what follows it, and what it does.
@@ -94,11 +95,10 @@ impl Session<'_> {
         let spans =
             world.rules.iter().map(|rule| rule.span).chain(world.endings.iter().map(|ending| ending.condition.span));
         let texts = spans.chain(world.score.iter().map(|score| score.span)).map(|span| sources.text(span).to_owned());
-        let stuck = (!world.players.is_empty()).then(|| {
-            if let Some(pass) = &world.pass {
-                return sources.text(pass.span).into();
-            }
-            format!("when stuck {}", world.stuck.map_or("pass".into(), |verdict| format!("{verdict:?}").to_lowercase()))
+        let stuck = (!world.players.is_empty()).then(|| match &world.stuck {
+            Stuck::Pass(Some(body)) => sources.text(body.span).into(),
+            Stuck::Pass(None) => "when stuck pass".into(),
+            Stuck::Ends(verdict) => format!("when stuck {verdict:?}").to_lowercase(),
         });
         texts.chain(stuck).filter(|text| wanted(text)).map(|text| text::printable(&text) + "\n").collect()
     }

@@ -106,12 +106,14 @@ impl Trial {
     pub fn run(&mut self, input: Vec<u8>, testing: &mut Testing) -> Run {
         let (start, interpreter) = (Instant::now(), &mut self.interpreter);
         interpreter.host_mut().0.input = input;
-        interpreter.state.machine.coverage = testing.coverage.as_ref().map(|_| Default::default());
+        interpreter.state.machine.observer.coverage = testing.coverage.as_ref().map(|_| Default::default());
         let ran = self.program.as_ref().map_err(Error::clone).and_then(|program| {
             interpreter.settings.keeps_history = program.undoes;
             interpreter.execute(program, Onlookers { watcher: None, testing: Some(testing) })
         });
-        if let Some((coverage, taken)) = testing.coverage.as_mut().zip(interpreter.state.machine.coverage.as_ref()) {
+        if let Some((coverage, taken)) =
+            testing.coverage.as_mut().zip(interpreter.state.machine.observer.coverage.as_ref())
+        {
             coverage.close(taken, &interpreter.sources);
         }
         let Capture { output, warnings: mut diagnostics, .. } = std::mem::take(&mut interpreter.host_mut().0);

@@ -1,212 +1,237 @@
 //! Built-ins.
 
 use super::statement::list;
-use super::{Lowered, Lowering, Set, Spot, Sym, decline};
+use super::{Interval, Lowered, Lowering, Set, Spot, Sym, decline};
 use crate::compile::graph::{NONE, Node, Op, TRUE, UNKNOWN};
 use crate::compile::outcome_code;
+use crate::diagnostic::Span;
 use crate::grid::{Dir, Kinds, Outcome, Piece, reach};
-use crate::ir::{Arithmetic, Builtin, Comparison, Expr, ExprKind, Type, Value};
+use crate::ir::{
+    Arithmetic, Builtin, Comparison, Data, Expr, ExprKind, Measure, Question, Reads, Scalar, Sets, Type, Value, Words,
+};
+
+/// A range with an end beyond this is not listed while compiling.
+const LONGEST_RANGE: u64 = 1 << 16;
+
+fn no_form<T>() -> Lowered<T> {
+    decline("this has no compiled form")
+}
+
+/// The value of an argument that must not depend on the position.
+fn constant(arg: &Sym) -> Lowered<&Value> {
+    if let Sym::Const(value) = arg { Ok(value) } else { no_form() }
+}
 
 impl Lowering<'_> {
-    /// `call` gives the result's type and place.
-    pub fn apply(&mut self, builtin: Builtin, args: &[Sym], call: &Expr) -> Lowered<Sym> {
-        if let Some(merged) = self.for_each_option(args, |this, args| this.apply(builtin, args, call))? {
+    /// `ty` is that of the result.
+    pub fn apply(&mut self, builtin: Builtin, args: &[Sym], ty: Type, span: Span) -> Lowered<Sym> {
+        if let Some(merged) = self.for_each_option(args, |this, args| this.apply(builtin, args, ty, span))? {
             return Ok(merged);
         }
-        if let Some(constant) = self.constant(builtin, args, call)? {
+        if let Some(constant) = self.folded(builtin, args, ty, span)? {
             return Ok(Sym::Const(constant));
         }
-        match call.ty {
-            Type::Cells if !matches!(builtin, Builtin::Index | Builtin::First | Builtin::Last) => {
-                self.cells(builtin, args).map(Sym::Cells)
-            }
-            Type::Bool if !matches!(builtin, Builtin::Index | Builtin::First | Builtin::Last) => {
-                self.condition(builtin, args).map(Sym::Bool)
-            }
-            _ => self.other(builtin, args, call),
+        match builtin {
+            Builtin::Words(builtin) => self.on_words(builtin, args),
+            Builtin::Sets(builtin) => self.make_set(builtin, args).map(Sym::Cells),
+            Builtin::Measure(builtin) => self.measure(builtin, args),
+            Builtin::Data(builtin) => self.on_data(builtin, args, ty),
+            Builtin::Question(builtin) => self.question(builtin),
+            Builtin::Io(_) => no_form(),
         }
     }
 
     /// The value, if the arguments are constants and the built-in does not look at what is on the board.
-    fn constant(&mut self, builtin: Builtin, args: &[Sym], call: &Expr) -> Lowered<Option<Value>> {
-        use Builtin as B;
-        let typed = |value: &Value| {
-            Expr::constant(
-                value.clone(),
-                if let Value::Cells(_) = value { Type::Cells } else { Type::Nothing },
-                call.span,
-            )
+    fn folded(&mut self, builtin: Builtin, args: &[Sym], ty: Type, span: Span) -> Lowered<Option<Value>> {
+        let Ok(values) = args.iter().map(constant).collect::<Lowered<Vec<_>>>() else { return Ok(None) };
+        let is_kind = |value: &Value| matches!(value, Value::Piece(_) | Value::Mark(_));
+        let folds = match builtin.reads() {
+            Reads::Nothing | Reads::Shape | Reads::Turn => true,
+            Reads::Covered => !values.iter().any(|value| {
+                if let Value::List(list) = value { list.iter().any(|item| is_kind(&item)) } else { is_kind(value) }
+            }),
+            Reads::Pieces | Reads::Game | Reads::Outside => false,
         };
-        let constants = args.iter().map(|arg| if let Sym::Const(value) = arg { Some(typed(value)) } else { None });
-        let Some(args) = constants.collect::<Option<Box<[Expr]>>>() else { return Ok(None) };
-        let covers = |arg: &Expr| {
-            matches!(arg.as_const().and_then(|value| value.items().first()), Some(Value::Piece(_) | Value::Mark(_)))
-        };
-        let looks = match builtin {
-            B::ToCells | B::Where => covers(&args[0]),
-            B::Empty
-            | B::Mine
-            | B::Theirs
-            | B::PieceAt
-            | B::Flips
-            | B::Score
-            | B::Board
-            | B::Over
-            | B::Winner
-            | B::Solved
-            | B::Moves => true,
-            B::Range => args.iter().any(|bound| bound.as_const().is_some_and(|n| n.as_int().unsigned_abs() > 1 << 16)),
-            _ => false,
-        };
-        if looks {
+        if !folds
+            || (builtin == Data::Range.into() && values.iter().any(|end| end.as_int().unsigned_abs() > LONGEST_RANGE))
+        {
             return Ok(None);
         }
-        self.fold(&Expr { kind: ExprKind::Builtin(builtin, args), ..call.clone() }).map(Some)
+        let typed = |value: &Value| {
+            let other = if let Value::Cells(_) = value { Type::Cells } else { Type::Nothing };
+            Expr::constant(value.clone(), value.scalar().map_or(other, Scalar::ty), span)
+        };
+        let kind = ExprKind::Builtin(builtin, values.into_iter().map(typed).collect());
+        self.fold(&Expr { kind, ..Expr::constant(Value::Nothing, ty, span) }).map(Some)
     }
 
-    fn cells(&mut self, builtin: Builtin, args: &[Sym]) -> Lowered<Set> {
-        use Builtin as B;
-        Ok(match (builtin, args) {
-            (B::ToCells, [inner]) => self.set(inner)?,
-            (B::Empty, _) => {
+    fn make_set(&mut self, builtin: Sets, args: &[Sym]) -> Lowered<Set> {
+        Ok(match builtin {
+            Sets::Cells => self.set(&args[0])?,
+            Sets::Empty => {
                 let occupied = self.holding(Kinds::ANY_PIECE);
                 self.difference(&Set::fixed(self.graph.board), &occupied)
             }
-            (B::Mine | B::Theirs, _) => {
+            Sets::Mine | Sets::Theirs => {
                 let Some(me) = self.world.players.get(usize::from(self.turn)) else {
                     return decline("there are no players");
                 };
-                self.holding(if builtin == B::Mine { me.kinds } else { self.world.opposing(me.piece) })
+                self.holding(if builtin == Sets::Mine { me.kinds } else { self.world.opposing(me.piece) })
             }
-            (B::Union | B::Intersect | B::Difference, [a, b]) => {
-                let (a, b) = (self.set(a)?, self.set(b)?);
-                self.spend((a.points.len() + b.points.len()) / 4)?;
-                match builtin {
-                    B::Union => self.union(&a, &b),
-                    B::Intersect => self.intersection(&a, &b),
-                    _ => self.difference(&a, &b),
-                }
+            Sets::Union => self.combine_sets(args, Self::union)?,
+            Sets::Intersection => self.combine_sets(args, Self::intersection)?,
+            Sets::Difference => self.combine_sets(args, Self::difference)?,
+            Sets::Spread => {
+                let from = self.set(&args[0])?;
+                self.along_each(&args[1], |this, dir| this.shifted(&from, dir))?
             }
-            (B::Spread, [from, dirs]) => {
-                let from = self.set(from)?;
-                self.along_each(dirs, |this, dir| this.shifted(&from, dir))?
+            Sets::Ray => {
+                let (from, through) = (self.spot(&args[0])?, self.set(&args[2])?);
+                self.along_each(&args[1], |this, dir| this.ray(from, dir, &through))?
             }
-            (B::Ray, [from, dirs, through]) => {
-                let (from, through) = (self.spot(from)?, self.set(through)?);
-                self.along_each(dirs, |this, dir| this.ray(from, dir, &through))?
-            }
-            (B::Flood, [from, Sym::Const(dirs), through]) => {
-                let (from, through) = (self.set(from)?.whole(), self.set(through)?.whole());
-                let dirs: Vec<Dir> = dirs.items().iter().map(|dir| self.normal(dir.as_dir())).collect();
-                let strides = self.graph.strides(dirs);
+            Sets::Flood => {
+                let dirs: Vec<Dir> =
+                    constant(&args[1])?.as_list().iter().map(|dir| self.normal(dir.as_dir())).collect();
+                let (from, through, strides) =
+                    (self.set(&args[0])?.whole(), self.set(&args[2])?.whole(), self.graph.strides(dirs));
                 Set::fixed(self.graph.apply(Op::Flood(strides), [from, through, NONE]))
             }
-            (B::Flips, [Sym::Const(piece), at]) => {
-                let (piece, at) = (piece.as_piece(), self.spot(at)?);
+            Sets::Flips => {
+                let (piece, at) = (constant(&args[0])?.as_piece(), self.spot(&args[1])?);
                 let opposing = self.holding(self.world.opposing(piece).without(Kinds::of(piece)));
                 self.flips(piece, at, &Sym::Const(Value::dirs(&Dir::AROUND)), &opposing)?
             }
-            (B::Row | B::Column, [n]) => {
-                let geometry = self.graph.geometry;
+            Sets::Row | Sets::Column => {
+                let (geometry, cells) =
+                    (self.graph.geometry, if builtin == Sets::Row { reach::row } else { reach::column });
                 (1..=geometry.width.max(geometry.height).into()).fold(Set::fixed(NONE), |all, k| {
-                    let chosen = self.compare(Comparison::EQUAL, n, &Sym::Const(Value::Int(k)));
-                    let line = self.graph.cells(&if builtin == B::Row {
-                        reach::row(geometry, k)
-                    } else {
-                        reach::column(geometry, k)
-                    });
+                    let chosen = self.compare(Comparison::EQUAL, &args[0], &Sym::Const(Value::Int(k)));
+                    let line = self.graph.cells(&cells(geometry, k));
                     self.merge_sets(chosen, &Set::fixed(line), &all)
                 })
             }
-            _ => return decline("this has no compiled form"),
+            Sets::All | Sets::Edge | Sets::Rectangle => return no_form(),
         })
     }
 
-    fn condition(&mut self, builtin: Builtin, args: &[Sym]) -> Lowered<Node> {
-        use Builtin as B;
-        Ok(match (builtin, args) {
-            (B::InSet, [cell, set]) => {
-                let (cell, set) = (self.spot(cell)?, self.set(set)?);
-                self.contains(&set, cell)
+    fn combine_sets(&mut self, args: &[Sym], combine: fn(&mut Self, &Set, &Set) -> Set) -> Lowered<Set> {
+        let (a, b) = (self.set(&args[0])?, self.set(&args[1])?);
+        self.spend((a.points.len() + b.points.len()) / 4)?;
+        Ok(combine(self, &a, &b))
+    }
+
+    fn measure(&mut self, builtin: Measure, args: &[Sym]) -> Lowered<Sym> {
+        Ok(match builtin {
+            Measure::Contains => {
+                let (cell, set) = (self.spot(&args[0])?, self.set(&args[1])?);
+                Sym::Bool(self.contains(&set, cell))
             }
-            (B::AllInSet, [cells, set]) => {
-                let set = self.set(set)?;
-                self.items(cells)?.into_iter().try_fold(TRUE, |all, (present, cell)| {
+            Measure::ContainsAll => {
+                let set = self.set(&args[1])?;
+                Sym::Bool(self.items(&args[0])?.into_iter().try_fold(TRUE, |all, (present, cell)| {
                     let cell = self.spot(&cell)?;
                     let inside = self.contains(&set, cell);
                     let left_out = self.graph.without(present, inside);
                     Ok(self.graph.without(all, left_out))
-                })?
+                })?)
             }
-            (B::Subset | B::SameSet, [a, b]) => {
-                let (a, b) = (self.set(a)?, self.set(b)?);
+            Measure::Subset | Measure::Same => {
+                let (a, b) = (self.set(&args[0])?, self.set(&args[1])?);
                 let (forth, back) =
-                    (self.is_subset(&a, &b), if builtin == B::Subset { TRUE } else { self.is_subset(&b, &a) });
-                self.graph.and(forth, back)
+                    (self.is_subset(&a, &b), if builtin == Measure::Subset { TRUE } else { self.is_subset(&b, &a) });
+                Sym::Bool(self.graph.and(forth, back))
             }
-            (B::Equal, [a, b]) => self.equal(a, b)?,
-            (B::InList, [item, items]) => {
-                self.items(items)?.into_iter().try_fold(NONE, |found, (present, other)| {
-                    let same = self.equal(item, &other)?;
-                    let here = self.graph.and(present, same);
-                    Ok(self.graph.or(found, here))
-                })?
+            Measure::Any => {
+                let set = self.set(&args[0])?;
+                Sym::Bool(self.any(&set))
             }
-            (B::InRange, [n, low, high]) => {
-                let (above, below) =
-                    (self.compare(Comparison::AT_LEAST, n, low), self.compare(Comparison::AT_MOST, n, high));
-                self.graph.and(above, below)
+            Measure::Count => {
+                let set = self.set(&args[0])?.whole();
+                Sym::Int(Interval::new(self.graph.of_set(Op::Count, set), 0, self.graph.geometry.size() as i64))
             }
-            (B::Any, [Sym::Cells(set)]) => self.any(set),
-            (B::Any, [items]) => self.items(items)?.iter().fold(NONE, |found, item| self.graph.or(found, item.0)),
-            (B::Line, [set, Sym::Const(length)]) => {
-                let set = self.set(set)?;
-                self.line(set.whole(), length.as_int())
+            Measure::First | Measure::Last => {
+                let set = self.set(&args[0])?;
+                let any = self.any(&set);
+                self.unless(any);
+                Sym::Cell(Spot::Fixed(
+                    self.graph.of_set(if builtin == Measure::First { Op::First } else { Op::Last }, set.whole()),
+                ))
             }
-            (B::Over, _) => {
-                let outcome = self.outcome()?;
-                self.graph.any(outcome)
+            Measure::Only => self.locate_only(&args[0])?,
+            Measure::Line => {
+                let (length, set) = (constant(&args[1])?.as_int(), self.set(&args[0])?);
+                Sym::Bool(self.line(set.whole(), length))
             }
-            (B::Solved, _) if self.world.turns() == 1 => self.outcome_is(Outcome::Won(0))?,
-            (B::Solved, _) => NONE,
-            _ => return decline("this has no compiled form"),
+            Measure::Slide => {
+                let (dir, from, through) = (constant(&args[1])?.as_dir(), self.spot(&args[0])?, self.set(&args[2])?);
+                let ray = self.ray(from, dir, &through);
+                let (path, passed) = (self.union(&ray, &Set::of(from)), self.shifted(&ray, dir.opposite()));
+                Sym::Cell(Spot::Fixed(self.difference(&path, &passed).whole()))
+            }
+            Measure::Nth => return no_form(),
         })
     }
 
-    fn other(&mut self, builtin: Builtin, args: &[Sym], call: &Expr) -> Lowered<Sym> {
-        use Builtin as B;
-        let geometry = self.graph.geometry;
-        Ok(match (builtin, args) {
-            (B::Step, [cell, Sym::Const(dir)]) => {
-                let cell = self.spot(cell)?;
-                Sym::Cell(self.step(cell, dir.as_dir()))
+    fn locate_only(&mut self, cells: &Sym) -> Lowered<Sym> {
+        let set = self.set(cells)?.whole();
+        let (only, any) = (self.only_cell(set), self.graph.any(set));
+        self.unless(any);
+        Ok(Sym::Cell(only))
+    }
+
+    fn on_words(&mut self, builtin: Words, args: &[Sym]) -> Lowered<Sym> {
+        let sure = |ints: &[Sym]| ints.iter().map(|n| (TRUE, n.clone())).collect();
+        Ok(match builtin {
+            Words::Step => {
+                let (dir, cell) = (constant(&args[1])?.as_dir(), self.spot(&args[0])?);
+                Sym::Cell(self.step(cell, dir))
             }
-            (B::Between, [Sym::Cell(Spot::Near(to, a)), Sym::Cell(Spot::Near(from, b))]) if !geometry.wrap => {
+            Words::Between => {
+                let ([Sym::Cell(Spot::Near(to, a)), Sym::Cell(Spot::Near(from, b))], false) =
+                    (args, self.graph.geometry.wrap)
+                else {
+                    return no_form();
+                };
                 let both = self.graph.and(*a, *b);
                 self.unless(both);
                 to.plus(from.opposite())
                     .map_or_else(|| decline("this may overflow"), |dir| Ok(Sym::Const(Value::Dir(dir))))?
             }
-            (B::PieceAt, [cell]) => {
-                let cell = self.spot(cell)?;
+            Words::PieceAt => {
+                let cell = self.spot(&args[0])?;
                 self.piece_at(cell)
             }
-            (B::Where, [cells]) => {
-                let set = self.set(cells)?.whole();
-                let (only, any) = (self.only_cell(set), self.graph.any(set));
-                self.unless(any);
-                Sym::Cell(only)
+            Words::Locate => self.locate_only(&args[0])?,
+            Words::InRange => Sym::Bool(self.in_range(&args[0], &args[1], &args[2])),
+            Words::Least => self.fold_ints(Data::Min, sure(args))?,
+            Words::Greatest => self.fold_ints(Data::Max, sure(args))?,
+            Words::Abs => {
+                let negated = self.arithmetic(Arithmetic::Subtract, &Sym::Const(Value::Int(0)), &args[0])?;
+                self.fold_ints(Data::Max, sure(&[args[0].clone(), negated]))?
             }
-            (B::First | B::Last, [Sym::Cells(set)]) => {
-                let any = self.any(set);
-                self.unless(any);
-                Sym::Cell(Spot::Fixed(
-                    self.graph.of_set(if builtin == B::First { Op::First } else { Op::Last }, set.whole()),
-                ))
-            }
-            (B::First | B::Last, [items]) => {
-                let mut items = self.items(items)?;
-                if builtin == B::First {
+            Words::ColOf | Words::RowOf => self.coordinate(builtin, &args[0])?,
+            Words::Score => match self.world.player_of(constant(&args[0])?.as_piece()) {
+                Some(player) => self.score(player)?,
+                None => return no_form(),
+            },
+            Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Cell => return no_form(),
+            Words::Width | Words::Height | Words::Me | Words::Foe | Words::Forward => return no_form(),
+        })
+    }
+
+    fn in_range(&mut self, n: &Sym, low: &Sym, high: &Sym) -> Node {
+        let (above, below) = (self.compare(Comparison::AT_LEAST, n, low), self.compare(Comparison::AT_MOST, n, high));
+        self.graph.and(above, below)
+    }
+
+    fn on_data(&mut self, builtin: Data, args: &[Sym], ty: Type) -> Lowered<Sym> {
+        Ok(match builtin {
+            Data::Equal => Sym::Bool(self.equal(&args[0], &args[1])?),
+            Data::InList => Sym::Bool(self.is_among(&args[0], &args[1])?),
+            Data::Any => Sym::Bool(self.items(&args[0])?.iter().fold(NONE, |found, item| self.graph.or(found, item.0))),
+            Data::First | Data::Last => {
+                let mut items = self.items(&args[0])?;
+                if builtin == Data::First {
                     items.reverse();
                 }
                 let any = items.iter().fold(NONE, |found, item| self.graph.or(found, item.0));
@@ -215,66 +240,69 @@ impl Lowering<'_> {
                 let Some((_, fallback)) = items.next() else { return decline("this may raise an error") };
                 items.try_fold(fallback, |otherwise, (present, item)| self.merge(present, item, otherwise))?
             }
-            (B::Count, [Sym::Cells(set)]) => {
-                Sym::Int(self.graph.of_set(Op::Count, set.whole()), 0, geometry.size() as i64)
+            Data::Length => {
+                let ones = self.items(&args[0])?.into_iter().map(|(present, _)| (present, Sym::Const(Value::Int(1))));
+                self.fold_ints(Data::Sum, ones.collect())?
             }
-            (B::Count, [items]) => {
-                let ones = self.items(items)?.into_iter().map(|(present, _)| (present, Sym::Const(Value::Int(1))));
-                self.fold_ints(B::Sum, ones.collect())?
+            Data::Sum | Data::Min | Data::Max => {
+                let ints = self.items(&args[0])?;
+                self.fold_ints(builtin, ints)?
             }
-            (B::Sum | B::Min | B::Max, _) => {
-                let each = |arg: &Sym| {
-                    if let Sym::List(_) | Sym::Const(Value::List(_)) = arg {
-                        self.items(arg)
-                    } else {
-                        Ok(vec![(TRUE, arg.clone())])
-                    }
-                };
-                let ints = args.iter().map(each).collect::<Lowered<Vec<_>>>()?;
-                self.fold_ints(builtin, ints.concat())?
+            Data::Range => {
+                let (start, end) = (self.number(&args[0]).low, self.number(&args[1]).high);
+                if end.saturating_sub(start) >= 128 {
+                    return no_form();
+                }
+                let item =
+                    |n| (self.in_range(&Sym::Const(Value::Int(n)), &args[0], &args[1]), Sym::Const(Value::Int(n)));
+                list((start..=end).map(item).collect())
             }
-            (B::Abs, [n]) => {
-                let negated = self.arithmetic(Arithmetic::Subtract, &Sym::Const(Value::Int(0)), n)?;
-                self.fold_ints(B::Max, vec![(TRUE, n.clone()), (TRUE, negated)])?
-            }
-            (B::ColOf | B::RowOf, [cell]) => self.coordinate(builtin, cell)?,
-            (B::Slide, [from, Sym::Const(dir), through]) => {
-                let (from, through) = (self.spot(from)?, self.set(through)?);
-                let ray = self.ray(from, dir.as_dir(), &through);
-                let (path, passed) = (self.union(&ray, &Set::of(from)), self.shifted(&ray, dir.as_dir().opposite()));
-                Sym::Cell(Spot::Fixed(self.difference(&path, &passed).whole()))
-            }
-            (B::Range, [low, high])
-                if let (start, end) = (self.number(low).1, self.number(high).2)
-                    && end.saturating_sub(start) < 128 =>
-            {
-                let item = |n| {
-                    let n = Sym::Const(Value::Int(n));
-                    Ok((self.condition(B::InRange, &[n.clone(), low.clone(), high.clone()])?, n))
-                };
-                list((start..=end).map(item).collect::<Lowered<_>>()?)
-            }
-            (B::Concat, [a, b]) if call.ty != Type::Text => list([self.items(a)?, self.items(b)?].concat()),
-            (B::Without, [items, unwanted]) => {
-                let mut items = self.items(items)?;
+            Data::Concat if ty == Type::Text => return no_form(),
+            Data::Concat => list([self.items(&args[0])?, self.items(&args[1])?].concat()),
+            Data::Without => {
+                let mut items = self.items(&args[0])?;
                 for (present, item) in &mut items {
                     self.spend(1)?;
-                    let goes = self.condition(B::InList, &[item.clone(), unwanted.clone()])?;
+                    let goes = self.is_among(item, &args[1])?;
                     *present = self.graph.without(*present, goes);
                 }
                 list(items)
             }
-            (B::Score, [Sym::Const(piece)]) if let Some(player) = self.world.player_of(piece.as_piece()) => {
-                self.score(player)?
+            Data::AllInList | Data::Item | Data::ListCells | Data::Distinct | Data::Symmetries => return no_form(),
+            Data::InText | Data::TextOrder | Data::Character | Data::Characters | Data::Int | Data::Upper => {
+                return no_form();
             }
-            (B::Winner, _) => (0..self.world.players.len() as u8).try_fold(
+            Data::Lower | Data::Join | Data::Split | Data::Diagram | Data::Short => return no_form(),
+        })
+    }
+
+    fn is_among(&mut self, item: &Sym, items: &Sym) -> Lowered<Node> {
+        self.items(items)?.into_iter().try_fold(NONE, |found, (present, other)| {
+            let same = self.equal(item, &other)?;
+            let here = self.graph.and(present, same);
+            Ok(self.graph.or(found, here))
+        })
+    }
+
+    fn question(&mut self, builtin: Question) -> Lowered<Sym> {
+        Ok(match builtin {
+            Question::Over => {
+                let outcome = self.outcome()?;
+                Sym::Bool(self.graph.any(outcome))
+            }
+            Question::Solved => {
+                Sym::Bool(if self.world.turns() == 1 { self.outcome_is(Outcome::Won(0))? } else { NONE })
+            }
+            Question::Winner => (0..self.world.players.len() as u8).try_fold(
                 Sym::Const(Value::Piece(Piece::NONE)),
                 |others, player| {
                     let won = self.outcome_is(Outcome::Won(player))?;
                     self.merge(won, Sym::Const(Value::Piece(self.world.players[usize::from(player)].piece)), others)
                 },
             )?,
-            _ => return decline("this has no compiled form"),
+            Question::Legal | Question::Moves | Question::Perft | Question::Value | Question::Best => {
+                return decline("it asks a question");
+            }
         })
     }
 
@@ -350,38 +378,35 @@ impl Lowering<'_> {
         }
     }
 
-    fn coordinate(&mut self, builtin: Builtin, cell: &Sym) -> Lowered<Sym> {
+    fn coordinate(&mut self, builtin: Words, cell: &Sym) -> Lowered<Sym> {
         let (geometry, cell) = (self.graph.geometry, self.spot(cell)?);
         let on_board = self.on_board(cell);
         self.unless(on_board);
         let int = |n: u16| Sym::Const(Value::Int(n.into()));
-        let index = Sym::Int(
-            if let Spot::Fixed(cell) = cell { self.graph.of_set(Op::Index, cell) } else { UNKNOWN },
-            0,
-            geometry.size() as i64,
-        );
-        let op = if builtin == Builtin::ColOf { Arithmetic::Remainder } else { Arithmetic::Divide };
+        let index = if let Spot::Fixed(cell) = cell { self.graph.of_set(Op::Index, cell) } else { UNKNOWN };
+        let index = Sym::Int(Interval::new(index, 0, geometry.size() as i64));
+        let op = if builtin == Words::ColOf { Arithmetic::Remainder } else { Arithmetic::Divide };
         let from_zero = self.arithmetic(op, &index, &int(geometry.width))?;
-        if builtin == Builtin::RowOf && !geometry.rows_down {
+        if builtin == Words::RowOf && !geometry.rows_down {
             return self.arithmetic(Arithmetic::Subtract, &int(geometry.height), &from_zero);
         }
         self.arithmetic(Arithmetic::Add, &from_zero, &int(1))
     }
 
-    fn fold_ints(&mut self, builtin: Builtin, mut ints: Vec<(Node, Sym)>) -> Lowered<Sym> {
+    fn fold_ints(&mut self, builtin: Data, mut ints: Vec<(Node, Sym)>) -> Lowered<Sym> {
         let start = match ints.iter().position(|int| int.0 == TRUE) {
             Some(at) => ints.remove(at).1,
-            None if builtin == Builtin::Sum => Sym::Const(Value::Int(0)),
+            None if builtin == Data::Sum => Sym::Const(Value::Int(0)),
             None => return decline("this may raise an error"),
         };
         ints.into_iter().try_fold(start, |so_far, (present, n)| {
             self.spend(1)?;
-            if builtin == Builtin::Sum {
+            if builtin == Data::Sum {
                 let more = self.merge(present, n, Sym::Const(Value::Int(0)))?;
                 return self.arithmetic(Arithmetic::Add, &so_far, &more);
             }
             let better =
-                self.compare(if builtin == Builtin::Min { Comparison::LESS } else { Comparison::GREATER }, &n, &so_far);
+                self.compare(if builtin == Data::Min { Comparison::LESS } else { Comparison::GREATER }, &n, &so_far);
             let better = self.graph.and(present, better);
             self.merge(better, n, so_far)
         })

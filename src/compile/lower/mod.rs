@@ -10,14 +10,15 @@ mod statement;
 mod symbol;
 
 pub(super) use sets::Set;
-pub(super) use symbol::{Spot, Sym};
+pub(super) use symbol::{Interval, Spot, Sym};
 
 use super::Declined;
 use super::graph::{Graph, NONE, Node, TRUE, UNKNOWN};
 use crate::diagnostic::Span;
-use crate::eval::{Evaluator, Machine, Sealed};
+use crate::eval::{Evaluator, Frame, Machine, Sealed};
 use crate::grid::Dir;
-use crate::ir::{Value, Var, World};
+use crate::ir::{Value, Var};
+use crate::world::World;
 
 /// More than this would be a pause that a person notices, and code too long to be fast.
 const MOST_WORK: usize = 400_000;
@@ -72,6 +73,8 @@ pub(super) struct Lowering<'a> {
     pub world: &'a World,
     /// Folds constants, and holds the values of the variables outside the code.
     machine: &'a mut Machine,
+    /// In a goal, the frame that asks the question.
+    pub asker: Option<Frame<'a>>,
     pub turn: u8,
     pub board: Board,
     pub progress: Progress,
@@ -98,6 +101,7 @@ impl<'a> Lowering<'a> {
             board,
             progress,
             outcome: None,
+            asker: None,
             variables: Vec::new(),
             frame: 0,
             calls: 0,
@@ -146,7 +150,7 @@ impl<'a> Lowering<'a> {
 
     fn variable(&self, var: Var) -> Sym {
         let declared = self.variables[self.frame..].iter().rev().find(|known| known.0 == var);
-        declared.map_or_else(|| Sym::Const(self.machine.var(var).clone()), |known| known.1.clone())
+        declared.map_or_else(|| Sym::Const(self.machine.variable(var, self.asker)), |known| known.1.clone())
     }
 
     fn assign(&mut self, var: Var, value: Sym) -> Lowered<()> {
@@ -184,7 +188,7 @@ impl<'a> Lowering<'a> {
     /// Has the evaluator work out something that does not depend on what is on the board.
     fn fold(&mut self, expr: &crate::ir::Expr) -> Lowered<Value> {
         let turn = std::mem::replace(&mut self.machine.position.turn, self.turn);
-        let value = Evaluator::new(self.world, self.machine, &mut Sealed).value(expr);
+        let value = Evaluator::new(self.world, self.machine, &mut Sealed).constant(expr);
         self.machine.position.turn = turn;
         value.or_else(|_| decline("this may raise an error"))
     }

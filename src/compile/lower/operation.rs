@@ -3,28 +3,26 @@
 use super::{Lowered, Lowering, Set, Spot, Sym, decline};
 use crate::compile::graph::{NONE, Node, Op as Code, TRUE};
 use crate::grid::{Dir, Kinds, Piece};
-use crate::ir::{Args, Command, Op, Value, Verb};
+use crate::ir::{Command, Operation, Value, Verb};
 
 const DONE: Sym = Sym::Const(Value::Nothing);
 
 impl Lowering<'_> {
     pub fn command(&mut self, command: &Command) -> Lowered<()> {
-        let (Verb::Op(op), 1) = (&command.verb, command.times) else {
+        let (Verb::Operation(operation), 1) = (&command.verb, command.times) else {
             return decline("an operation is repeated with `xN`");
         };
-        let args: Vec<Sym> = match &command.args {
-            Args::Const(values) => values.iter().cloned().map(Sym::Const).collect(),
-            Args::Computed(exprs) => exprs.iter().map(|expr| self.expr(expr)).collect::<Lowered<_>>()?,
-        };
-        if let Op::Assign(slot) = *op {
-            let old = self.board.states[usize::from(slot)].clone();
-            self.board.states[usize::from(slot)] = self.merge(self.progress.guard, args[0].clone(), old)?;
+        let args = operation.operands().into_iter().map(|operand| self.expr(operand)).collect::<Lowered<Vec<Sym>>>()?;
+        if let Operation::Assign { state, .. } = **operation {
+            let old = self.board.states[usize::from(state)].clone();
+            self.board.states[usize::from(state)] = self.merge(self.progress.guard, args[0].clone(), old)?;
             return Ok(());
         }
-        self.operation(*op, &args, command.tried).map(drop)
+        self.operation(operation, &args, command.tried).map(drop)
     }
 
-    fn operation(&mut self, op: Op, args: &[Sym], tried: bool) -> Lowered<Sym> {
+    /// `args` are the values of its operands.
+    fn operation(&mut self, op: &Operation, args: &[Sym], tried: bool) -> Lowered<Sym> {
         if self.for_each_option(args, |this, args| this.operation(op, args, tried))?.is_some() {
             return Ok(DONE);
         }
@@ -35,34 +33,45 @@ impl Lowering<'_> {
             false => this.require(condition),
         };
         match (op, args) {
-            (Op::Put | Op::Unmark, [Sym::Const(Value::Mark(mark)), cells]) => {
+            (Operation::Mark { present, .. }, [Sym::Const(Value::Mark(mark)), cells]) => {
                 let (cells, plane) = (self.target(cells, need)?, self.board.marks[usize::from(mark.0)].clone());
                 let cells = self.only_if(self.progress.guard, &cells);
                 self.board.marks[usize::from(mark.0)] =
-                    if op == Op::Put { self.union(&plane, &cells) } else { self.difference(&plane, &cells) };
+                    if *present { self.union(&plane, &cells) } else { self.difference(&plane, &cells) };
             }
-            (Op::Put, [Sym::Const(piece), cells]) | (Op::Change, [cells, Sym::Const(piece)]) => {
-                self.trouble(if piece.as_piece() == Piece::NONE { TRUE } else { NONE });
-                let cells = self.target(cells, need)?;
-                if op == Op::Put {
+            (Operation::Put { .. }, [Sym::Const(Value::Piece(piece)), cells])
+            | (Operation::Change { .. }, [cells, Sym::Const(Value::Piece(piece))]) => {
+                self.trouble(if *piece == Piece::NONE { TRUE } else { NONE });
+                let (cells, replacing) = (self.target(cells, need)?, matches!(op, Operation::Change { .. }));
+                if !replacing {
                     let occupied = self.holding(Kinds::ANY_PIECE);
                     let clash = self.intersection(&cells, &occupied);
                     let clash = self.any(&clash);
                     let free = self.graph.not(clash);
                     need(self, free);
                 }
-                self.write(&cells, piece.as_piece(), op == Op::Change);
+                self.write(&cells, *piece, replacing);
             }
-            (Op::Clear, [cells]) => {
-                let cells = self.target(cells, need)?;
+            (Operation::Clear { .. }, _) => {
+                let cells = self.target(&args[0], need)?;
                 self.write(&cells, Piece::NONE, true);
             }
-            (Op::Shift, [from, to]) => self.shift(from, to, need)?,
-            (Op::Flip, [from, dirs, turning]) => self.flip(from, dirs, turning, need)?,
-            (Op::Push, [from, Sym::Const(dir), moving, Sym::Const(most)]) => {
-                self.push(from, dir.as_dir(), moving, most.as_int(), need)?
+            (Operation::Shift { .. }, _) => self.shift(&args[0], &args[1], need)?,
+            (Operation::Flip { .. }, _) => self.flip(&args[0], &args[1], args.get(2), need)?,
+            (
+                Operation::Push { .. },
+                [from, Sym::Const(Value::Dir(dir)), moving @ .., Sym::Const(Value::Int(most))],
+            ) => self.push(from, *dir, moving.first(), *most, need)?,
+            (
+                Operation::Mark { .. }
+                | Operation::Put { .. }
+                | Operation::Change { .. }
+                | Operation::Push { .. }
+                | Operation::Assign { .. },
+                _,
+            ) => {
+                return decline("this has no compiled form");
             }
-            _ => return decline("this has no compiled form"),
         }
         self.progress.guard = guard;
         Ok(DONE)
@@ -129,10 +138,10 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn flip(&mut self, from: &Sym, dirs: &Sym, turning: &Sym, need: &dyn Fn(&mut Self, Node)) -> Lowered<()> {
+    fn flip(&mut self, from: &Sym, dirs: &Sym, turning: Option<&Sym>, need: &dyn Fn(&mut Self, Node)) -> Lowered<()> {
         let from = self.locate(from, false)?;
         self.need_piece(from, need);
-        let turning = if let Sym::Const(Value::Nothing) = turning { None } else { Some(self.set(turning)?) };
+        let turning = turning.map(|turning| self.set(turning)).transpose()?;
         let (kind, before) = (self.piece_at(from), self.board.clone());
         self.for_each_option(&[kind], |this, kind| {
             let [Sym::Const(Value::Piece(piece @ Piece(1..)))] = *kind else { return Ok(DONE) };
@@ -161,7 +170,7 @@ impl Lowering<'_> {
             dir.right.unsigned_abs() <= (u32::from(geometry.width) - 1) / 2
                 && dir.up.unsigned_abs() <= (u32::from(geometry.height) - 1) / 2
         };
-        (!geometry.wrap).then(|| dirs.items().iter().map(Value::as_dir).filter(has_room).collect())
+        (!geometry.wrap).then(|| dirs.as_list().iter().map(|dir| dir.as_dir()).filter(has_room).collect())
     }
 
     /// The anchors from which something flips, if that is one instruction.
@@ -194,11 +203,18 @@ impl Lowering<'_> {
         }
     }
 
-    fn push(&mut self, from: &Sym, dir: Dir, moving: &Sym, most: i64, need: &dyn Fn(&mut Self, Node)) -> Lowered<()> {
+    fn push(
+        &mut self,
+        from: &Sym,
+        dir: Dir,
+        moving: Option<&Sym>,
+        most: i64,
+        need: &dyn Fn(&mut Self, Node),
+    ) -> Lowered<()> {
         let (from, geometry) = (self.locate(from, true)?, self.graph.geometry);
         self.need_piece(from, need);
         let occupied = self.holding(Kinds::ANY_PIECE);
-        let moving = if let Sym::Const(Value::Nothing) = moving { occupied.clone() } else { self.set(moving)? };
+        let moving = moving.map_or_else(|| Ok(occupied.clone()), |moving| self.set(moving))?;
         let movable = self.intersection(&moving, &occupied);
         let longest = if geometry.wrap {
             crate::grid::reach::period(geometry, dir) - 1

@@ -1,8 +1,10 @@
 //! Statements, and the expressions that steer control.
 
-use super::{Exits, Lowered, Lowering, MOST_CALLS, Sym, decline, placed};
+use super::{Exits, Interval, Lowered, Lowering, MOST_CALLS, Sym, decline, placed};
 use crate::compile::graph::{NONE, Node, Op, TRUE};
-use crate::ir::{Arithmetic, Block, Builtin, Clause, Comparison, Expr, ExprKind, If, Stmt, StmtKind, Type, Value};
+use crate::ir::{
+    Arithmetic, Block, Clause, Comparison, Data, Expr, ExprKind, If, Iterable, Stmt, StmtKind, Type, Value,
+};
 
 const NOTHING: Sym = Sym::Const(Value::Nothing);
 
@@ -44,16 +46,15 @@ impl Lowering<'_> {
                 let value = self.expr(value)?;
                 self.assign(*var, value)?;
             }
-            StmtKind::Extend(var, more) => {
-                let args = [self.variable(*var), self.expr(more)?];
-                let value =
-                    self.apply(if more.ty == Type::Cells { Builtin::Union } else { Builtin::Concat }, &args, more)?;
-                self.assign(*var, value)?;
+            StmtKind::Modify(change) if change.path.is_empty() => {
+                let args = [self.variable(change.var), self.expr(&change.operand)?];
+                let value = self.apply(change.how.builtin(), &args, change.operand.ty, statement.span)?;
+                self.assign(change.var, value)?;
             }
             StmtKind::If(choice) => _ = self.choice(choice)?,
             StmtKind::Discard(expr) => _ = self.expr(expr)?,
             StmtKind::For(parts) => {
-                let items = self.expr(&parts.1)?;
+                let items = self.iterable(&parts.1)?;
                 let items = self.items(&items)?;
                 self.unroll(items, &parts.2, |this, item| this.declare(parts.0, item))?;
             }
@@ -86,9 +87,21 @@ impl Lowering<'_> {
             StmtKind::Again => self.progress.again = self.graph.or(self.progress.again, guard),
             StmtKind::Command(command) => self.command(command)?,
             StmtKind::While(_) => return decline("`while` has no fixed number of rounds"),
-            StmtKind::SetItem(_) | StmtKind::Action(_) => return decline("it assigns to an item of a list"),
+            StmtKind::SetItem(_) | StmtKind::Modify(_) => return decline("it assigns to an item of a list"),
+            StmtKind::Action(_) => return decline("only the top level can do this"),
         }
         Ok(())
+    }
+
+    /// A list, or cells.
+    pub fn iterable(&mut self, items: &Iterable) -> Lowered<Sym> {
+        match items {
+            Iterable::Range(bounds) => {
+                let (ends, span) = (self.exprs(&bounds[..])?, bounds[0].span.to(bounds[1].span));
+                self.apply(Data::Range.into(), &ends, Type::List(&Type::Int), span).map_err(placed(span))
+            }
+            Iterable::Cells(items) | Iterable::List(items) => self.expr(items),
+        }
     }
 
     fn unroll(&mut self, items: Vec<(Node, Sym)>, body: &Block, bind: impl Fn(&mut Self, Sym)) -> Lowered<()> {
@@ -183,7 +196,11 @@ impl Lowering<'_> {
             }
             ExprKind::Builtin(builtin, args) => {
                 let args = self.exprs(args)?;
-                self.apply(*builtin, &args, expr)?
+                self.apply(*builtin, &args, expr.ty, expr.span)?
+            }
+            ExprKind::Convert(conversion, operand) => {
+                let args = self.exprs(std::slice::from_ref(operand))?;
+                self.apply(conversion.builtin(), &args, expr.ty, expr.span)?
             }
             ExprKind::Call(function, args) => {
                 let args = self.exprs(args)?;
@@ -197,7 +214,7 @@ impl Lowering<'_> {
             }
             ExprKind::If(choice) => self.choice(choice)?,
             ExprKind::Template(_) => return decline("it builds text"),
-            ExprKind::Legal(_) => return decline("it asks a question"),
+            ExprKind::Legal(_) | ExprKind::After(_) | ExprKind::Solve(_) => return decline("it asks a question"),
         })
     }
 
@@ -225,8 +242,9 @@ impl Lowering<'_> {
         let outer = std::mem::replace(&mut self.frame, self.variables.len());
         self.calls += 1;
         let value = self.scoped(|this| {
-            (0..).zip(args).for_each(|(slot, arg)| this.declare(crate::ir::Var::Local(slot), arg));
-            this.body(&this.world.functions[function].body)
+            let function = &this.world.functions[function];
+            function.parameters.iter().zip(args).for_each(|(&parameter, arg)| this.declare(parameter, arg));
+            this.body(&function.body)
         });
         (self.frame, self.calls) = (outer, self.calls - 1);
         value
@@ -243,7 +261,7 @@ impl Lowering<'_> {
             found.push((wanted, self.operand_under(wanted, |this| this.expr(item))?));
             return Ok(());
         };
-        let items = self.operand_under(wanted, |this| this.expr(&clause.items))?;
+        let items = self.operand_under(wanted, |this| this.iterable(&clause.items))?;
         for (present, value) in self.items(&items)? {
             self.scoped(|this| {
                 this.declare(clause.var, value);
@@ -262,7 +280,8 @@ impl Lowering<'_> {
     }
 
     pub fn arithmetic(&mut self, op: Arithmetic, a: &Sym, b: &Sym) -> Lowered<Sym> {
-        let ((x, x_low, x_high), (y, y_low, y_high)) = (self.number(a), self.number(b));
+        let Interval { node: x, low: x_low, high: x_high } = self.number(a);
+        let Interval { node: y, low: y_low, high: y_high } = self.number(b);
         let divides = matches!(op, Arithmetic::Divide | Arithmetic::Remainder);
         if let (Sym::Const(_), Sym::Const(_), Some(n)) = (a, b, op.apply(x_low, y_low)) {
             return Ok(Sym::Const(Value::Int(n)));
@@ -283,20 +302,20 @@ impl Lowering<'_> {
         else {
             return decline("this may overflow");
         };
-        Ok(Sym::Int(self.graph.apply(Op::Arithmetic(op), [x, y, NONE]), low, high))
+        Ok(Sym::Int(Interval::new(self.graph.apply(Op::Arithmetic(op), [x, y, NONE]), low, high)))
     }
 
     pub fn compare(&mut self, comparison: Comparison, a: &Sym, b: &Sym) -> Node {
         let (a, b) = (self.number(a), self.number(b));
-        let mut less = |a: (Node, i64, i64), b: (Node, i64, i64)| match () {
-            _ if a.2 < b.1 => TRUE,
-            _ if a.1 >= b.2 => NONE,
-            _ => self.graph.apply(Op::Less, [a.0, b.0, NONE]),
+        let mut less = |a: Interval, b: Interval| match () {
+            _ if a.high < b.low => TRUE,
+            _ if a.low >= b.high => NONE,
+            _ => self.graph.apply(Op::Less, [a.node, b.node, NONE]),
         };
         let (holds, negated) = match comparison {
             Comparison::LESS | Comparison::AT_LEAST => (less(a, b), comparison == Comparison::AT_LEAST),
             Comparison::GREATER | Comparison::AT_MOST => (less(b, a), comparison == Comparison::AT_MOST),
-            _ => (self.graph.same(a.0, b.0), comparison == Comparison::UNEQUAL),
+            _ => (self.graph.same(a.node, b.node), comparison == Comparison::UNEQUAL),
         };
         if negated { self.graph.not(holds) } else { holds }
     }

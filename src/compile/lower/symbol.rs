@@ -12,14 +12,27 @@ pub(in crate::compile) enum Sym {
     Const(Value),
     /// A mask over the anchors.
     Bool(Node),
-    /// With the least and the greatest that it can be, which is how overflow is ruled out.
-    Int(Node, i64, i64),
+    Int(Interval),
     Cell(Spot),
     Cells(Set),
     /// A piece or a direction: the value whose condition holds.
     OneOf(Vec<(Node, Value)>),
     /// The items whose conditions hold.
     List(Vec<(Node, Sym)>),
+}
+
+/// An int, with the least and the greatest that it can be, which is how overflow is ruled out.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::compile) struct Interval {
+    pub node: Node,
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Interval {
+    pub fn new(node: Node, low: i64, high: i64) -> Self {
+        Self { node, low, high }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,11 +52,12 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn number(&mut self, sym: &Sym) -> (Node, i64, i64) {
-        match sym {
-            Sym::Int(node, low, high) => (*node, *low, *high),
-            Sym::Const(value) => (self.graph.int(value.as_int()), value.as_int(), value.as_int()),
-            _ => (NONE, 0, 0),
+    pub fn number(&mut self, sym: &Sym) -> Interval {
+        match *sym {
+            Sym::Int(interval) => interval,
+            Sym::Const(Value::Int(n)) => Interval::new(self.graph.int(n), n, n),
+            // What stands for an expression that control never leaves.
+            _ => Interval::new(NONE, 0, 0),
         }
     }
 
@@ -63,7 +77,7 @@ impl Lowering<'_> {
             Sym::Const(value) => vec![(TRUE, value.clone())],
             Sym::OneOf(options) => options.clone(),
             Sym::Bool(node) => vec![(self.graph.not(*node), Value::Bool(false)), (*node, Value::Bool(true))],
-            Sym::Int(node, low, high) if high.abs_diff(*low) < 128 => {
+            Sym::Int(Interval { node, low, high }) if high.abs_diff(*low) < 128 => {
                 let option = |n| {
                     let constant = self.graph.int(n);
                     (self.graph.same(*node, constant), Value::Int(n))
@@ -78,7 +92,7 @@ impl Lowering<'_> {
         match sym {
             Sym::List(items) if items.len() <= MOST_ITEMS => Ok(items.clone()),
             Sym::Const(Value::List(items)) if items.len() <= MOST_ITEMS => {
-                Ok(items.iter().map(|item| (TRUE, Sym::Const(item.clone()))).collect())
+                Ok(items.iter().map(|item| (TRUE, Sym::Const(item))).collect())
             }
             Sym::Const(Value::Cells(set)) => Ok(set
                 .carried_to(self.graph.geometry)
@@ -123,7 +137,11 @@ impl Lowering<'_> {
             }
             (Sym::Int(..) | Sym::Const(Value::Int(_)), _) => {
                 let (a, b) = (self.number(&then), self.number(&otherwise));
-                Sym::Int(self.graph.choose(condition, a.0, b.0), a.1.min(b.1), a.2.max(b.2))
+                Sym::Int(Interval::new(
+                    self.graph.choose(condition, a.node, b.node),
+                    a.low.min(b.low),
+                    a.high.max(b.high),
+                ))
             }
             (Sym::Cell(_) | Sym::Const(Value::Cell(_)), _) => {
                 Sym::Cell(match (self.spot(&then)?, self.spot(&otherwise)?) {

@@ -48,7 +48,7 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
                 passing = true;
             } else {
                 self.score(1, false)?;
-                outcome = Some(self.outcome(self.stuck_verdict(), turn, 0));
+                outcome = Some(self.outcome(self.world.stuck_verdict(), turn, 0));
                 break;
             }
         }

@@ -35,7 +35,7 @@ impl<const W: usize, const L: usize> Game for Lockstep<'_, W, L> {
             Choice::Value(value) => value.clone(),
             Choice::Cell(offset) => Value::Cell(geometry.step_cell(geometry.cell(tag % (1 << ANCHOR_BITS)), *offset)),
         };
-        Ok((group.rule < self.world.rules.len()).then(|| (group.rule, group.choices.iter().map(value).collect())))
+        Ok(group.rule.map(|rule| (rule, group.choices.iter().map(value).collect())))
     }
 
     fn margin(&mut self, state: &[u64]) -> Searched<i64> {

@@ -12,7 +12,8 @@ use super::game::{Children, Game, Halt, Header, Searched};
 use crate::budget::Budget;
 use crate::compile::{Bits, Compiled, Isa, Runner, Side, flags};
 use crate::grid::Outcome;
-use crate::ir::{Verdict, World, by_score};
+use crate::ir::Verdict;
+use crate::world::{World, by_score};
 
 /// Many lanes suit many games; few suit the moves of one position.
 #[derive(Clone, Copy, PartialEq)]
@@ -300,15 +301,10 @@ impl<'c, const W: usize, const L: usize> Lockstep<'c, W, L> {
     #[inline(always)]
     fn passers(&mut self, player: u8, stuck: u64) -> Searched<u64> {
         let mut passing = 0;
-        for other in (0..self.world.turns()).filter(|&other| other != player && self.world.stuck.is_none()) {
+        for other in (0..self.world.turns()).filter(|&other| other != player && self.world.has_passes()) {
             passing |= self.can_move(other, stuck & !passing)?;
         }
         Ok(passing)
-    }
-
-    /// The verdict on a stuck mover who cannot pass.
-    fn stuck_verdict(&self) -> Verdict {
-        self.world.stuck.unwrap_or(Verdict::End)
     }
 
     /// The verdict of the ending, if any, that a lane's move met.

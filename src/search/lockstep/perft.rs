@@ -140,7 +140,7 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
 
         let mut passing = 0;
         let unclear = if side.exact { lanes & !counts.lanes() } else { lanes };
-        if unclear != 0 && (self.world.stuck.is_none() || (mid_turn && turns == 1) || self.scores_can_fail()) {
+        if unclear != 0 && (self.world.has_passes() || (mid_turn && turns == 1) || self.scores_can_fail()) {
             let stuck;
             (stuck, passing) = self.stuck_lanes(player, unclear)?;
             if stuck != passing && self.scores_can_fail() {
@@ -149,7 +149,7 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
             count.ways += if mid_turn && turns == 1 { u64::from((stuck & !passing).count_ones()) } else { 0 };
         }
         // A pass with a body is made, since that may raise an error.
-        if (by_popcount && (passing == 0 || self.world.pass.is_none())) || (total == 0 && passing == 0) {
+        if (by_popcount && (passing == 0 || self.world.pass_body().is_none())) || (total == 0 && passing == 0) {
             count.ways += total as u64 + u64::from(passing.count_ones());
             return Ok(());
         }

@@ -27,7 +27,7 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
         let random = std::array::from_fn(|_| stream(seed, 0));
         let mut games = Games { random, lengths: [0; L], waiting: vec![0; self.world.turns().into()] };
         // One stuck lane costs a round of the others' masks. Games that start together tend to get stuck together.
-        let least_idle = if self.world.stuck.is_none() { L as u32 / 2 } else { 1 };
+        let least_idle = if self.world.has_passes() { L as u32 / 2 } else { 1 };
         loop {
             let idle = first_lanes(L) & !games.waiting.iter().fold(0, |busy, lanes| busy | lanes);
             if idle.count_ones() >= least_idle && !numbers.is_empty() {
@@ -163,7 +163,7 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
         if lanes != 0 {
             self.score(lanes, false)?;
             each(lanes).for_each(|lane| {
-                tally.record(self.outcome(self.stuck_verdict(), player, lane), games.lengths[lane].into())
+                tally.record(self.outcome(self.world.stuck_verdict(), player, lane), games.lengths[lane].into())
             });
         }
         Ok(())

@@ -1,43 +1,61 @@
-//! What has been declared: pieces, players, states, rules and endings.
+//! What has been declared: pieces, players, states, rules and endings, each with its bytecode.
 
-use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Block, Expr, Type, Value, Verdict};
-use crate::diagnostic::Span;
-use crate::grid::{Dir, Kinds, Outcome, Piece};
-use crate::notation::Legend;
+use imbl::Vector;
 
-#[derive(Clone, Debug)]
+use crate::bytecode::Chunk;
+use crate::diagnostic::{Code, Problem};
+use crate::grid::{Dir, Kinds, Outcome, Piece};
+use crate::ir::{Formula, Function, Rule, Scalar, Stuck, Type, Value, Verdict};
+use crate::notation::Legend;
+use crate::text;
+
+/// Cheap to copy, however much has been declared.
+#[derive(Clone)]
 pub(crate) struct World {
     pub legend: Arc<Legend>,
     pub players: Vec<Player>,
-    pub states: Vec<State>,
-    pub functions: Vec<Arc<Function>>,
-    /// Indexed by [`Phrase::rule`].
-    pub rules: Vec<Arc<Rule>>,
-    pub endings: Vec<Arc<Ending>>,
-    /// `None` is `pass`.
-    pub stuck: Option<Verdict>,
-    /// What a forced pass does, besides handing on the turn.
-    pub pass: Option<Arc<Rule>>,
-    pub score: Option<Arc<Formula>>,
+    pub states: Vector<StateVariable>,
+    pub functions: Vector<Arc<Routine<Function>>>,
+    /// Indexed by [`crate::ir::Phrase::rule`].
+    pub rules: Vector<Arc<Routine<Rule>>>,
+    /// How many of them are forced.
+    pub forced_rules: usize,
+    pub endings: Vector<Ending>,
+    pub stuck: Stuck<Arc<Routine<Function>>>,
+    pub score: Option<Arc<Routine<Formula>>>,
 }
 
 impl Default for World {
     fn default() -> Self {
-        let (players, states, functions, rules, endings) = Default::default();
+        let (legend, players, states, functions, rules, endings) = Default::default();
         Self {
-            legend: Arc::default(),
+            legend,
             players,
             states,
             functions,
             rules,
+            forced_rules: 0,
             endings,
-            stuck: Some(Verdict::End),
-            pass: None,
+            stuck: Stuck::Ends(Verdict::End),
             score: None,
         }
+    }
+}
+
+/// A definition and its bytecode.
+pub(crate) struct Routine<T> {
+    pub definition: Arc<T>,
+    pub code: Chunk,
+}
+
+impl<T> Deref for Routine<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.definition
     }
 }
 
@@ -50,111 +68,51 @@ pub(crate) struct Player {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct State {
+pub(crate) struct StateVariable {
     pub name: String,
     pub ty: Type,
     pub initial: i64,
 }
 
-#[derive(Debug)]
-pub(crate) struct Function {
-    /// How many local variables it has, its parameters first.
-    pub frame: usize,
-    pub body: Block,
-}
-
-#[derive(Debug)]
-pub(crate) struct Rule {
-    pub phrase: Arc<Phrase>,
-    /// Slot `n` is local variable `n`.
-    pub slots: Vec<Slot>,
-    pub frame: usize,
-    pub body: Block,
-    pub forced: bool,
-    pub skips: bool,
-    pub header: Span,
-    /// The whole declaration.
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub(crate) struct Slot {
-    /// Cells, a list, or for a `single` slot its one value.
-    pub domain: Expr,
-    pub single: bool,
-    /// The [`Dir::unit_bit`] of each direction in a constant domain, so that the usual test needs no search.
-    pub unit_dirs: u16,
-    pub ty: Type,
-    pub span: Span,
-}
-
-/// The shape of a rule's commands. A rule that replaces another of the same types keeps its phrase.
-#[derive(Debug)]
-pub(crate) struct Phrase {
-    pub rule: usize,
-    pub parts: Vec<Part>,
-}
-
-#[derive(Clone, PartialEq, Debug)]
-pub(crate) enum Part {
-    Word(String),
-    Slot { ty: Type, single: bool },
-}
-
-impl PartialEq for Phrase {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
-impl Eq for Phrase {}
-
-impl std::hash::Hash for Phrase {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.rule.hash(state);
-    }
-}
-
-impl Phrase {
-    /// Each slot's type, and whether it has a single value.
-    pub fn slots(&self) -> impl Iterator<Item = (Type, bool)> {
-        self.parts
-            .iter()
-            .filter_map(|part| if let Part::Slot { ty, single } = *part { Some((ty, single)) } else { None })
-    }
-
-    pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.parts.iter().filter_map(|part| if let Part::Word(word) = part { Some(word.as_str()) } else { None })
-    }
-}
-
-/// `place PIECE at CELL`.
-impl fmt::Display for Phrase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let part = |part: &Part| match part {
-            Part::Word(word) => word.clone(),
-            Part::Slot { ty, .. } => ty.to_string().to_uppercase(),
-        };
-        f.write_str(&self.parts.iter().map(part).collect::<Vec<_>>().join(" "))
-    }
-}
-
-/// An expression with a frame of its own.
-#[derive(Debug)]
-pub(crate) struct Formula {
-    pub frame: usize,
-    pub expr: Expr,
-    /// The whole declaration.
-    pub span: Span,
-}
-
-#[derive(Debug)]
+#[derive(Clone)]
 pub(crate) struct Ending {
     pub verdict: Verdict,
-    pub condition: Formula,
+    pub condition: Arc<Routine<Formula>>,
 }
 
 impl World {
+    /// Whether a player who is stuck passes.
+    #[inline]
+    pub fn has_passes(&self) -> bool {
+        matches!(self.stuck, Stuck::Pass(_))
+    }
+
+    /// What a forced pass does, besides handing on the turn.
+    pub fn pass_body(&self) -> Option<&Routine<Function>> {
+        if let Stuck::Pass(body) = &self.stuck { body.as_deref() } else { None }
+    }
+
+    /// The verdict on a mover who is stuck and cannot pass.
+    pub fn stuck_verdict(&self) -> Verdict {
+        if let Stuck::Ends(verdict) = self.stuck { verdict } else { Verdict::End }
+    }
+
+    /// Adds a rule, or replaces the one of its phrase.
+    pub fn set_rule(&mut self, rule: Arc<Routine<Rule>>) {
+        self.forced_rules += usize::from(rule.forced);
+        match self.rules.get_mut(rule.phrase.rule) {
+            Some(old) => self.forced_rules -= usize::from(std::mem::replace(old, rule).forced),
+            None => self.rules.push_back(rule),
+        }
+    }
+
+    /// The forced rules, or the others.
+    #[inline]
+    pub fn tier(&self, forced: bool) -> impl Iterator<Item = &Routine<Rule>> {
+        let count = if forced && self.forced_rules == 0 { 0 } else { self.rules.len() };
+        (0..count).map(|n| &*self.rules[n]).filter(move |rule| rule.forced == forced)
+    }
+
     /// How many values the turn takes. A game with no players has one solver.
     pub fn turns(&self) -> u8 {
         self.players.len().max(1) as u8
@@ -167,6 +125,23 @@ impl World {
 
     pub fn player_of(&self, piece: Piece) -> Option<u8> {
         self.players.iter().position(|player| player.piece == piece).map(|n| n as u8)
+    }
+
+    /// The same, for a piece that a script says is a player.
+    pub fn turn_of(&self, piece: Piece) -> Result<u8, Problem> {
+        if self.players.is_empty() {
+            return Err(Self::no_players());
+        }
+        self.player_of(piece).ok_or_else(|| {
+            let players = text::listed((0..self.turns()).map(|turn| self.player_name(turn)), 8);
+            let problem = Problem::new(Code::BadValue, format!("{} is not a player", self.legend.piece_name(piece)));
+            problem.help(format!("the players are {players}"))
+        })
+    }
+
+    #[cold]
+    pub fn no_players() -> Problem {
+        Problem::new(Code::NoPlayers, "this game has no players")
     }
 
     pub fn player_name(&self, turn: u8) -> &str {
@@ -207,12 +182,12 @@ impl World {
 
     /// Whether nothing but `score` can name a winner, so that `value()` is a margin.
     pub fn is_scored(&self) -> bool {
-        let mut verdicts = self.endings.iter().map(|ending| ending.verdict).chain(self.stuck);
+        let mut verdicts = self.endings.iter().map(|ending| ending.verdict).chain([self.stuck_verdict()]);
         self.score.is_some() && !verdicts.any(|verdict| matches!(verdict, Verdict::Win | Verdict::Lose))
     }
 
     pub fn state_value(&self, slot: usize, bits: i64) -> Value {
-        Value::from_state(self.states[slot].ty, bits)
+        Scalar::of(self.states[slot].ty).map_or(Value::Nothing, |kind| kind.boxed(bits))
     }
 }
 
