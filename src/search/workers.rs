@@ -39,17 +39,24 @@ impl Workers<'_> {
             let done = mine.try_for_each(|n| task(game, n, &mut total).map_err(|halt| (n, halt)));
             done.map(|()| total).inspect_err(|_| abandoned.store(true, Relaxed))
         };
-        // A pool of its own, so that one script's long search never delays another's under `lagno test`.
         let threads = if tasks > 1 { self.count().min(tasks as usize) } else { 1 };
-        let pool =
-            (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build());
-        let Some(Ok(pool)) = pool else { return Ok(vec![work(game).map_err(|failure| failure.1)?]) };
+        if threads == 1 {
+            return Ok(vec![work(game).map_err(|failure| failure.1)?]);
+        }
 
         let budget = game.budget().for_worker(abandoned.clone());
-        let results = pool.broadcast(|_| {
+        let worker = || {
             let (mut budget, mut result) = (budget.clone(), Ok(T::default()));
             (self.start)(&mut budget, &mut |game| result = work(game));
             result
+        };
+        let results: Vec<_> = std::thread::scope(|scope| {
+            // A thread that the system refuses leaves its share to the others, and this one is among them.
+            let spawn = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, worker).ok();
+            let (others, own): (Vec<_>, _) = ((1..threads).filter_map(spawn).collect(), worker());
+            let joined =
+                others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            joined.chain([own]).collect()
         });
         // The threads that only stopped because another had failed say that they were interrupted.
         let (totals, failures): (Vec<_>, Vec<_>) = results.into_iter().partition(Result::is_ok);
