@@ -1,7 +1,7 @@
 //! The children of one position, a lane for each.
 
+use super::turn::Outcomes;
 use super::{ANCHOR_BITS, Lockstep, each, first_lanes};
-use crate::compile::flags;
 use crate::grid::Outcome;
 use crate::search::game::{Children, Header, Searched};
 
@@ -43,12 +43,11 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
                 at += count;
             } else if !children.list.is_empty() {
                 break;
-            } else if !passing && self.passers(turn, 1)? != 0 {
-                moves.push((self.groups(turn) as u32) << ANCHOR_BITS);
+            } else if self.passers(turn, 1, Outcomes::Wanted)? != 0 && !passing {
+                moves.push(self.pass(turn));
                 passing = true;
             } else {
-                self.score(1, false)?;
-                outcome = Some(self.outcome(self.world.stuck_verdict(), turn, 0));
+                outcome = Some(self.stuck_outcome(turn, 0));
                 break;
             }
         }
@@ -60,25 +59,19 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
     fn add_children(
         &mut self,
         turn: u8,
-        mut lanes: u64,
+        lanes: u64,
         passing: bool,
         replies: bool,
         children: &mut Children,
     ) -> Searched<()> {
-        let (flagged, next_turn) = (self.apply(turn, lanes, passing)?, self.world.next_turn(turn));
-        if flagged != 0 {
-            lanes &= !self.flagged(flags::REFUSED);
-            self.score_endings(flagged & lanes)?;
-        }
-        let counted = if replies { lanes & !flagged } else { 0 };
+        let (made, next_turn) = (self.make(turn, lanes, passing, Outcomes::Wanted)?, self.world.next_turn(turn));
+        let counted = if replies { made.handed_on } else { 0 };
         if counted != 0 {
             self.generate(next_turn, counted, true)?;
         }
         let (groups, counts) = (self.groups(next_turn), if counted != 0 { self.count(next_turn) } else { self.flags });
-        for lane in each(lanes) {
-            let again = self.flags.int(lane) as u64 & flags::AGAIN != 0;
-            let outcome = self.ending(lane).map(|verdict| self.outcome(verdict, turn, lane));
-            children.words.push(Header { turn: if again { turn } else { next_turn }, outcome }.word());
+        for lane in each(made.legal()) {
+            children.words.push(self.header_after(turn, lane).word());
             for register in &self.next {
                 children.words.extend(register.0.iter().map(|row| row[lane]));
             }
@@ -86,7 +79,11 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
             for group in 0..if is_counted && groups * W <= MOST_KEPT { groups } else { 0 } {
                 children.words.extend(self.mask(next_turn, group).0.iter().map(|row| row[lane]));
             }
-            children.finish(self.moves[lane], again, if is_counted { counts.int(lane) as u16 } else { 0 });
+            children.finish(
+                self.moves[lane],
+                self.goes_again(lane),
+                if is_counted { counts.int(lane) as u16 } else { 0 },
+            );
         }
         Ok(self.budget.spend(L)?)
     }

@@ -7,13 +7,13 @@ mod expand;
 mod game;
 mod perft;
 mod simulate;
+mod turn;
 
 use super::game::{Children, Game, Halt, Header, Searched};
 use crate::budget::Budget;
 use crate::compile::{Bits, Compiled, Isa, Runner, Side, flags};
-use crate::grid::Outcome;
 use crate::ir::Verdict;
-use crate::world::{World, by_score};
+use crate::world::World;
 
 /// Many lanes suit many games; few suit the moves of one position.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +57,8 @@ struct Lockstep<'c, const W: usize, const L: usize> {
     budget: &'c mut Budget,
     sides: Vec<Runners<'c, W, L>>,
     scores: Option<Runner<'c, W, L>>,
+    /// Of each ending.
+    verdicts: Vec<Verdict>,
     /// The positions being worked on.
     now: Vec<Bits<W, L>>,
     /// The move to make in each lane.
@@ -135,6 +137,7 @@ impl<'c, const W: usize, const L: usize> Lockstep<'c, W, L> {
             budget,
             sides,
             scores,
+            verdicts: world.endings.iter().map(|ending| ending.verdict).collect(),
             next: now.clone(),
             now,
             moves: [0; L],
@@ -261,11 +264,6 @@ impl<'c, const W: usize, const L: usize> Lockstep<'c, W, L> {
         runner.run(self.isa);
     }
 
-    #[inline(always)]
-    fn flagged(&self, flag: u64) -> u64 {
-        Bits::<1, L>::ints(|lane| self.flags.int(lane) & flag as i64).lanes()
-    }
-
     /// Appends one lane's moves, in the order of their groups and anchors.
     #[inline(always)]
     fn list(&self, player: u8, lane: usize, moves: &mut Vec<u32>) {
@@ -274,74 +272,6 @@ impl<'c, const W: usize, const L: usize> Lockstep<'c, W, L> {
                 moves.extend(each(row[lane]).map(|bit| (group << ANCHOR_BITS | (w * 64 + bit)) as u32));
             }
         }
-    }
-
-    /// The lanes in which a player has a legal move in `now`. It may spoil `moves`, `next` and `flags`.
-    #[inline(always)]
-    fn can_move(&mut self, player: u8, lanes: u64) -> Searched<u64> {
-        self.generate(player, lanes, false)?;
-        let candidates = self.count(player).lanes() & lanes;
-        if self.side(player).exact { Ok(candidates) } else { self.try_candidates(player, candidates) }
-    }
-
-    #[inline(never)]
-    fn try_candidates(&mut self, player: u8, mut lanes: u64) -> Searched<u64> {
-        let (mut lists, mut able) = (vec![Vec::new(); L], 0);
-        each(lanes).for_each(|lane| self.list(player, lane, &mut lists[lane]));
-        while lanes != 0 {
-            each(lanes).for_each(|lane| self.moves[lane] = lists[lane].pop().unwrap_or(0));
-            self.apply(player, lanes, false)?;
-            able |= lanes & !self.flagged(flags::REFUSED);
-            lanes = each(lanes & !able).filter(|&lane| !lists[lane].is_empty()).map(|lane| 1 << lane).sum();
-        }
-        Ok(able)
-    }
-
-    /// Of the lanes in which the mover is stuck, those in which the game goes on with a pass.
-    #[inline(always)]
-    fn passers(&mut self, player: u8, stuck: u64) -> Searched<u64> {
-        let mut passing = 0;
-        for other in (0..self.world.turns()).filter(|&other| other != player && self.world.has_passes()) {
-            passing |= self.can_move(other, stuck & !passing)?;
-        }
-        Ok(passing)
-    }
-
-    /// The verdict of the ending, if any, that a lane's move met.
-    #[inline(always)]
-    fn ending(&self, lane: usize) -> Option<Verdict> {
-        let number = self.flags.int(lane) as u64 & flags::ENDING;
-        (number != 0).then(|| self.world.endings[number as usize - 1].verdict)
-    }
-
-    /// Works out the scores in `now` or `next`, for `outcome` to read.
-    #[inline(always)]
-    fn score(&mut self, lanes: u64, in_next: bool) -> Searched<()> {
-        let Some(runner) = &mut self.scores else { return Ok(()) };
-        copy(runner.inputs(), if in_next { &self.next } else { &self.now });
-        runner.run(self.isa);
-        if runner.last_output().lanes() & lanes != 0 { Err(Halt::Unsure) } else { Ok(()) }
-    }
-
-    /// Works out the scores in `next`, if an ending there is left to them.
-    #[inline(always)]
-    fn score_endings(&mut self, flagged: u64) -> Searched<()> {
-        if self.scores.is_none() {
-            return Ok(());
-        }
-        let lanes: u64 =
-            each(flagged).filter(|&lane| self.ending(lane) == Some(Verdict::End)).map(|lane| 1 << lane).sum();
-        if lanes == 0 { Ok(()) } else { self.score(lanes, true) }
-    }
-
-    #[inline(always)]
-    fn outcome(&self, verdict: Verdict, player: u8, lane: usize) -> Outcome {
-        let scores = || {
-            self.scores
-                .iter()
-                .flat_map(|runner| (0..self.world.players.len()).map(|player| runner.output(player).int(lane)))
-        };
-        self.world.outcome(verdict, player).unwrap_or_else(|| by_score(scores()))
     }
 
     /// Puts one state in every lane of `now`.

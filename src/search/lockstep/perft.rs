@@ -5,8 +5,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::turn::Outcomes;
 use super::{ANCHOR_BITS, Lockstep, each, first_lanes};
-use crate::compile::{Bits, Program, flags};
+use crate::compile::Bits;
 use crate::limits;
 use crate::search::game::{Halt, Header, Searched, TurnsLeft};
 
@@ -106,23 +107,14 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
         queue.parents.iter_mut().for_each(|parents| parents.truncate(needed));
         queue.depths.truncate(needed);
 
-        let (mut made, mut again, mut ended) = (first_lanes(taken), 0, 0);
-        let passes = queue.has_pass
-            && top[..taken].iter().any(|&entry| (entry as u32 >> ANCHOR_BITS) as usize == self.groups(player));
-        if self.apply(player, made, passes)? != 0 {
-            made &= !self.flagged(flags::REFUSED);
-            ended = self.flagged(flags::ENDING) & made;
-            if self.scores_can_fail() {
-                self.score_endings(ended)?;
-            }
-            again = self.flagged(flags::AGAIN) & made & !ended;
-        }
+        let passes = queue.has_pass && top[..taken].iter().any(|&entry| entry as u32 == self.pass(player));
+        let made = self.make(player, first_lanes(taken), passes, Outcomes::Unwanted)?;
         if turns == 1 {
-            count.ways += u64::from((made & !again).count_ones());
+            count.ways += u64::from((made.handed_on | made.ended).count_ones());
         }
-        let passed_on = if turns == 1 { 0 } else { made & !again & !ended };
-        let next = Batch { lanes: passed_on, player: self.world.next_turn(player), turns: turns - 1, mid_turn: false };
-        Ok([next, Batch { lanes: again, player, turns, mid_turn: true }])
+        let lanes = if turns == 1 { 0 } else { made.handed_on };
+        let next = Batch { lanes, player: self.world.next_turn(player), turns: turns - 1, mid_turn: false };
+        Ok([next, Batch { lanes: made.again, player, turns, mid_turn: true }])
     }
 
     /// Counts or queues the moves of a batch. `next` is as it was afterwards.
@@ -140,16 +132,14 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
 
         let mut passing = 0;
         let unclear = if side.exact { lanes & !counts.lanes() } else { lanes };
-        if unclear != 0 && (self.world.has_passes() || (mid_turn && turns == 1) || self.scores_can_fail()) {
-            let stuck;
-            (stuck, passing) = self.stuck_lanes(player, unclear)?;
-            if stuck != passing && self.scores_can_fail() {
-                self.score(stuck & !passing, true)?;
-            }
+        if unclear != 0 && (self.being_stuck_counts() || (mid_turn && turns == 1)) {
+            super::copy(&mut self.now, &self.next);
+            let stuck = unclear & !self.can_move(player, unclear & counts.lanes())?;
+            passing = if stuck == 0 { 0 } else { self.passers(player, stuck, Outcomes::Unwanted)? };
+            super::copy(&mut self.next, &self.now);
             count.ways += if mid_turn && turns == 1 { u64::from((stuck & !passing).count_ones()) } else { 0 };
         }
-        // A pass with a body is made, since that may raise an error.
-        if (by_popcount && (passing == 0 || self.world.pass_body().is_none())) || (total == 0 && passing == 0) {
+        if (by_popcount && (passing == 0 || !self.passing_can_fail())) || (total == 0 && passing == 0) {
             count.ways += total as u64 + u64::from(passing.count_ones());
             return Ok(());
         }
@@ -173,25 +163,9 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
                 }
             }
             if passing >> lane & 1 != 0 {
-                slots.next().into_iter().for_each(|slot| *slot = parent | (groups << ANCHOR_BITS) as u64);
+                slots.next().into_iter().for_each(|slot| *slot = parent | u64::from(self.pass(player)));
             }
         }
         Ok(())
-    }
-
-    /// A count needs no score, but must not pass over an error in one.
-    #[inline(always)]
-    fn scores_can_fail(&self) -> bool {
-        self.compiled.scores.as_ref().is_some_and(Program::can_be_unsure)
-    }
-
-    /// Of these lanes of `next`, those in which the mover is stuck, and those of them that pass.
-    #[inline(always)]
-    fn stuck_lanes(&mut self, player: u8, lanes: u64) -> Searched<(u64, u64)> {
-        super::copy(&mut self.now, &self.next);
-        let stuck = if self.side(player).exact { lanes } else { lanes & !self.try_candidates(player, lanes)? };
-        let passing = if stuck == 0 { 0 } else { self.passers(player, stuck)? };
-        super::copy(&mut self.next, &self.now);
-        Ok((stuck, passing))
     }
 }

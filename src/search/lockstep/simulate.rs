@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rand_pcg::Pcg32;
 
+use super::turn::{Made, Outcomes};
 use super::{ANCHOR_BITS, Lockstep, each, first_lanes};
-use crate::compile::{Bits, Isa, flags};
+use crate::compile::{Bits, Isa};
 use crate::limits;
 use crate::search::game::Searched;
 use crate::search::{Tally, below, stream};
@@ -61,20 +62,21 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
                 lanes &= !stuck;
                 self.choose(isa, player, lanes, &counts, &mut games.random);
             }
-            let flagged = if lanes == 0 { 0 } else { self.apply(player, lanes, passing)? };
-            let refused = if flagged == 0 { 0 } else { self.flagged(flags::REFUSED) & lanes };
-            self.keep(player, lanes & !refused, flagged & !refused, games, tally)?;
+            let made = if lanes == 0 { Made::default() } else { self.make(player, lanes, passing, Outcomes::Wanted)? };
+            self.keep(player, made, games, tally);
             // Choosing again among the candidates that are left is still uniform over the legal moves.
-            for lane in each(refused) {
+            for lane in each(made.refused) {
                 let (group, anchor) = (self.moves[lane] >> ANCHOR_BITS, self.moves[lane] % (1 << ANCHOR_BITS));
                 self.sides[usize::from(player)].generate.output_mut(group as usize).0[anchor as usize / 64][lane] &=
                     !(1 << (anchor % 64));
             }
-            lanes = refused;
+            lanes = made.refused;
             if lanes == 0 && stuck != 0 {
-                (lanes, passing) = (self.passers(player, stuck)?, true);
-                self.end_stuck(player, std::mem::take(&mut stuck) & !lanes, games, tally)?;
-                self.moves = [(self.groups(player) as u32) << ANCHOR_BITS; L];
+                (lanes, passing) = (self.passers(player, stuck, Outcomes::Wanted)?, true);
+                for lane in each(std::mem::take(&mut stuck) & !lanes) {
+                    tally.record(self.stuck_outcome(player, lane), games.lengths[lane].into());
+                }
+                self.moves = [self.pass(player); L];
             }
         }
         Ok(())
@@ -132,7 +134,8 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
 
     /// Takes `next` as the position of the lanes that moved, and hands each on to its next player or to the tally.
     #[inline(always)]
-    fn keep(&mut self, player: u8, moved: u64, flagged: u64, games: &mut Games<L>, tally: &mut Tally) -> Searched<()> {
+    fn keep(&mut self, player: u8, made: Made, games: &mut Games<L>, tally: &mut Tally) {
+        let moved = made.legal();
         let kept = Bits::of_lanes(moved);
         for (now, next) in self.now.iter_mut().zip(&self.next) {
             *now = kept.select(next, now);
@@ -147,25 +150,11 @@ impl<const W: usize, const L: usize> Lockstep<'_, W, L> {
             going &= !each(moved).filter(|&lane| games.lengths[lane] == longest).map(|lane| 1 << lane).sum::<u64>();
             tally.unfinished += u64::from((moved & !going).count_ones());
         }
-        self.score_endings(flagged & going)?;
-        for lane in each(flagged & going) {
-            match self.ending(lane) {
-                Some(verdict) => tally.record(self.outcome(verdict, player, lane), games.lengths[lane].into()),
-                None => games.waiting[usize::from(player)] |= 1 << lane,
-            }
+        for lane in each(made.ended & going) {
+            let outcome = self.header_after(player, lane).outcome;
+            outcome.into_iter().for_each(|outcome| tally.record(outcome, games.lengths[lane].into()));
         }
-        games.waiting[usize::from(self.world.next_turn(player))] |= going & !flagged;
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn end_stuck(&mut self, player: u8, lanes: u64, games: &Games<L>, tally: &mut Tally) -> Searched<()> {
-        if lanes != 0 {
-            self.score(lanes, false)?;
-            each(lanes).for_each(|lane| {
-                tally.record(self.outcome(self.world.stuck_verdict(), player, lane), games.lengths[lane].into())
-            });
-        }
-        Ok(())
+        games.waiting[usize::from(player)] |= going & made.again;
+        games.waiting[usize::from(self.world.next_turn(player))] |= going & made.handed_on;
     }
 }
