@@ -110,9 +110,11 @@ impl Run<'_, '_> {
             return Err(problem.help("say what to look for, as in `solve(over)` or `solve(a1 in king)`").into());
         }
         let most = most.map(|most| self.counted(goal.frame, most, "moves")).transpose()?;
+        if !wants_way {
+            return self.search(|search| search.solvable(goal, most)).map(Value::Bool);
+        }
         let solution = self.search(|search| search.solve(goal, most))?;
         match solution.way {
-            way if !wants_way => Ok(Value::Bool(way.is_some())),
             Some(way) => Ok(Value::moves(way)),
             None => {
                 let within = most
@@ -132,10 +134,12 @@ impl Run<'_, '_> {
             let message = format!("perfect play is for two players, and this game has {}", self.world.players.len());
             return Err(Problem::new(Code::NoPlayers, message).help("`solve` finds the best play of a puzzle").into());
         }
-        match self.search(|search| search.value())? {
-            (value, _) if !wants_move => Ok(Value::Int(value)),
-            (_, Some(best)) => Ok(Value::Move(Shared::new(best))),
-            (_, None) => Err(Problem::new(Code::GameOver, "the game is over, so there is no best move")
+        if !wants_move {
+            return self.search(|search| search.value()).map(Value::Int);
+        }
+        match self.search(|search| search.best())? {
+            Some(best) => Ok(Value::Move(Shared::new(best))),
+            None => Err(Problem::new(Code::GameOver, "the game is over, so there is no best move")
                 .help("test `over` first")
                 .into()),
         }

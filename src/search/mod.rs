@@ -4,6 +4,7 @@
 mod evaluated;
 mod game;
 mod lockstep;
+mod order;
 mod perft;
 mod simulate;
 mod solve;
@@ -32,6 +33,7 @@ use crate::ir::{Move, Value};
 use evaluated::Evaluated;
 use game::{Game, Halt, Header, Pick, Searched};
 use lockstep::Width;
+use order::Order;
 use workers::Workers;
 
 /// How searches are to run.
@@ -104,6 +106,7 @@ pub(crate) struct Goal<'g> {
 /// What a search is run with.
 struct Job<'j> {
     workers: Workers<'j>,
+    order: Order<'j>,
     done: &'j AtomicU64,
     bytes: Option<usize>,
 }
@@ -117,20 +120,29 @@ impl Search<'_, '_> {
         self.run(("simulate", "games"), Width::Wide, None, |game, job| simulate::play(game, job, games, seed))
     }
 
-    /// A shortest way of at most `most` moves to a position in which `goal` holds.
-    pub fn solve(&mut self, goal: Goal, most: Option<u64>) -> Eval<Solution<Move>> {
-        let found =
+    /// The first of the shortest ways, of at most `most` moves, to a position in which `goal` holds.
+    pub fn solve(&mut self, goal: Goal, most: Option<u64>) -> Eval<Solution<Vec<Move>>> {
+        let Solution { way, visited, cut_off } =
             self.run(("solve", "positions"), Width::Narrow, Some(goal), |game, job| solve::shortest(game, job, most))?;
-        let way = found.way.map(|picks| self.name(&picks)).transpose()?;
-        Ok(Solution { way, visited: found.visited, cut_off: found.cut_off })
+        Ok(Solution { way: way.map(|picks| self.name(&picks)).transpose()?, visited, cut_off })
     }
 
-    /// The value for the mover, and a move that gets it unless the game is over.
-    pub fn value(&mut self) -> Eval<(i64, Option<Move>)> {
+    /// Whether there is such a way.
+    pub fn solvable(&mut self, goal: Goal, most: Option<u64>) -> Eval<bool> {
+        self.run(("solve", "positions"), Width::Narrow, Some(goal), |game, job| solve::exists(game, job, most))
+    }
+
+    /// The value for the mover.
+    pub fn value(&mut self) -> Eval<i64> {
         let scored = self.evaluator.world.is_scored();
-        let (value, pick) =
-            self.run(("value", "positions"), Width::Narrow, None, |game, job| value::perfect_play(game, job, scored))?;
-        Ok((value, self.name(pick.as_slice())?.pop()))
+        self.run(("value", "positions"), Width::Narrow, None, |game, job| value::value(game, job, scored))
+    }
+
+    /// The first move that gets the value, unless the game is over.
+    pub fn best(&mut self) -> Eval<Option<Move>> {
+        let scored = self.evaluator.world.is_scored();
+        let pick = self.run(("value", "positions"), Width::Narrow, None, |game, job| value::best(game, job, scored))?;
+        Ok(self.name(pick.as_slice())?.pop())
     }
 
     fn run<T>(
@@ -151,8 +163,11 @@ impl Search<'_, '_> {
                     let worker = |budget: &mut Budget, work: &mut dyn FnMut(&mut dyn Game)| {
                         lockstep::with_game(world, &compiled, isa, width, root, budget, work);
                     };
+                    let follower = (width == Width::Narrow)
+                        .then(|| evaluator.machine.fork(evaluator.machine.budget.for_worker(Arc::default())));
                     let mut job = Job {
                         workers: Workers { threads: settings.threads, start: &worker },
+                        order: Order::new(world, follower),
                         done: &done,
                         bytes: None,
                     };
@@ -174,8 +189,8 @@ impl Search<'_, '_> {
             let worker = |budget: &mut Budget, work: &mut dyn FnMut(&mut dyn Game)| {
                 evaluated::with_fork(world, template.as_ref(), budget, work)
             };
-            let mut job =
-                Job { workers: Workers { threads: settings.threads, start: &worker }, done: &done, bytes: None };
+            let workers = Workers { threads: settings.threads, start: &worker };
+            let mut job = Job { workers, order: Order::new(world, None), done: &done, bytes: None };
             (search(&mut Evaluated::new(evaluator, goal), &mut job), Engine::Evaluator(declined), job.bytes)
         });
         let done = done.load(Relaxed);

@@ -13,15 +13,15 @@ use hashbrown::HashTable;
 use crate::budget::{Budget, refused_memory};
 use crate::diagnostic::{Code, Problem};
 
-/// Where a record starts. It holds its parent's place in four bytes, then its key: a length and that many bytes.
-pub(super) type Place = u32;
+/// Where a record starts. It holds its parent's offset in four bytes, then its key: a length and that many bytes.
+pub(super) type Offset = u32;
 
-const PARENT: usize = size_of::<Place>();
+const PARENT: usize = size_of::<Offset>();
 
 #[derive(Default)]
 pub(super) struct Store {
     records: Vec<u8>,
-    table: HashTable<Place>,
+    table: HashTable<Offset>,
     numbers: HashMap<u64, u64>,
     facts: Vec<u64>,
     key: Vec<u8>,
@@ -33,36 +33,52 @@ impl Store {
         self.table.len()
     }
 
-    /// The place of the next record to be added.
-    pub fn end(&self) -> Place {
-        self.records.len() as Place
+    /// The offset of the next record to be added.
+    pub fn end(&self) -> Offset {
+        self.records.len() as Offset
     }
 
     pub fn bytes(&self) -> usize {
         self.records.len() + self.table.allocation_size() + self.facts.len() * 24
     }
 
-    /// Adds a position, and gives its place if it is new. `facts` is used up.
-    pub fn insert(&mut self, facts: &mut [u64], parent: Place, budget: &mut Budget) -> Result<Option<Place>, Problem> {
+    /// Where a position is, if it has been added. `facts` is used up.
+    pub fn find(&mut self, facts: &mut [u64]) -> Option<Offset> {
         self.encode(facts);
-        let (hash, records) = (hash(&self.key), &self.records);
-        if self.table.find(hash, |&place| records[place as usize + PARENT..].starts_with(&self.key)).is_some() {
+        self.find_key(hash(&self.key))
+    }
+
+    #[inline]
+    fn find_key(&self, hash: u64) -> Option<Offset> {
+        self.table.find(hash, |&offset| self.records[offset as usize + PARENT..].starts_with(&self.key)).copied()
+    }
+
+    /// Adds a position, and gives its offset if it is new. `facts` is used up.
+    pub fn insert(
+        &mut self,
+        facts: &mut [u64],
+        parent: Offset,
+        budget: &mut Budget,
+    ) -> Result<Option<Offset>, Problem> {
+        self.encode(facts);
+        let hash = hash(&self.key);
+        if self.find_key(hash).is_some() {
             return Ok(None);
         }
         if self.table.len() == self.table.capacity() {
             self.grow_table(budget)?;
         }
-        if Place::try_from(self.records.len() + PARENT + self.key.len()).is_err() {
+        if Offset::try_from(self.records.len() + PARENT + self.key.len()).is_err() {
             let problem =
                 Problem::new(Code::OutOfBudget, "out of budget: one search remembers at most 4 GiB of positions");
             return Err(problem.help("no flag raises this: ask for less"));
         }
-        let place = self.end();
+        let offset = self.end();
         budget.grow(&mut self.records, PARENT + self.key.len())?;
         self.records.extend(parent.to_le_bytes());
         self.records.extend_from_slice(&self.key);
-        self.table.insert_unique(hash, place, |_| unreachable!("the table has room"));
-        Ok(Some(place))
+        self.table.insert_unique(hash, offset, |_| unreachable!("the table has room"));
+        Ok(Some(offset))
     }
 
     /// Builds the table afresh from the records, so that the old and the new are never in memory together.
@@ -72,29 +88,29 @@ impl Store {
         budget.reserve(self.table.allocation_size())?;
         self.table = HashTable::new();
         self.table.try_reserve(capacity, |_| 0).map_err(|_| refused_memory())?;
-        let mut place = 0;
-        while place < self.end() {
-            let next = self.after(place);
-            self.table.insert_unique(hash(&self.records[place as usize + PARENT..next as usize]), place, |_| 0);
-            place = next;
+        let mut offset = 0;
+        while offset < self.end() {
+            let next = self.after(offset);
+            self.table.insert_unique(hash(&self.records[offset as usize + PARENT..next as usize]), offset, |_| 0);
+            offset = next;
             budget.spend(1)?;
         }
         Ok(())
     }
 
-    pub fn parent(&self, place: Place) -> Place {
-        Place::from_le_bytes(std::array::from_fn(|n| self.records[place as usize + n]))
+    pub fn parent(&self, offset: Offset) -> Offset {
+        Offset::from_le_bytes(std::array::from_fn(|n| self.records[offset as usize + n]))
     }
 
-    /// The place of the next record.
-    pub fn after(&self, place: Place) -> Place {
-        let mut rest = &self.records[place as usize + PARENT..];
+    /// The offset of the next record.
+    pub fn after(&self, offset: Offset) -> Offset {
+        let mut rest = &self.records[offset as usize + PARENT..];
         let length = read_number(&mut rest) as usize / 2;
-        (self.records.len() - rest.len() + length) as Place
+        (self.records.len() - rest.len() + length) as Offset
     }
 
-    pub fn facts(&self, place: Place, facts: &mut Vec<u64>) {
-        let mut rest = &self.records[place as usize + PARENT..];
+    pub fn facts(&self, offset: Offset, facts: &mut Vec<u64>) {
+        let mut rest = &self.records[offset as usize + PARENT..];
         let head = read_number(&mut rest) as usize;
         let mut body = &rest[..head / 2];
         facts.clear();

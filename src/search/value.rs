@@ -4,7 +4,7 @@
 //! opponent fewest replies, since those are quickest to refute; among equals, those that have caused cut-offs before.
 
 use std::hash::BuildHasher;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
@@ -20,29 +20,28 @@ const FIRST_MOVES: usize = 3;
 const HISTORY: usize = 1 << 12;
 const PATH_FILTER: usize = 1 << 12;
 
-/// The value for the mover, and a move that gets it unless the game is over.
-pub(super) fn perfect_play(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched<(i64, Option<Pick>)> {
-    let root = game.root();
-    look_for_repeats(game, &root)?;
-    let most_entries = (game.budget().memory_left() / 4 / size_of::<Entry>() as u64).min(1 << 25) as usize;
-    let table = Table { entries: vec![Entry::VACANT; 1 << 8], stored: 0, most_entries };
-    let (history, on_path) = (vec![0; HISTORY], vec![0; PATH_FILTER]);
-    let mut search = AlphaBeta {
-        game,
-        job,
-        scored,
-        table,
-        history,
-        on_path,
-        path: Vec::new(),
-        spare: Vec::new(),
-        nodes: 0,
-        best: None,
-    };
-    let bound = if scored { i64::MAX } else { 1 };
-    let value = search.search(&root, -bound, bound);
-    search.job.done.store(search.nodes, Relaxed);
-    Ok((value?, search.best.map(|tag| search.game.pick(&root, tag)).transpose()?))
+/// The value for the mover.
+pub(super) fn value(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched<i64> {
+    AlphaBeta::new(game, job.done, scored).search_root()
+}
+
+/// The first move, in the order of `moves()`, that gets the value. `None` if the game is over.
+pub(super) fn best(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched<Option<Pick>> {
+    let (root, mut children) = (game.root(), Children::default());
+    let mut search = AlphaBeta::new(game, job.done, scored);
+    let (value, Some(mut best)) = (search.search_root()?, search.best) else { return Ok(None) };
+    search.game.expand(&root, false, &mut children)?;
+    search.enter(search.key(&root))?;
+    for (_, rival) in job.order.before(search.game, &root, &children, best)? {
+        if value == -search.bound()
+            || search.child(Header::read(&root).turn, children.state(rival), value - 1, value)? >= value
+        {
+            best = rival.tag;
+            break;
+        }
+    }
+    job.done.store(search.nodes, Relaxed);
+    search.game.pick(&root, best).map(Some)
 }
 
 /// Alpha-beta meets a repeat only if its order of moves happens to lead there. A short depth-first look comes first, so
@@ -133,9 +132,9 @@ impl Table {
     }
 }
 
-struct AlphaBeta<'s, 'j> {
+struct AlphaBeta<'s> {
     game: &'s mut dyn Game,
-    job: &'s Job<'j>,
+    done: &'s AtomicU64,
     scored: bool,
     table: Table,
     history: Vec<u32>,
@@ -148,12 +147,36 @@ struct AlphaBeta<'s, 'j> {
     best: Option<u32>,
 }
 
-impl AlphaBeta<'_, '_> {
+impl<'s> AlphaBeta<'s> {
+    fn new(game: &'s mut dyn Game, done: &'s AtomicU64, scored: bool) -> Self {
+        let most_entries = (game.budget().memory_left() / 4 / size_of::<Entry>() as u64).min(1 << 25) as usize;
+        let table = Table { entries: vec![Entry::VACANT; 1 << 8], stored: 0, most_entries };
+        let (history, on_path, (path, spare)) = (vec![0; HISTORY], vec![0; PATH_FILTER], Default::default());
+        Self { game, done, scored, table, history, on_path, path, spare, nodes: 0, best: None }
+    }
+
+    /// No value is further from 0.
+    fn bound(&self) -> i64 {
+        if self.scored { i64::MAX } else { 1 }
+    }
+
+    fn search_root(&mut self) -> Searched<i64> {
+        let root = self.game.root();
+        look_for_repeats(self.game, &root)?;
+        let value = self.search(&root, -self.bound(), self.bound());
+        self.done.store(self.nodes, Relaxed);
+        value
+    }
+
+    #[inline]
+    fn key(&self, state: &[u64]) -> Key {
+        let identity = self.game.identity(state);
+        [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344].map(|seed| FixedState::with_seed(seed).hash_one(identity))
+    }
+
     /// The value for the state's mover: exact if it is between `alpha` and `beta`, and otherwise a bound.
     fn search(&mut self, state: &[u64], mut alpha: i64, mut beta: i64) -> Searched<i64> {
-        let identity = self.game.identity(state);
-        let key =
-            [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344].map(|seed| FixedState::with_seed(seed).hash_one(identity));
+        let key = self.key(state);
         let known = self.table.get(key).unwrap_or(Entry { key, ..Entry::VACANT });
         let low = if known.low == i32::MIN { i64::MIN } else { known.low.into() };
         let high = if known.high == i32::MAX { i64::MAX } else { known.high.into() };
@@ -168,7 +191,7 @@ impl AlphaBeta<'_, '_> {
         let nodes = self.nodes;
         self.nodes += 1;
         if nodes.is_multiple_of(1 << 12) {
-            self.job.done.store(nodes, Relaxed);
+            self.done.store(nodes, Relaxed);
         }
         let mut children = self.spare.pop().unwrap_or_default();
         if let Some(outcome) = self.game.expand(state, true, &mut children)? {

@@ -164,9 +164,40 @@ fn random_games_are_the_same_on_every_instruction_set_and_like_the_evaluators() 
 }
 
 #[test]
+fn every_engine_gives_the_first_of_equal_answers() {
+    let cases = [
+        ("use draughts", "short(solve(count(W) == 11))", "a3b4 d6c5 b4d6"),
+        ("use tic_tac_toe", "short(best())", "a3"),
+        ("use tic_tac_toe; play \"b2\"", "short(best())", "a3"),
+    ];
+    for (script, question, first) in cases {
+        for isa in [None].into_iter().chain(Isa::available().into_iter().map(Some)) {
+            let mut interpreter = interpreter(script);
+            interpreter.settings.search.isa = isa;
+            assert_eq!(interpreter.eval(question).unwrap().to_string(), first, "{script}");
+        }
+    }
+    for goal in ["count(W) == 15", "any(B & row(5)) and any(W & row(5))", "e4 in W and a6 in B"] {
+        assert_same_answers("use breakthrough", &format!("solve({goal})"));
+    }
+}
+
+#[test]
 fn most_generated_games_are_compiled() {
     let compiled = (0..100).filter(|&seed| walk(&generator::game(seed), Isa::available()[0], seed, 0)).count();
     assert!(compiled > 60, "only {compiled} of 100, so the property below would test little");
+}
+
+/// For `tests/compare.py`, which holds two builds to the same output.
+#[test]
+#[ignore = "writes files"]
+fn write_generated_games() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("target/games");
+    std::fs::create_dir_all(&folder).unwrap();
+    for seed in 0..3000 {
+        std::fs::write(folder.join(format!("{seed}.grid")), generator::game(seed)).unwrap();
+    }
+    assert!(std::fs::read_dir(folder).unwrap().count() >= 3000);
 }
 
 proptest! {
@@ -180,7 +211,7 @@ proptest! {
         }
         // Where no error can arise, the order in which moves are tried cannot show.
         if !script.contains(generator::RISKY) {
-            for question in ["perft(1)", "perft(3)", "count(solve(over or count(A) == 3, 3))", "value()"] {
+            for question in ["perft(1)", "perft(3)", "solve(over or count(A) == 3, 3)", "solve(count(M) == 4 or flag, 4)", "value()", "best()"] {
                 assert_same_answers(&script, question);
             }
         }
