@@ -19,6 +19,8 @@ mod isa;
 mod lower;
 mod program;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod vm;
 
 pub(crate) use bits::Bits;

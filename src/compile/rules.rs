@@ -316,8 +316,8 @@ fn position(lowering: &mut Lowering, varies: &[bool], before: Option<&[Node]>) -
             }
         };
         if before.is_some_and(|before| before[nodes.len()] != node) || fits == NONE || declared.ty == Type::Dir {
-            let misfit = lowering.graph.not(fits);
-            lowering.trouble(misfit);
+            let unfit = lowering.graph.not(fits);
+            lowering.may_fail_if(unfit);
         }
         nodes.push(node);
     }

@@ -10,6 +10,7 @@ fn code_under(path: &Path) -> String {
         // Tests may reach for anything.
         Ok(_) if path.ends_with("agreement") => String::new(),
         Ok(entries) => entries.map(|entry| code_under(&entry.unwrap().path())).collect(),
+        Err(_) if path.ends_with("tests.rs") => String::new(),
         Err(_) => fs::read_to_string(path.with_extension("rs")).unwrap_or_default(),
     }
 }

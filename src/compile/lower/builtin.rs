@@ -309,7 +309,7 @@ impl Lowering<'_> {
     /// Notes that the evaluator raises an error unless `condition` holds.
     fn unless(&mut self, condition: Node) {
         let failed = self.graph.not(condition);
-        self.trouble(failed);
+        self.may_fail_if(failed);
     }
 
     /// A set of at most one cell, as that cell.

@@ -177,7 +177,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Notes that the evaluator raises an error where `condition` holds.
-    pub fn trouble(&mut self, condition: Node) {
+    pub fn may_fail_if(&mut self, condition: Node) {
         let here = self.graph.and(self.progress.guard, condition);
         match self.graph.and(self.progress.unrefused, here) {
             UNKNOWN => self.progress.exact = false,

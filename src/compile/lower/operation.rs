@@ -41,7 +41,7 @@ impl Lowering<'_> {
             }
             (Operation::Put { .. }, [Sym::Const(Value::Piece(piece)), cells])
             | (Operation::Change { .. }, [cells, Sym::Const(Value::Piece(piece))]) => {
-                self.trouble(if *piece == Piece::NONE { TRUE } else { NONE });
+                self.may_fail_if(if *piece == Piece::NONE { TRUE } else { NONE });
                 let (cells, replacing) = (self.target(cells, need)?, matches!(op, Operation::Change { .. }));
                 if !replacing {
                     let occupied = self.holding(Kinds::ANY_PIECE);
@@ -112,7 +112,7 @@ impl Lowering<'_> {
         let plane = self.set(sym)?.whole();
         let any = self.graph.any(plane);
         let missing = self.graph.not(any);
-        self.trouble(if allowed { NONE } else { missing });
+        self.may_fail_if(if allowed { NONE } else { missing });
         Ok(self.only_cell(plane))
     }
 

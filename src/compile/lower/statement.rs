@@ -288,7 +288,7 @@ impl Lowering<'_> {
         }
         if divides && (y_low..=y_high).contains(&0) {
             let zero = self.graph.same(y, NONE);
-            self.trouble(zero);
+            self.may_fail_if(zero);
         }
         let corners = [(x_low, y_low), (x_low, y_high), (x_high, y_low), (x_high, y_high)];
         let bounds: Option<Vec<i64>> = match op {

@@ -1,0 +1,87 @@
+//! The graph's simplifications, and the proofs that they rest on, against the same operations done plainly.
+
+use proptest::prelude::*;
+
+use super::graph::{Graph, NONE, Node, Op};
+use super::{Isa, Program, Runner};
+use crate::grid::{Dir, Geometry};
+
+const LANES: usize = 8;
+const BOARD: u64 = (1 << 12) - 1;
+
+/// A node, and what it must be in each lane.
+type Known = (Node, [u64; LANES]);
+
+fn lowest(set: u64) -> u64 {
+    set & set.wrapping_neg()
+}
+
+/// Two planes, a cell of the first, any set and a bool.
+fn inputs(graph: &mut Graph, bits: [[u64; 4]; LANES]) -> Vec<Known> {
+    let first = bits.map(|[a, ..]| (a & BOARD).max(1));
+    let second = std::array::from_fn(|lane| bits[lane][1] & BOARD & !first[lane]);
+    let nodes = [graph.plane(0), graph.plane(1), graph.input(2, false), graph.input(3, false), graph.input(4, true)];
+    graph.assume_member(nodes[2], nodes[0]);
+    let values = [
+        first,
+        second,
+        first.map(lowest),
+        bits.map(|lane| lane[2] & BOARD),
+        bits.map(|lane| (lane[3] % 2).wrapping_neg()),
+    ];
+    nodes.into_iter().zip(values).collect()
+}
+
+fn combine(graph: &mut Graph, how: u8, [a, b, c]: [Known; 3]) -> Known {
+    let plainly = |op: &dyn Fn(u64, u64, u64) -> u64| std::array::from_fn(|lane| op(a.1[lane], b.1[lane], c.1[lane]));
+    let (geometry, board) = (graph.geometry, graph.board);
+    // What takes a set takes only cells of the board.
+    let set = graph.and(a.0, board);
+    match how {
+        0 | 1 => (graph.and(a.0, b.0), plainly(&|a, b, _| a & b)),
+        2 | 3 => (graph.or(a.0, b.0), plainly(&|a, b, _| a | b)),
+        4 | 5 => (graph.without(a.0, b.0), plainly(&|a, b, _| a & !b)),
+        6 => (graph.not(a.0), plainly(&|a, _, _| !a)),
+        7 => (graph.xor(a.0, b.0), plainly(&|a, b, _| a ^ b)),
+        8 => (graph.select(a.0, b.0, c.0), plainly(&|a, b, c| a & b | !a & c)),
+        9 => (graph.any(set), plainly(&|a, _, _| u64::from(a & BOARD != 0).wrapping_neg())),
+        10 => (graph.of_set(Op::First, set), plainly(&|a, _, _| lowest(a & BOARD))),
+        _ => {
+            let dir = Dir { right: i32::from(how % 3) - 1, up: i32::from(how % 2) };
+            let step = |a: u64| (0..12).filter(move |n| a >> n & 1 != 0).filter_map(move |n| geometry.step(n, dir));
+            (graph.shift(set, dir), plainly(&|a, _, _| step(a).map(|n| 1 << n).sum()))
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(2000))]
+
+    #[test]
+    fn simplifying_changes_no_value(wrap: bool, bits: [[u64; 4]; LANES], steps in prop::collection::vec((0..14_u8, any::<[u8; 3]>()), 1..24)) {
+        let mut graph = Graph::new(Geometry { width: 4, height: 3, wrap, ..Geometry::default() });
+        let mut known = inputs(&mut graph, bits);
+        known.extend([(graph.board, [BOARD; LANES]), (NONE, [0; LANES])]);
+        for (how, operands) in steps {
+            known.push(combine(&mut graph, how, operands.map(|n| known[usize::from(n) % known.len()])));
+        }
+        let program = Program::new(&graph, 5, &known.iter().map(|known| known.0).collect::<Vec<_>>());
+        let mut runner = Runner::<1, LANES>::new(&program);
+        runner.inputs().iter_mut().zip(&known).for_each(|(register, known)| register.0[0] = known.1);
+        runner.run(Isa::available()[0]);
+        for (n, &(node, values)) in known.iter().enumerate() {
+            prop_assert_eq!(runner.output(n).0[0], values, "value {}", n);
+            let most = graph.most_cells(node, &mut 96);
+            prop_assert!(values.iter().all(|value| (value & BOARD).count_ones() as usize <= most), "value {}", n);
+        }
+    }
+}
+
+#[test]
+fn what_can_be_proved_costs_no_instruction() {
+    let mut graph = Graph::new(Geometry { width: 4, height: 3, ..Geometry::default() });
+    let [mine, theirs, cell, other, _] = inputs(&mut graph, [[1; 4]; LANES])[..] else { unreachable!() };
+    let (both, some) = (graph.or(mine.0, theirs.0), graph.and(mine.0, other.0));
+    assert_eq!((graph.and(cell.0, both), graph.and(cell.0, theirs.0)), (cell.0, NONE));
+    assert_eq!((graph.without(some, theirs.0), graph.without(some, both)), (some, NONE));
+}
