@@ -71,8 +71,10 @@ impl Emitter {
         }
         self.place(shown);
         self.with_witnesses(condition, |this, witnesses| {
-            let (message, reads_board) =
-                (message.map(|message| this.value(message)), condition.effects.meets(Effects::READS));
+            let (message, reads_board) = (
+                message.map(|message| this.value(message)),
+                condition.effects.meets(Effects::READS.with(Effects::ASKS)),
+            );
             this.emit_with(Op::RefuseRequired { reads_board, witnesses, message }, span, [condition.span; 2]);
         });
         self.is_copy = was_copy;
