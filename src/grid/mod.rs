@@ -18,7 +18,7 @@ pub(crate) use dir::Dir;
 pub(crate) use field::{Change, Field};
 pub(crate) use geometry::{Band, Geometry, Index};
 pub(crate) use piece::{Kinds, Mark, Piece};
-pub(crate) use position::{Checkpoint, Outcome, Position, Status};
+pub(crate) use position::{Checkpoint, Future, Outcome, Position, Status};
 pub(crate) use set::CellSet;
 
 /// A counted reference with no weak count, so that asking whether it is the only one is a plain load.

@@ -43,6 +43,13 @@ enum Entry {
     Board,
 }
 
+/// Changes that were undone, the latest first, each with the value that it wrote.
+#[derive(Clone)]
+pub(crate) struct Future {
+    entries: Vec<Entry>,
+    boards: Vec<Board>,
+}
+
 #[derive(Clone)]
 pub(crate) struct Position {
     board: Board,
@@ -225,7 +232,10 @@ impl Position {
 
     /// Swaps the board for an empty one.
     pub fn replace_board(&mut self, geometry: Geometry) {
-        let board = Board::new(geometry, self.kind_count(), self.mark_count());
+        self.swap_in(Board::new(geometry, self.kind_count(), self.mark_count()));
+    }
+
+    fn swap_in(&mut self, board: Board) {
         self.old_boards.push(std::mem::replace(&mut self.board, board));
         self.record(Entry::Board);
     }
@@ -244,6 +254,36 @@ impl Position {
             }
         }
         (self.turn, self.status) = (to.turn, to.status);
+    }
+
+    /// Rewinds, and keeps what [`Self::redo`] needs to come forward again.
+    pub fn undo(&mut self, to: Checkpoint) -> Future {
+        let mut future = Future { entries: Vec::new(), boards: Vec::new() };
+        for entry in self.journal.split_off(to.changes as usize).into_iter().rev() {
+            future.entries.push(match entry {
+                Entry::Change(change) => {
+                    let was = self.get(change.field, change.index);
+                    self.overwrite(change.field, change.index, change.was);
+                    Entry::Change(Change { was, ..change })
+                }
+                Entry::Board => {
+                    future.boards.extend(self.old_boards.pop().map(|old| std::mem::replace(&mut self.board, old)));
+                    entry
+                }
+            });
+        }
+        self.rewind(to);
+        future
+    }
+
+    /// Makes the changes again, so that the checkpoints among them may be used again.
+    pub fn redo(&mut self, Future { entries, mut boards }: Future) {
+        for entry in entries.into_iter().rev() {
+            match entry {
+                Entry::Change(Change { field, index, was }) => self.set(field, index, was),
+                Entry::Board => boards.pop().into_iter().for_each(|board| self.swap_in(board)),
+            }
+        }
     }
 
     #[cold]
@@ -335,6 +375,11 @@ mod tests {
             let ones: Vec<Index> = (0..6).filter(|&index| position.piece(index) == Piece(1)).collect();
             prop_assert!(position.holding(Kinds::of(Piece(1))).iter().eq(ones.iter().copied()));
             prop_assert_eq!(position.locate(Piece(1)).ok(), ones.first().copied().filter(|_| ones.len() == 1));
+                        let after = contents(&position);
+            let future = position.undo(start);
+            prop_assert_eq!(&contents(&position), &before);
+            position.redo(future);
+            prop_assert_eq!(contents(&position), after);
             if compact {
                 position.compact(start);
             }
