@@ -4,8 +4,8 @@
 //! the shared totals are consulted. Memory is the growth of the process since the run began, sampled every few
 //! milliseconds and before any large allocation, so no value has to know its own size.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use crate::diagnostic::{Code, Problem};
@@ -26,7 +26,8 @@ pub(crate) struct Ceilings {
 struct Shared {
     ceilings: Ceilings,
     start: Instant,
-    memory_at_start: u64,
+    /// Asking the system costs more than a short call does, so under a high ceiling it waits for the first sample.
+    memory_at_start: OnceLock<u64>,
     steps: AtomicU64,
     cancel: Arc<AtomicBool>,
 }
@@ -48,7 +49,8 @@ pub(crate) struct Budget {
 impl Budget {
     pub fn new(ceilings: Ceilings, cancel: Arc<AtomicBool>) -> Self {
         let start = Instant::now();
-        let shared = Shared { ceilings, start, memory_at_start: resident(), steps: AtomicU64::new(0), cancel };
+        let memory_at_start = if ceilings.memory < 1 << 30 { resident().into() } else { OnceLock::new() };
+        let shared = Shared { ceilings, start, memory_at_start, steps: AtomicU64::new(0), cancel };
         let shared = Arc::new(shared);
         Self { shared, left: 0, granted: 0, settled: 0, rule_start: None, memory_sampled: start, abandoned: None }
     }
@@ -149,11 +151,16 @@ impl Budget {
 
     /// The bytes that may still be allocated.
     pub fn memory_left(&self) -> u64 {
-        self.shared.ceilings.memory.saturating_sub(resident().saturating_sub(self.shared.memory_at_start))
+        self.shared.ceilings.memory.saturating_sub(self.growth())
+    }
+
+    fn growth(&self) -> u64 {
+        let now = resident();
+        now.saturating_sub(*self.shared.memory_at_start.get_or_init(|| now))
     }
 
     fn check_memory(&self, more: u64) -> Result<(), Problem> {
-        let grown = resident().saturating_sub(self.shared.memory_at_start);
+        let grown = self.growth();
         if grown.saturating_add(more) >= self.shared.ceilings.memory {
             return Err(self.out_of_memory());
         }

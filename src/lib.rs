@@ -45,10 +45,12 @@ mod interpreter;
 mod ir;
 mod library;
 mod limits;
+mod manual;
 mod notation;
 mod ops;
 #[cfg(feature = "cli")]
 mod picture;
+mod repl;
 mod run;
 mod search;
 mod syntax;
@@ -65,7 +67,7 @@ pub use host::{Capture, Host};
 #[cfg(all(fuzzing, feature = "cli"))]
 #[doc(hidden)]
 pub use import::fuzz as fuzz_import;
-pub use interpreter::{Error, Interpreter, Options, Value};
+pub use interpreter::{Canceller, Error, Interpreter, Options, Value};
 
 /// Property tests are the same on every run. `PROPTEST_CASES` asks for more of them.
 #[cfg(test)]

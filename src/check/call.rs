@@ -17,7 +17,7 @@ impl Checker<'_> {
         }
         let mut rows = Signature::named(name.text);
         rows.retain(|row| row.parameters.is_some());
-        let Some(&row) = rows.first().filter(|_| !self.scope.excused.contains(name.text)) else {
+        let Some(&row) = rows.first().filter(|_| !self.scope.assumed_declared.contains(name.text)) else {
             let stand_in = self.unknown_function(name);
             args.iter().for_each(|arg| _ = self.value(arg));
             return stand_in;
@@ -84,7 +84,7 @@ impl Checker<'_> {
     }
 
     fn unknown_function(&mut self, name: Name) -> Expr {
-        if self.is_excused(name.text) {
+        if self.is_assumed(name.text) {
             return poison(name.span);
         }
         let problem = Problem::new(Code::UnknownName, format!("unknown function `{}`", name.text));
@@ -130,11 +130,12 @@ impl Checker<'_> {
 
     /// Remembers what a replacement of the function, or of any that it calls, must respect.
     fn record_call(&mut self, callee: usize, span: Span) {
+        self.program.calls = true;
         let Some(frame) = &self.frame else { return };
         let functions = &mut self.scope.functions;
         if frame.function != Some(callee) {
             functions[callee].caller = Some(span);
-            frame.function.into_iter().for_each(|caller| functions[caller].callees.push(callee));
+            frame.function.into_iter().for_each(|caller| _ = functions[caller].callees.insert(callee));
         }
         let mut pending = vec![callee];
         while let Some(function) = pending.pop().map(|index| &mut functions[index]) {

@@ -144,12 +144,6 @@ impl Checker<'_> {
     }
 
     fn find<'r, 's>(&self, row: &'r [ast::Expr<'s>]) -> Option<Match<'r, 's>> {
-        let fits = |phrase: &&Arc<Phrase>| {
-            let fits = |(part, item): (&Part, &ast::Expr)| {
-                if let Part::Word(word) = part { item.word() == Some(word) } else { true }
-            };
-            phrase.parts.len() == row.len() && phrase.parts.iter().zip(row).all(fits)
-        };
         let first = row.first()?.word().unwrap_or("");
         let built_in = || {
             let mut named = BUILT_IN_PHRASES.iter().filter(|phrase| phrase.pattern.split(' ').next() == Some(first));
@@ -158,11 +152,7 @@ impl Checker<'_> {
         if OPERATION_WORDS.contains(&first) {
             return built_in();
         }
-        // Where two phrases fit, the one with a word in the first place where they differ wins.
-        fn words(phrase: &Phrase) -> impl Iterator<Item = bool> {
-            phrase.parts.iter().map(|part| matches!(part, Part::Word(_)))
-        }
-        let rule = self.scope.rules.iter().map(|rule| &rule.0).filter(fits).max_by(|a, b| words(a).cmp(words(b)));
+        let rule = self.scope.rules.spelt_by(row.len(), |n| row[n].word());
         rule.cloned().map(Match::Rule).or_else(built_in)
     }
 
@@ -240,13 +230,13 @@ impl Checker<'_> {
     }
 
     fn usages(&self) -> Vec<String> {
-        let rules = self.scope.rules.iter().map(|rule| rule.0.to_string());
+        let rules = self.scope.rules.iter().map(Phrase::to_string);
         rules.chain(BUILT_IN_PHRASES.iter().map(BuiltInPhrase::usage)).collect()
     }
 
     fn unknown_command(&mut self, row: &[ast::Expr], span: Span) {
         let words: Vec<&str> = row.iter().take(16).map(|item| item.word().unwrap_or("")).collect();
-        if self.scope.lost || words.iter().any(|word| self.scope.excused.contains(&format!("rule {word}"))) {
+        if self.scope.lost || words.iter().any(|word| self.scope.assumed_declared.contains(&format!("rule {word}"))) {
             return;
         }
         // A phrase is the nearer the more of its words are there, however spelt; its first counts double.
@@ -256,7 +246,7 @@ impl Checker<'_> {
             2 * usize::from(own().next().is_some_and(near)) + own().filter(|word| word.len() > 2 && near(word)).count()
         };
         let mut usages = self.usages();
-        let rules = usages[..self.scope.rules.len()].to_vec();
+        let rules = usages[..self.scope.rules.count()].to_vec();
         let best = usages.iter().map(closeness).max().unwrap_or(0);
         usages.retain(|usage| best > 0 && closeness(usage) + 1 >= best.max(2));
         let in_ticks = |usages: &[String]| text::listed(usages.iter().map(|usage| format!("`{usage}`")), 5);

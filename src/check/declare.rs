@@ -86,7 +86,7 @@ impl Checker<'_> {
                 let problem = Problem::new(Code::Duplicate, format!("`{}` is already declared", name.text));
                 Err(self.mention_sandbox(problem.note_at("first declared at", earlier.span())))
             }
-            _ => limit.check(count).inspect_err(|_| _ = self.scope.excused.insert(name.text.into())),
+            _ => limit.check(count).inspect_err(|_| _ = self.scope.assumed_declared.insert(name.text.into())),
         };
         problem.map_err(|problem| self.report(problem.at(name.span))).is_ok()
     }
@@ -156,7 +156,7 @@ impl Checker<'_> {
     fn piece_named(&mut self, name: Name) -> Option<Piece> {
         match self.lookup(name.text) {
             Some(Binding::Piece(piece, _)) => return Some(piece),
-            _ if self.is_excused(name.text) => {}
+            _ if self.is_assumed(name.text) => {}
             _ => {
                 let problem =
                     Problem::new(Code::UnknownName, format!("there is no piece called `{}`", name.text)).at(name.span);
@@ -166,7 +166,7 @@ impl Checker<'_> {
                     name.text,
                     legend.pieces.iter().map(|kind| &kind.0).chain(&legend.marks).map(String::as_str),
                 ));
-                self.scope.excused.insert(name.text.into());
+                self.scope.assumed_declared.insert(name.text.into());
             }
         }
         None

@@ -17,7 +17,7 @@ impl Checker<'_> {
             function.parameters.iter().map(|(name, ty)| (name.text.to_owned(), self.type_named(*ty))).collect();
         let result = function.result.map_or(Type::Nothing, |ty| self.type_named(ty));
         let origin = Origin { unit: self.unit, span };
-        let (causes, callees, none) = (Vec::new(), Vec::new(), Effects::NONE);
+        let (causes, callees, none) = (Vec::new(), imbl::OrdSet::new(), Effects::NONE);
         let info = FunctionInfo {
             name: name.text.into(),
             parameters,
@@ -29,6 +29,7 @@ impl Checker<'_> {
             forbidden: none,
             caller: None,
         };
+        let earlier = self.scope.functions.len();
         let index = self.place_function(info, replaces, name.span);
 
         let info = self.scope.functions[index].clone();
@@ -46,7 +47,9 @@ impl Checker<'_> {
             let problem = self.within(Setting { forbidden, ..setting }, |this| this.forbidden(effects, cause));
             self.report(problem);
         }
-        self.spread_effects(index);
+        if index < earlier {
+            self.spread_effects(index);
+        }
         self.emit(Declaration::Function(index, Arc::new(Function { parameters, result, frame, body, span })), span);
     }
 
@@ -70,7 +73,7 @@ impl Checker<'_> {
             }
         }
         self.scope.function_names.insert(info.name.clone(), self.scope.functions.len());
-        self.scope.functions.push(info);
+        self.scope.functions.push_back(info);
         self.scope.functions.len() - 1
     }
 
@@ -79,11 +82,14 @@ impl Checker<'_> {
         let mut pending = vec![from];
         while let Some(callee) = pending.pop() {
             let FunctionInfo { effects, origin, .. } = self.scope.functions[callee];
-            for (index, function) in self.scope.functions.iter_mut().enumerate() {
-                if function.callees.contains(&callee) && function.effects.with(effects) != function.effects {
-                    function.note(effects, origin.span);
-                    pending.push(index);
-                }
+            let lacks = |caller: &FunctionInfo| {
+                caller.effects.with(effects) != caller.effects && caller.callees.contains(&callee)
+            };
+            let callers: Vec<usize> =
+                (0..).zip(&self.scope.functions).filter(|found| lacks(found.1)).map(|found| found.0).collect();
+            for index in callers {
+                self.scope.functions[index].note(effects, origin.span);
+                pending.push(index);
             }
         }
     }
@@ -91,7 +97,7 @@ impl Checker<'_> {
     /// Declares a parameter or a slot.
     fn parameter(&mut self, name: ast::Name, ty: Type) -> Var {
         let var = self.new_var(ty);
-        if self.locals.iter().any(|local| local.0 == name.text) {
+        if self.locals.get(name.text).is_some() {
             self.report(Problem::new(Code::Duplicate, format!("`{}` is named twice here", name.text)).at(name.span));
         }
         self.bind(name.text, var, ty, false, name.span);
@@ -151,12 +157,8 @@ impl Checker<'_> {
             this.frame.iter_mut().for_each(|frame| frame.result = Some(Type::Nothing));
             (parts, slots, this.body(&rule.body, Type::Nothing))
         });
-        let same_shape = |a: &Part, b: &Part| a == b || matches!((a, b), (Part::Slot { .. }, Part::Slot { .. }));
-        let same_phrase = |known: &Phrase| {
-            known.parts.len() == parts.len() && known.parts.iter().zip(&parts).all(|(a, b)| same_shape(a, b))
-        };
-        let index = self.scope.rules.iter().position(|known| same_phrase(&known.0)).unwrap_or(self.scope.rules.len());
-        let earlier = self.scope.rules.get(index).cloned();
+        let earlier = self.scope.rules.worded_like(&parts).cloned();
+        let index = earlier.as_ref().map_or(self.scope.rules.count(), |known| known.0.rule);
         let phrase = match &earlier {
             Some((phrase, _)) if phrase.parts == parts => phrase.clone(),
             _ => Arc::new(Phrase { rule: index, parts }),
@@ -169,11 +171,7 @@ impl Checker<'_> {
         if !self.once_only(earlier.map(|known| known.1), replaces, &what, rule.header) {
             return;
         }
-        let known = (phrase.clone(), Origin { unit: self.unit, span: rule.header });
-        match self.scope.rules.get_mut(index) {
-            Some(slot) => *slot = known,
-            None => self.scope.rules.push(known),
-        }
+        self.scope.rules.set(phrase.clone(), Origin { unit: self.unit, span: rule.header });
         let (forced, skips, header) = (rule.forced, rule.skips, rule.header);
         self.emit(
             Declaration::Rule(Arc::new(Rule { phrase, slots, frame, body, forced, skips, header, span })),
@@ -255,7 +253,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn stuck(&mut self, verdict: Option<Verdict>, body: Option<&ast::Block>, replaces: bool, span: Span) {
-        if self.scope.players.is_none() && !self.is_excused("players") {
+        if self.scope.players.is_none() && !self.is_assumed("players") {
             self.report(Problem::new(Code::NoPlayers, "`when stuck` needs `players` before it").at(span));
         }
         let earlier = self.scope.stuck.replace(Origin { unit: self.unit, span });

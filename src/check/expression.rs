@@ -80,7 +80,7 @@ impl Checker<'_> {
                 return self
                     .fail(problem.note_at("declared at", declared).help("declare it again, after the `use`"), span);
             }
-            None if self.scope.excused.contains(name) => return poison(span),
+            None if self.scope.assumed_declared.contains(name) => return poison(span),
             None => match built_in_value(name) {
                 Some(found) => found,
                 None => return self.unknown_name(name, span),
@@ -98,12 +98,12 @@ impl Checker<'_> {
     }
 
     /// Whether an earlier mistake may be why the name is not known.
-    pub(super) fn is_excused(&self, name: &str) -> bool {
-        self.scope.lost || self.scope.excused.contains(name)
+    pub(super) fn is_assumed(&self, name: &str) -> bool {
+        self.scope.lost || self.scope.assumed_declared.contains(name)
     }
 
     pub(super) fn unknown_name(&mut self, name: &str, span: Span) -> Expr {
-        if self.is_excused(name) {
+        if self.is_assumed(name) {
             return poison(span);
         }
         let problem = Problem::new(Code::UnknownName, format!("unknown name `{name}`"));
@@ -114,7 +114,7 @@ impl Checker<'_> {
         } else if name.strip_suffix('0').is_some_and(|column| Cell::parse(&format!("{column}1")).is_some()) {
             problem.help("rows count from 1")
         } else {
-            let locals = self.locals.iter().map(|local| local.0.as_str());
+            let locals = self.locals.names();
             let built_in = SIGNATURES.iter().map(|row| row.name).chain(Dir::NAMES).chain(["true", "false"]);
             problem.suggest(
                 name,

@@ -92,6 +92,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn emit(&mut self, declaration: Declaration, span: Span) {
+        self.program.declares = true;
         self.emit_items(Some(Item::Declare(Box::new((declaration, span)))));
     }
 
@@ -106,14 +107,19 @@ impl Checker<'_> {
         let name = self.literal_text(name).unwrap_or_default();
         let outer_unit = self.begin_unit();
         let (outer_scope, outer_items) = (self.scope.clone(), std::mem::take(&mut self.program.items));
+        let outer_assigned = std::mem::take(&mut self.program.assigned);
         self.in_test = true;
         body.statements.iter().for_each(|statement| self.top_level(statement));
         (self.in_test, self.unit) = (false, outer_unit);
         // The test's variables keep their numbers to themselves, so that one count serves the whole run.
-        let globals = std::mem::replace(self.scope, outer_scope).globals;
-        self.scope.globals = globals;
+        let inner = std::mem::replace(self.scope, outer_scope);
+        let (by_functions, own) =
+            (inner.assigned_by_functions.keys(), std::mem::replace(&mut self.program.assigned, outer_assigned));
+        let assigned =
+            own.keys().chain(by_functions).copied().filter(|&slot| (slot as usize) < self.scope.globals).collect();
+        let variables = std::mem::replace(&mut self.scope.globals, inner.globals)..inner.globals;
         let items = std::mem::replace(&mut self.program.items, outer_items);
-        self.emit_items(Some(Item::Test(Box::new(Test { name, items }))));
+        self.emit_items(Some(Item::Test(Box::new(Test { name, items, assigned, variables }))));
     }
 
     fn fresh_world(&mut self, span: Span) {

@@ -15,7 +15,11 @@ mod lint;
 mod operator;
 mod scope;
 mod statement;
+mod tables;
+#[cfg(test)]
+mod tests;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -28,13 +32,19 @@ use crate::limits;
 use scope::Binding;
 
 /// A checked source. It may be run only if no problem is an error.
-pub(crate) struct Program {
+#[derive(Default)]
+pub(crate) struct Checked {
     pub items: Vec<Item>,
     pub problems: Vec<Problem>,
     /// Warnings that a run does not give.
     pub lints: Vec<Problem>,
     /// Whether it has an `undo`, without which a run need keep no history.
     pub undoes: bool,
+    /// Whether it declares anything or names a variable at the top level, and whether it calls a function.
+    declares: bool,
+    calls: bool,
+    /// The top-level variables that it assigns to, by slot, with their types as they were declared.
+    assigned: BTreeMap<u32, Type>,
 }
 
 /// What a source is.
@@ -54,19 +64,19 @@ pub(crate) fn check(
     scope: &mut Scope,
     sources: &mut Sources,
     read: &mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
-) -> Program {
+) -> Checked {
     let mut checker = Checker {
         scope,
         sources,
         read,
-        program: Program { items: Vec::new(), problems: Vec::new(), lints: Vec::new(), undoes: false },
+        program: Checked::default(),
         role,
         unit: 0,
         in_test: false,
         using: Vec::new(),
         files_used: 0,
         named_cells: lint::NamedCells::default(),
-        locals: Vec::new(),
+        locals: tables::Locals::default(),
         frame: None,
         loops: 0,
         blocks: 0,
@@ -82,7 +92,7 @@ struct Checker<'c> {
     scope: &'c mut Scope,
     sources: &'c mut Sources,
     read: &'c mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
-    program: Program,
+    program: Checked,
     role: Role,
     /// The file, test or REPL entry being checked. Within one, nothing may be declared twice.
     unit: u32,
@@ -91,8 +101,7 @@ struct Checker<'c> {
     using: Vec<Option<PathBuf>>,
     files_used: usize,
     named_cells: lint::NamedCells,
-    /// The names declared inside the open blocks, innermost last.
-    locals: Vec<(String, Binding)>,
+    locals: tables::Locals,
     frame: Option<Frame>,
     /// How many loops and blocks are open.
     loops: usize,
@@ -181,7 +190,7 @@ impl Checker<'_> {
     }
 
     fn forbidden(&self, effects: Effects, span: Span) -> Problem {
-        let deeds = [
+        let wordings = [
             (Effects::AGAIN, "use `again`"),
             (Effects::OUTSIDE, "use input, output or `random`, or assign to a top-level `var`"),
             (Effects::VARIABLES, "read a top-level `var`"),
@@ -192,11 +201,11 @@ impl Checker<'_> {
             (Effects::REQUIRES, "use `require`"),
             (Effects::ASSIGNS, "assign to a variable"),
         ];
-        let (effect, deed) = deeds
+        let (effect, wording) = wordings
             .into_iter()
-            .find(|deed| effects.meets(deed.0) && self.setting.forbidden.meets(deed.0))
-            .unwrap_or(deeds[0]);
-        let problem = Problem::new(Code::Impure, format!("{} cannot {deed}", self.setting.name)).at(span);
+            .find(|wording| effects.meets(wording.0) && self.setting.forbidden.meets(wording.0))
+            .unwrap_or(wordings[0]);
+        let problem = Problem::new(Code::Impure, format!("{} cannot {wording}", self.setting.name)).at(span);
         match effect {
             Effects::AGAIN => Problem::new(Code::Misplaced, "`again` has meaning only in a rule's body").at(span),
             _ if !self.setting.forbidden.meets(Effects::VARIABLES) => {
@@ -217,7 +226,7 @@ impl Checker<'_> {
 
     /// Runs `check` in a block of its own, whose names end with it.
     fn nested<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let known = self.locals.len();
+        let known = self.locals.count();
         self.blocks += 1;
         let checked = check(self);
         self.blocks -= 1;
@@ -237,8 +246,9 @@ impl Checker<'_> {
         let binding = Binding::Variable { var, ty, mutable, span };
         if self.blocks == 0 {
             self.scope.names.insert(name.into(), binding);
+            self.program.declares = true;
         } else {
-            self.locals.push((name.into(), binding));
+            self.locals.declare(name, binding);
         }
     }
 
@@ -248,9 +258,17 @@ impl Checker<'_> {
         frame.map(|frame| frame.outer_types.push((ty, span))).is_some()
     }
 
+    /// Notes an assignment to a variable, so that it can be taken back.
+    fn note_assignment(&mut self, var: Var, ty: Type) {
+        match self.frame {
+            _ if !var.global => None,
+            Some(_) => self.scope.assigned_by_functions.insert(var.slot, ty),
+            None => self.program.assigned.insert(var.slot, ty),
+        };
+    }
+
     fn lookup(&self, name: &str) -> Option<Binding> {
-        let local = self.locals.iter().rev().find(|local| local.0 == name).map(|local| &local.1);
-        local.or_else(|| self.scope.names.get(name)).copied()
+        self.locals.get(name).or_else(|| self.scope.names.get(name).copied())
     }
 
     /// A node that has the effects gathered so far.

@@ -1,22 +1,30 @@
 //! Everything that the checker remembers between statements, and between REPL entries.
 
-use std::sync::Arc;
+use foldhash::HashSet;
+use imbl::{OrdMap, OrdSet, Vector};
 
-use foldhash::{HashMap, HashSet};
-
+use super::Checked;
 use super::command::OPERATION_WORDS;
 use super::infer::Unknowns;
+use super::tables::Phrases;
 use crate::diagnostic::Span;
 use crate::grid::{Mark, Piece};
-use crate::ir::{Effects, Part, Phrase, Type, Var};
+use crate::ir::{Effects, Type, Var};
 use crate::notation::Legend;
 
+/// A map whose copies share their storage.
+pub(super) type SharedMap<K, V> =
+    imbl::GenericHashMap<K, V, foldhash::fast::RandomState, imbl::shared_ptr::DefaultSharedPtr>;
+
+/// Cheap to copy, however much has been declared.
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
-    pub(super) names: HashMap<String, Binding>,
-    pub(super) function_names: HashMap<String, usize>,
-    pub(super) functions: Vec<FunctionInfo>,
-    pub(super) rules: Vec<(Arc<Phrase>, Origin)>,
+    pub(super) names: SharedMap<String, Binding>,
+    pub(super) function_names: SharedMap<String, usize>,
+    pub(super) functions: Vector<FunctionInfo>,
+    /// The top-level variables that any function assigns to, by slot.
+    pub(super) assigned_by_functions: OrdMap<u32, Type>,
+    pub(super) rules: Phrases,
     pub(super) legend: Legend,
     pub(super) states: usize,
     pub(super) players: Option<Origin>,
@@ -28,7 +36,7 @@ pub(crate) struct Scope {
     /// A `use` failed, so a name that is not found may well have been declared there.
     pub(super) lost: bool,
     /// Words that a broken declaration may have declared.
-    pub(super) excused: HashSet<String>,
+    pub(super) assumed_declared: HashSet<String>,
     pub(super) globals: usize,
     pub(super) units: u32,
     pub(super) unknowns: Unknowns,
@@ -77,7 +85,7 @@ pub(super) struct FunctionInfo {
     pub effects: Effects,
     /// The first place of each effect, to show when it is called where that is forbidden.
     pub causes: Vec<(Effects, Span)>,
-    pub callees: Vec<usize>,
+    pub callees: OrdSet<usize>,
     /// What its callers may not do, and so what a replacement may not.
     pub forbidden: Effects,
     /// A place in another definition that calls it.
@@ -116,8 +124,7 @@ impl Scope {
     }
 
     pub fn starts_phrase(&self, word: &str) -> bool {
-        let starts = |rule: &(Arc<Phrase>, _)| matches!(&rule.0.parts[0], Part::Word(first) if first == word);
-        OPERATION_WORDS.contains(&word) || word == "pass" || self.rules.iter().any(starts)
+        OPERATION_WORDS.contains(&word) || word == "pass" || self.rules.one_starts_with(word)
     }
 
     /// Where a top-level name was declared.
@@ -130,21 +137,45 @@ impl Scope {
     pub(super) fn fresh_world(&mut self) {
         let mut names = std::mem::take(&mut self.names);
         names.retain(|_, binding| matches!(binding, Binding::Variable { .. } | Binding::Gone(_)));
-        for binding in names.values_mut() {
+        for (_, binding) in names.iter_mut() {
             if matches!(*binding, Binding::Variable { ty, .. } if self.resolve(ty).belongs_to_world()) {
                 *binding = Binding::Gone(binding.span());
             }
         }
         let mut old = std::mem::take(self);
-        old.function_names.retain(|_, &mut index| !old.functions[index].effects.meets(Effects::WORLD));
+        old.function_names.retain(|_, &index| !old.functions[index].effects.meets(Effects::WORLD));
         // The rules that called a function are gone, but the functions that do may not be.
         let called: HashSet<usize> =
             old.function_names.values().flat_map(|&index| old.functions[index].callees.clone()).collect();
         for (_, function) in old.functions.iter_mut().enumerate().filter(|(index, _)| !called.contains(index)) {
             (function.forbidden, function.caller) = (Effects::NONE, None);
         }
-        let Self { function_names, functions, globals, units, unknowns, .. } = old;
-        *self = Self { names, function_names, functions, globals, units, unknowns, ..Self::default() };
+        let Self { function_names, functions, assigned_by_functions, globals, units, unknowns, .. } = old;
+        *self = Self {
+            names,
+            function_names,
+            functions,
+            assigned_by_functions,
+            globals,
+            units,
+            unknowns,
+            ..Self::default()
+        };
+    }
+
+    /// The variables of this scope that running a program, checked in it, may assign to.
+    pub fn assignable<'s>(&'s self, program: &'s Checked) -> impl Iterator<Item = u32> + 's {
+        let slots = program.assigned.keys().chain(self.assigned_by_functions.keys());
+        slots.copied().filter(|&slot| (slot as usize) < self.globals)
+    }
+
+    /// Whether nothing will refer to a program, checked in this scope, once it has run: not to its variables, nor to its
+    /// source, which a text remembers.
+    pub fn can_forget(&self, program: &Checked) -> bool {
+        let by_functions = self.assigned_by_functions.values().filter(|_| program.calls);
+        let remembers =
+            |&ty: &Type| self.resolve(ty).holds(&|part| matches!(part, Type::Text | Type::Move | Type::Unknown(_)));
+        !program.declares && !program.assigned.values().chain(by_functions).any(remembers)
     }
 
     pub(super) fn resolve(&self, ty: Type) -> Type {

@@ -21,7 +21,7 @@ impl Checker<'_> {
         Some(match &statement.kind {
             S::Broken(broken) => return self.broken(broken),
             S::Declaration(_) | S::Redefinition(_) | S::Test { .. } => {
-                self.excuse(self.sources.text(span).to_owned().as_str());
+                self.assume_declared(self.sources.text(span).to_owned().as_str());
                 let what = if let S::Test { .. } = statement.kind { "a `test`" } else { "a declaration" };
                 return self.misplaced(
                     &format!("{what} cannot stand inside a block"),
@@ -133,20 +133,20 @@ impl Checker<'_> {
 
     fn broken(&mut self, broken: &ast::Broken) -> Option<StmtKind> {
         self.report(broken.problem.clone());
-        self.excuse(broken.text);
+        self.assume_declared(broken.text);
         None
     }
 
     /// Guesses what a statement that cannot be checked would have declared, so that its uses are not reported too.
-    fn excuse(&mut self, text: &str) {
+    fn assume_declared(&mut self, text: &str) {
         let line = text.lines().next().unwrap_or("");
         let mut words = line.split(|c| !is_name_char(c)).filter(|word| !word.is_empty());
-        let excused = &mut self.scope.excused;
+        let assumed_declared = &mut self.scope.assumed_declared;
         match words.find(|&word| word != "forced" && word != "redefine") {
-            Some("let" | "var" | "fn" | "state") => excused.extend(words.next().map(Into::into)),
-            Some("piece" | "mark") => excused.extend(words.map(Into::into)),
-            Some("rule") => excused.extend(words.next().map(|word| format!("rule {word}"))),
-            Some("players") => _ = excused.insert("players".into()),
+            Some("let" | "var" | "fn" | "state") => assumed_declared.extend(words.next().map(Into::into)),
+            Some("piece" | "mark") => assumed_declared.extend(words.map(Into::into)),
+            Some("rule") => assumed_declared.extend(words.next().map(|word| format!("rule {word}"))),
+            Some("players") => _ = assumed_declared.insert("players".into()),
             Some("board") => self.scope.has_board = true,
             Some("use") => self.scope.lost = true,
             _ => {}
@@ -166,7 +166,7 @@ impl Checker<'_> {
         }
         if expr
             .word()
-            .is_some_and(|word| !self.is_value_name(word) && !self.is_function(word) && !self.is_excused(word))
+            .is_some_and(|word| !self.is_value_name(word) && !self.is_function(word) && !self.is_assumed(word))
         {
             return self
                 .command(&ast::Command { items: vec![expr.clone()], span: expr.span }, false)
@@ -227,11 +227,16 @@ impl Checker<'_> {
         }
         let name = root.word().unwrap_or("");
         let (var, mut ty) = match self.lookup(name) {
-            Some(Binding::Variable { var, ty, mutable: true, .. }) => (var, self.scope.resolve(ty)),
+            Some(Binding::Variable { var, ty, mutable: true, .. }) => {
+                self.note_assignment(var, ty);
+                (var, self.scope.resolve(ty))
+            }
             Some(Binding::State(slot, ty, _)) if path.is_empty() => {
                 let value = self.new_value(op, |this| this.name(name, target.span), value, ty, span);
                 self.effect(Effects::WRITES.with(Effects::WORLD), span);
-                let verb = Verb::Operation(Box::new(Operation::Assign { state: slot as u16, value }));
+                // Stored diagnostics place an error in the value at the whole statement.
+                let verb =
+                    Verb::Operation(Box::new(Operation::Assign { state: slot as u16, value: Expr { span, ..value } }));
                 return Some(StmtKind::Command(Command { verb, times: 1, tried: false }));
             }
             other => {
@@ -285,10 +290,10 @@ impl Checker<'_> {
         );
         let problem = match binding {
             Some(variable @ Binding::Variable { .. }) => problem.note_at("declared at", variable.span()),
-            None if self.is_excused(name) => return,
+            None if self.is_assumed(name) => return,
             None if !name.is_empty() => {
                 let problem = Problem::new(Code::UnknownName, format!("there is no variable called `{name}`"));
-                let names = self.locals.iter().map(|local| local.0.as_str()).chain(self.scope.declared_names());
+                let names = self.locals.names().chain(self.scope.declared_names());
                 problem.help(format!("declare it with `var {name} = …`")).suggest(name, names)
             }
             _ => problem.help("only a `var`, an item of one, or a `state` can be; `==` compares"),

@@ -35,7 +35,7 @@ impl Output {
 }
 
 pub(super) struct Console<'c> {
-    context: &'c Context,
+    pub context: &'c Context,
     pub output: Rc<RefCell<Output>>,
     /// Standard input is the script's to read.
     has_input: bool,
@@ -70,6 +70,11 @@ impl<'c> Console<'c> {
             outputs: Vec::new(),
         }
     }
+
+    /// A failure is met again, and reported, by the next write.
+    pub fn flush(&self) {
+        _ = self.output.borrow_mut().flush();
+    }
 }
 
 impl Host for Console<'_> {
@@ -99,7 +104,7 @@ impl Host for Console<'_> {
     fn warn(&mut self, warning: Diagnostic) {
         if !self.quiet {
             self.warned = true;
-            _ = self.output.borrow_mut().flush();
+            self.flush();
             self.context.report(&warning);
         }
     }
@@ -109,7 +114,7 @@ impl Host for Console<'_> {
             return Ok(0);
         }
         // Whoever writes the input may be waiting for the answer to the last line.
-        _ = self.output.borrow_mut().flush();
+        self.flush();
         match self.input.get_or_insert_with(read_in_background).recv_timeout(Duration::from_millis(50)) {
             Ok(chunk) => chunk.map(|chunk| buffer.write(&chunk).unwrap_or(0)),
             Err(RecvTimeoutError::Timeout) => Err(io::ErrorKind::Interrupted.into()),

@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use clap::ColorChoice;
 use serde_json::json;
 
-use super::Status;
 use super::args::{Engine, Global, MessageFormat};
 use super::progress::Progress;
 use super::signals::{self, Policy};
+use super::{Status, to_stderr};
 use crate::compile::Isa;
 use crate::diagnostic::{Diagnostic, Problem, Sources};
-use crate::{Error, Host, Interpreter, Options};
+use crate::{Error, Host, Interpreter, Options, search};
 
 pub(super) struct Context {
     pub global: Global,
@@ -44,16 +44,15 @@ impl Context {
     /// With `progress`, a long search shows how it is getting on, if someone is there to see.
     pub fn interpreter<H: Host>(&self, host: H, options: &Options, progress: bool) -> Interpreter<H> {
         let mut interpreter = Interpreter::with_options(host, options);
-        interpreter.cancel = self.cancel.clone();
-        let (search, available) = (&mut interpreter.settings.search, Isa::available());
-        match self.global.engine {
-            Engine::Auto => {}
-            engine => search.isa = available.into_iter().take(engine as usize).next_back(),
-        }
+        let isa = match self.global.engine {
+            Engine::Auto => Isa::available().pop(),
+            engine => Isa::available().into_iter().take(engine as usize).next_back(),
+        };
         let spinner = progress && !self.is_json() && io::stderr().is_terminal();
-        if spinner || self.global.stats {
-            search.monitor = Some(Arc::new(Progress::new(spinner, self.global.stats, self.is_json())));
-        }
+        let monitor = (spinner || self.global.stats)
+            .then(|| Arc::new(Progress::new(spinner, self.global.stats, self.is_json())) as _);
+        interpreter.search_with(search::Settings { threads: options.threads, isa, monitor });
+        interpreter.stop_on(self.cancel.clone());
         interpreter
     }
 
@@ -112,9 +111,4 @@ impl Context {
         error.diagnostics().iter().for_each(|diagnostic| self.report(diagnostic));
         if error.started() { Status::Failure } else { Status::CouldNotStart }
     }
-}
-
-/// If this fails there is nowhere left to say so.
-pub(super) fn to_stderr(text: &str) {
-    _ = io::stderr().write_all(text.as_bytes());
 }

@@ -6,20 +6,22 @@ mod console;
 mod context;
 mod files;
 mod import;
-mod manual;
 mod parse;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod repl;
 mod run;
 mod signals;
 mod test;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use crate::diagnostic::{Code, Problem};
-use crate::library;
+use crate::diagnostic::{Problem, usage};
+use crate::{library, manual};
 use args::{Cli, Command, RunArgs};
 use context::Context;
 
@@ -68,6 +70,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn usage(message: impl Into<String>) -> Problem {
-    Problem::new(Code::Usage, message)
+/// If this fails there is nowhere left to say so.
+fn to_stderr(text: &str) {
+    _ = io::stderr().write_all(text.as_bytes());
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar};
 use serde_json::json;
 
-use super::context::to_stderr;
+use super::to_stderr;
 use crate::search::{Monitor, Stats};
 use crate::text;
 

@@ -8,13 +8,13 @@ use clap::CommandFactory;
 
 use super::args::{Cli, RunArgs};
 use super::console::{Console, Output};
-use super::context::{Context, to_stderr};
+use super::context::Context;
 use super::signals::Policy;
-use super::{Outcome, Status, files, usage};
+use super::{Outcome, Status, files, to_stderr, usage};
 use crate::check::Role;
 use crate::diagnostic::{Problem, Source, SourceId, Span};
 use crate::grid::CellSet;
-use crate::interpreter::Onlookers;
+use crate::interpreter::Observers;
 use crate::notation::drawing;
 use crate::picture::{self, Replay};
 use crate::run::{self, Event, Watcher};
@@ -28,7 +28,7 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     let output = console.output.clone();
     output.borrow_mut().transcript = args.html.as_ref().map(|_| Default::default());
     let mut interpreter = context.interpreter(console, &context.options(), true);
-    let script = interpreter.sources.next_id();
+    let script = interpreter.sources().next_id();
     let mut audience = Audience {
         trace: args.trace,
         json: context.is_json(),
@@ -39,15 +39,14 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     let prepared = interpreter.prepare(source, Role::Script);
     context.catch_signals(Policy::Batch);
     let ran = prepared.and_then(|program| {
-        interpreter.settings.keeps_history = program.undoes || args.svg.is_some();
-        let watched = audience.is_watching();
-        let ran = interpreter.execute(&program, Onlookers { watcher: watched.then_some(&mut audience), testing: None });
+        let observers = Observers { watcher: audience.is_watching().then_some(&mut audience), testing: None };
+        let ran = interpreter.finish_with(&program, observers, args.svg.is_some());
         // Freeing a million statements one by one would only delay the exit.
         std::mem::forget(program);
         ran
     });
     let mut problems = Vec::new();
-    if ran.is_ok() && args.code.is_some() && !interpreter.state.session.printed {
+    if ran.is_ok() && args.code.is_some() && !interpreter.has_printed() {
         let board = interpreter.glance(run::board_and_caption);
         _ = interpreter.host_mut().print(&board);
     }
@@ -124,13 +123,11 @@ fn source(context: &Context, args: &RunArgs) -> Result<Source, Problem> {
 }
 
 fn draw(interpreter: &mut Interpreter<Console>, path: &Path) -> Result<(), Problem> {
-    let (caption, state) = (interpreter.glance(run::caption), &interpreter.state);
-    let position = &state.machine.position;
-    let last = state
-        .session
-        .last_move
-        .map_or_else(|| CellSet::new(position.geometry()), |since| position.changed_cells(since));
-    files::replace(path, picture::svg(&state.world, position, &last, &caption)?.as_bytes())
+    let caption = interpreter.glance(run::caption);
+    files::replace(
+        path,
+        picture::svg(interpreter.world(), interpreter.position(), &interpreter.last_move(), &caption)?.as_bytes(),
+    )
 }
 
 fn page(
@@ -141,8 +138,7 @@ fn page(
     error: Option<Error>,
 ) -> String {
     let (caption, started) = (interpreter.glance(run::caption), error.as_ref().is_none_or(Error::started));
-    let (world, position, sources) =
-        (&interpreter.state.world, &interpreter.state.machine.position, &interpreter.sources);
+    let (world, position, sources) = (interpreter.world(), interpreter.position(), interpreter.sources());
     let (span, title, cells) =
         (Span::new(script, 0..0), "the end of the run".into(), CellSet::new(position.geometry()));
     let end = Event { span, title, changes: Vec::new(), cells, refusal: None, caption, world, position, sources };

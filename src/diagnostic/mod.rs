@@ -11,7 +11,7 @@ mod source;
 use std::fmt;
 
 pub(crate) use code::Code;
-pub(crate) use problem::Problem;
+pub(crate) use problem::{Problem, usage};
 pub(crate) use source::{Excerpt, Source, SourceId, Sources, Span, tidy};
 
 /// Whether a [`Diagnostic`] stopped the script.

@@ -165,3 +165,8 @@ fn reason(error: &io::Error) -> String {
         _ => error.to_string(),
     }
 }
+
+/// The program, or the REPL, was asked for something that makes no sense.
+pub(crate) fn usage(message: impl Into<String>) -> Problem {
+    Problem::new(Code::Usage, message)
+}

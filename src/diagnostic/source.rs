@@ -108,6 +108,11 @@ impl Sources {
         SourceId(self.others.len() as u32 + 1)
     }
 
+    /// Drops a source and all after it. Nothing may refer to them any more.
+    pub fn forget_from(&mut self, id: SourceId) {
+        self.others.truncate(id.0 as usize - 1);
+    }
+
     pub fn get(&self, id: SourceId) -> &Source {
         if id == SourceId::INPUT { &self.input } else { &self.others[id.0 as usize - 1] }
     }

@@ -188,7 +188,7 @@ impl Context<'_> {
     }
 
     /// Spends what it costs to hash a value, and so to compare it with another of its hash.
-    fn weigh(&mut self, value: &Value) -> Done<()> {
+    fn charge_for(&mut self, value: &Value) -> Done<()> {
         self.same(value, value).map(drop)
     }
 
@@ -197,12 +197,12 @@ impl Context<'_> {
         self.budget.reserve(list.bytes() + if hashes { unwanted.len() * 40 } else { 0 })?;
         let (mut kept, mut hashed) = (List::default(), HashSet::default());
         for item in unwanted.iter().filter(|_| hashes) {
-            self.weigh(&item)?;
+            self.charge_for(&item)?;
             hashed.insert(item);
         }
         for item in list.iter() {
             let goes = if hashes {
-                self.weigh(&item).map(|()| hashed.contains(&item))
+                self.charge_for(&item).map(|()| hashed.contains(&item))
             } else {
                 self.is_among(&item, unwanted)
             }?;

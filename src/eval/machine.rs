@@ -70,6 +70,13 @@ pub(crate) struct Args<'c> {
     pub refs: &'c [Ref; 3],
 }
 
+/// How many global variables there were, and both halves of some.
+#[derive(Clone)]
+pub(crate) struct SavedGlobals {
+    count: usize,
+    saved: Vec<(usize, i64, Value)>,
+}
+
 /// What [`Machine::end_speculation`] puts back.
 pub(crate) struct Speculation(Checkpoint, Attention);
 
@@ -109,6 +116,23 @@ impl Machine {
     /// Between statements of the top level, how many global variables there are.
     pub fn globals(&self) -> usize {
         self.top
+    }
+
+    pub fn save_globals(&self, slots: impl Iterator<Item = u32>) -> SavedGlobals {
+        let save = |slot: u32| (slot as usize, self.words[slot as usize], self.values[slot as usize].clone());
+        SavedGlobals { count: self.top, saved: slots.map(save).collect() }
+    }
+
+    pub fn restore_globals(&mut self, SavedGlobals { count, saved }: SavedGlobals) {
+        self.set_globals(count);
+        for (slot, word, value) in saved {
+            (self.words[slot], self.values[slot]) = (word, value);
+        }
+    }
+
+    /// Lets go of global variables that will not be read again.
+    pub fn release_globals(&mut self, slots: std::ops::Range<usize>) {
+        self.values[slots].fill(Value::Nothing);
     }
 
     /// A global variable, or one of the frame.

@@ -14,7 +14,7 @@ mod sets;
 mod turn;
 mod words;
 
-pub(crate) use machine::{Args, Frame, Machine};
+pub(crate) use machine::{Args, Frame, Machine, SavedGlobals};
 pub(crate) use observer::{Branch, Cause, OutOfDomain, Refused, Witness};
 pub(crate) use operation::Edit;
 pub(crate) use rule::Candidates;

@@ -18,6 +18,9 @@ pub(crate) enum Item {
 pub(crate) struct Test {
     pub name: String,
     pub items: Vec<Item>,
+    /// The slots of the earlier top-level variables that it may assign to, and of its own.
+    pub assigned: Vec<u32>,
+    pub variables: std::ops::Range<usize>,
 }
 
 pub(crate) enum Declaration {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Run;
+use super::{Run, Skipping};
 use crate::bytecode::{Argument, Command, Verb};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::eval::{Edit, Eval, Frame, Stop};
@@ -75,18 +75,18 @@ impl<'r> Run<'r, '_> {
     #[inline]
     pub(super) fn make(&mut self, command: &Command, frame: Frame) -> Eval<()> {
         let before = self.prepare(command, frame)?;
-        let (last_move, steps) = (self.shell.session.last_move, self.shell.session.steps);
+        let (last_move, steps) = (self.shell.session.progress.last_move, self.shell.session.progress.steps);
         let tried = self.attempt(command, frame, if command.tried { Purpose::Attempt } else { Purpose::Make });
         let (session, position) = (&mut *self.shell.session, &mut self.machine.position);
         // A forced pass is taken back with the move that it was made for.
-        let only_passed = session.steps == steps && position.turn != before.turn();
+        let only_passed = session.progress.steps == steps && position.turn != before.turn();
         if only_passed || !matches!(tried, Ok(None | Some(Rejection { skipped: true, .. }))) {
             position.rewind(before);
-            session.last_move = last_move;
-        } else if !self.shell.around.settings.keeps_history {
-            position.forget();
-            session.last_move = None;
-        } else if session.steps != steps {
+            session.progress.last_move = last_move;
+        } else if !self.shell.environment.settings.keeps_history {
+            session.history.forget(position);
+            session.progress.last_move = None;
+        } else if session.progress.steps != steps {
             session.history.push(before);
         }
         match tried? {
@@ -100,12 +100,12 @@ impl<'r> Run<'r, '_> {
     /// Works out the values that a move has deferred, and says where the command begins.
     #[inline(always)]
     fn prepare(&mut self, command: &Command, frame: Frame) -> Eval<Checkpoint> {
-        let (before, steps) = (self.machine.position.checkpoint(), self.shell.session.steps);
+        let (before, steps) = (self.machine.position.checkpoint(), self.shell.session.progress.steps);
         let Verb::Rule { deferred: Some(entry), .. } = command.verb else { return Ok(before) };
         self.machine.freeze_sets();
         let done = self.pass_before_values(command, frame, entry).and_then(|()| self.eval().run_thunk(frame, entry));
         // A function among the values has made commands of its own. Those come first, and are not part of this one.
-        if self.shell.session.steps != steps {
+        if self.shell.session.progress.steps != steps {
             return done.map(|_| self.machine.position.checkpoint());
         }
         done.map(|_| before).inspect_err(|_| self.machine.position.rewind(before))
@@ -251,7 +251,7 @@ impl<'r> Run<'r, '_> {
             // However many steps it has, a command is undone as one, so the journal need not grow with them.
             if n > 0 && n.is_multiple_of(1 << 14) {
                 self.machine.position.compact(start);
-                self.shell.session.last_move = None;
+                self.shell.session.progress.last_move = None;
             }
             if let Some(mut rejection) = step(self)? {
                 if times > 1 {
@@ -278,8 +278,8 @@ impl<'r> Run<'r, '_> {
             }
         }
         if matches!(trial.purpose, Purpose::Make | Purpose::Attempt) {
-            self.shell.session.steps += 1;
-            self.shell.session.last_move = matches!(step, Step::Move(..)).then_some(before);
+            self.shell.session.progress.steps += 1;
+            self.shell.session.progress.last_move = matches!(step, Step::Move(..)).then_some(before);
             if self.is_watched() {
                 self.announce(trial.span, self.title(step, trial.span), Some(before), None);
             }
@@ -310,7 +310,8 @@ impl<'r> Run<'r, '_> {
             }
             self.machine.position.rewind(passed);
         }
-        let skipped = trial.purpose == Purpose::Attempt || (trial.skips && !self.shell.around.settings.strict);
+        let skipped = trial.purpose == Purpose::Attempt
+            || (trial.skips && self.shell.environment.settings.skipping == Skipping::Skips);
         let warns = trial.purpose == Purpose::Make && skipped && self.shell.admit_warning(trial.span);
         let shown = match trial.purpose {
             Purpose::Make | Purpose::Attempt => !skipped || warns || self.is_watched(),
@@ -342,11 +343,16 @@ impl<'r> Run<'r, '_> {
             return Err(problem.into());
         }
         let problem = self.word_refusal(Some(step), before, trial.span);
-        Ok(if trial.skips && trial.purpose == Purpose::Make && self.shell.around.settings.strict {
-            problem.note("without --strict, this would be skipped")
-        } else {
-            problem
-        })
+        Ok(
+            if trial.skips
+                && trial.purpose == Purpose::Make
+                && self.shell.environment.settings.skipping == Skipping::Strict
+            {
+                problem.note("without --strict, this would be skipped")
+            } else {
+                problem
+            },
+        )
     }
 
     #[inline(always)]
@@ -373,19 +379,17 @@ impl<'r> Run<'r, '_> {
 
     pub(super) fn undo(&mut self, count: i64, span: Span) -> Eval<()> {
         let history = &mut self.shell.session.history;
-        let Some(kept) = usize::try_from(count).ok().and_then(|count| history.len().checked_sub(count)) else {
-            let message = match history.len() {
+        let Some(kept) = usize::try_from(count).ok().and_then(|count| history.count().checked_sub(count)) else {
+            let message = match history.count() {
                 _ if count < 0 => format!("{count} commands cannot be undone"),
                 0 => "there is no command to undo".into(),
                 made => format!("only {} can be undone, not {count}", text::counted(made, "command")),
             };
             return Err(Problem::new(Code::NothingToUndo, message).at(span).into());
         };
-        if let Some(first) = history.drain(kept..).next() {
-            self.machine.position.rewind(first);
-        }
-        self.shell.session.last_move = None;
-        self.shell.session.steps += 1;
+        history.undo(kept, &mut self.machine.position);
+        self.shell.session.progress.last_move = None;
+        self.shell.session.progress.steps += 1;
         self.announce(span, self.code(span), None, None);
         Ok(())
     }

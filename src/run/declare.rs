@@ -26,14 +26,14 @@ impl Shell<'_> {
         match declaration {
             Declaration::FreshWorld => {
                 *world = World { functions: std::mem::take(&mut world.functions), ..World::default() };
-                (machine.position, self.session.auto) = (Position::default(), false);
                 self.forget_history(machine);
+                (machine.position, self.session.progress.auto) = (Position::default(), false);
             }
             Declaration::Settle => {
                 self.forget_history(machine);
                 let title = format!(
                     "use {}",
-                    Some(self.around.sources.text(span))
+                    Some(self.environment.sources.text(span))
                         .filter(|name| !name.is_empty())
                         .unwrap_or(crate::library::DEFAULT)
                 );
@@ -41,6 +41,7 @@ impl Shell<'_> {
                 return Ok(());
             }
             Declaration::Legend(legend) => {
+                self.session.history.preserve(&machine.position);
                 world.legend = legend.clone();
                 machine
                     .budget
@@ -58,6 +59,7 @@ impl Shell<'_> {
                 self.forget_history(machine);
             }
             Declaration::State(name, ty, first) => {
+                self.session.history.preserve(&machine.position);
                 let initial = machine.variable(*first, None).word();
                 world.states.push_back(StateVariable { name: name.clone(), ty: *ty, initial });
                 machine.position.declare_state(initial);
@@ -86,19 +88,18 @@ impl Shell<'_> {
             let owned = world.legend.each_piece().filter(|&piece| world.legend.owner(piece) == player.piece);
             player.kinds = owned.fold(Kinds::default(), |kinds, piece| kinds.with(Kinds::of(piece)));
         }
-        // The rules have changed, so what was known about who has won or is stuck no longer holds, now or after `undo`.
+        // The rules have changed, so what was known about who has won or is stuck no longer holds.
         machine.position.status = Status::Unknown;
-        self.session.history.iter_mut().for_each(|checkpoint| checkpoint.status = Status::Unknown);
-        if let Some(testing) = &mut self.around.testing {
+        self.session.history.outdate();
+        if let Some(testing) = &mut self.environment.testing {
             testing.coverage.iter_mut().for_each(|coverage| coverage.survey(world));
         }
         Ok(())
     }
 
     pub(super) fn forget_history(&mut self, machine: &mut Machine) {
-        machine.position.forget();
-        self.session.history.clear();
-        self.session.last_move = None;
-        self.session.steps += 1;
+        self.session.history.forget(&mut machine.position);
+        self.session.progress.last_move = None;
+        self.session.progress.steps += 1;
     }
 }

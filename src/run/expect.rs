@@ -45,9 +45,14 @@ impl Run<'_, '_> {
             Err(Stop::Failed(problem)) if problem.code() == Code::BadDiagram => Some(problem),
             Err(stop) => return Err(stop),
         };
-        let is_blessing = self.shell.around.testing.as_ref().is_some_and(|testing| testing.blessing.is_some());
-        let blessing =
-            self.shell.around.testing.as_mut().and_then(|testing| testing.blessing.as_mut()).filter(|_| is_literal);
+        let is_blessing = self.shell.environment.testing.as_ref().is_some_and(|testing| testing.blessing.is_some());
+        let blessing = self
+            .shell
+            .environment
+            .testing
+            .as_mut()
+            .and_then(|testing| testing.blessing.as_mut())
+            .filter(|_| is_literal);
         let actual = || diagram::write(&self.world.legend, &self.machine.position);
         match (blessing.is_some_and(|blessing| blessing.accept(at, actual(), mismatch.is_some())), mismatch) {
             (false, Some(problem)) if is_blessing => {

@@ -47,16 +47,16 @@ impl Run<'_, '_> {
     }
 
     fn input(&self) -> &str {
-        self.shell.around.sources.input()
+        self.shell.environment.sources.input()
     }
 
     /// Adds whole lines to the input, and says whether there were any.
     #[cold]
     fn fetch(&mut self) -> Eval<bool> {
-        while !self.shell.around.input.ended {
-            let (input, known) = (&mut *self.shell.around.input, self.shell.around.sources.input().len());
+        while !self.shell.environment.input.ended {
+            let (input, known) = (&mut *self.shell.environment.input, self.shell.environment.sources.input().len());
             let searched = input.pending.len();
-            match self.shell.around.host.read_input(&mut input.pending) {
+            match self.shell.environment.host.read_input(&mut input.pending) {
                 Ok(length) => input.ended = length == 0,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(Problem::unreadable("standard input", &error).into()),
@@ -74,7 +74,7 @@ impl Run<'_, '_> {
             };
             let rest = input.pending.split_off(length);
             let (more, encoding) = text::decode(std::mem::replace(&mut input.pending, rest));
-            self.shell.around.sources.extend_input(&more);
+            self.shell.environment.sources.extend_input(&more);
             if let Some(guess) = encoding.guess() {
                 self.shell.warn(Problem::guessed_encoding("standard input", guess));
             }
@@ -88,7 +88,7 @@ impl Run<'_, '_> {
     /// Where the next word is, without taking it.
     #[inline(always)]
     fn next_word(&mut self) -> Eval<Option<Range<usize>>> {
-        let mut start = self.shell.session.input_at;
+        let mut start = self.shell.session.progress.input_at;
         loop {
             let bytes = self.input().as_bytes();
             while bytes.get(start).is_some_and(is_blank) {
@@ -106,7 +106,7 @@ impl Run<'_, '_> {
     #[inline(always)]
     fn take_word(&mut self, builtin: Io, span: Span) -> Eval<Range<usize>> {
         let Some(word) = self.next_word()? else { return Err(self.bad_input(builtin, None, span).into()) };
-        self.shell.session.input_at = word.end;
+        self.shell.session.progress.input_at = word.end;
         Ok(word)
     }
 
@@ -150,7 +150,7 @@ impl Run<'_, '_> {
 
     /// That many lines, or all that are left.
     fn read_lines(&mut self, lines: Option<u64>, builtin: Io, span: Span) -> Eval<Value> {
-        let (mut start, input) = (self.shell.session.input_at, self.input());
+        let (mut start, input) = (self.shell.session.progress.input_at, self.input());
         let rest_of_line = input[start..].split_inclusive('\n').next().unwrap_or("");
         if start > 0 && input.as_bytes()[start - 1] != b'\n' && rest_of_line.trim().is_empty() {
             start += rest_of_line.len();
@@ -165,7 +165,7 @@ impl Run<'_, '_> {
             }
             end += self.input()[end..].split_inclusive('\n').next().map_or(0, str::len);
         }
-        self.shell.session.input_at = end;
+        self.shell.session.progress.input_at = end;
         self.machine.budget.reserve(end - start)?;
         // Spaces at the end cannot be seen, and an editor may add or drop them.
         let kept = self.input()[start..end]
@@ -177,16 +177,20 @@ impl Run<'_, '_> {
     }
 
     fn file(&mut self, relative: &Value, span: Span) -> Eval<Value> {
-        let (name, path) = self.shell.around.sources.get(span.source).beside(relative.as_str());
-        let bytes =
-            self.shell.around.host.read_file(&path).map_err(|error| Problem::unreadable(&name, &error).at(span))?;
+        let (name, path) = self.shell.environment.sources.get(span.source).beside(relative.as_str());
+        let bytes = self
+            .shell
+            .environment
+            .host
+            .read_file(&path)
+            .map_err(|error| Problem::unreadable(&name, &error).at(span))?;
         limits::SOURCE_SIZE.check(bytes.len())?;
         self.machine.budget.reserve(2 * bytes.len())?;
         let (string, encoding) = text::decode(bytes);
         if let Some(guess) = encoding.guess().filter(|_| self.shell.admit_warning(span)) {
             self.shell.warn(Problem::guessed_encoding(&name, guess).at(span));
         }
-        let (id, _) = self.shell.around.sources.add(Source::new(name, Some(path), string.clone()));
+        let (id, _) = self.shell.environment.sources.add(Source::new(name, Some(path), string.clone()));
         let origin = Some(Verbatim { span: Span::new(id, 0..string.len()), indent: 0 });
         Ok(Value::text_from(string, origin))
     }

@@ -6,11 +6,13 @@ mod coverage;
 mod declare;
 mod describe;
 mod expect;
+mod history;
 mod input;
 mod play;
 mod questions;
 mod random;
 mod refusal;
+mod savepoint;
 mod setup;
 mod short;
 mod testing;
@@ -20,6 +22,7 @@ mod watch;
 pub(crate) use coverage::Coverage;
 pub(crate) use describe::{board_and_caption, caption, some_moves};
 pub(crate) use input::Input;
+pub(crate) use savepoint::Savepoint;
 pub(crate) use testing::{Blessing, TestCase, Testing};
 pub(crate) use watch::{Event, Watcher};
 
@@ -34,11 +37,12 @@ use crate::host::Host;
 use crate::ir::{Item, Value};
 use crate::search;
 use crate::world::World;
+use history::History;
 use warnings::Warnings;
 
-/// All that running changes. A copy of it is a point to come back to.
+/// All that running changes.
 #[derive(Clone)]
-pub(crate) struct State {
+pub(crate) struct Runtime {
     pub world: World,
     pub machine: Machine,
     pub session: Session,
@@ -47,8 +51,13 @@ pub(crate) struct State {
 /// What the top level keeps besides the position.
 #[derive(Clone)]
 pub(crate) struct Session {
-    /// Where each command that can be undone began.
-    history: Vec<Checkpoint>,
+    history: History,
+    pub progress: Progress,
+}
+
+/// How far a run has got, in all that is small enough to copy.
+#[derive(Clone)]
+pub(crate) struct Progress {
     /// Where the latest step began, if that was a move and not an edit.
     pub last_move: Option<Checkpoint>,
     /// Goes up whenever the position is changed.
@@ -62,11 +71,11 @@ pub(crate) struct Session {
     pub printed: bool,
 }
 
-impl State {
+impl Runtime {
     pub fn new(budget: Budget, seed: u64) -> Self {
-        let (history, random) = (Vec::new(), script_stream(seed));
-        let session =
-            Session { history, last_move: None, steps: 0, auto: false, seed, random, input_at: 0, printed: false };
+        let random = script_stream(seed);
+        let progress = Progress { last_move: None, steps: 0, auto: false, seed, random, input_at: 0, printed: false };
+        let session = Session { history: History::default(), progress };
         Self { world: World::default(), machine: Machine::new(budget), session }
     }
 }
@@ -74,7 +83,7 @@ impl State {
 impl Session {
     /// How many commands can be undone.
     pub fn commands(&self) -> usize {
-        self.history.len()
+        self.history.count()
     }
 }
 
@@ -85,7 +94,7 @@ fn script_stream(seed: u64) -> Pcg32 {
 
 #[derive(Clone)]
 pub(crate) struct Settings {
-    pub strict: bool,
+    pub skipping: Skipping,
     /// `seed` statements are overridden.
     pub fixed_seed: bool,
     /// Without this, each command's journal is dropped at once.
@@ -93,8 +102,17 @@ pub(crate) struct Settings {
     pub search: search::Settings,
 }
 
-/// Everything outside the [`State`] that a run works with.
-pub(crate) struct Surroundings<'s> {
+/// What becomes of a refused move whose rule ends in `else skip`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Skipping {
+    Skips,
+    /// It is an error that says how it could have been skipped.
+    Strict,
+    Never,
+}
+
+/// Everything outside the [`Runtime`] that a run works with.
+pub(crate) struct Environment<'s> {
     pub host: &'s mut dyn Host,
     pub sources: &'s mut Sources,
     pub input: &'s mut Input,
@@ -104,9 +122,8 @@ pub(crate) struct Surroundings<'s> {
 }
 
 /// Runs a checked program.
-pub(crate) fn run<'s>(items: &[Item], state: &'s mut State, surroundings: Surroundings<'s>) -> Result<(), Problem> {
-    let mut shell =
-        Shell { session: &mut state.session, around: surroundings, warnings: Warnings::default(), test: None };
+pub(crate) fn run<'s>(items: &[Item], state: &'s mut Runtime, environment: Environment<'s>) -> Result<(), Problem> {
+    let mut shell = Shell { session: &mut state.session, environment, warnings: Warnings::default(), test: None };
     let result = shell.items(items, &mut state.world, &mut state.machine);
     shell.sum_up_warnings();
     result
@@ -114,7 +131,7 @@ pub(crate) fn run<'s>(items: &[Item], state: &'s mut State, surroundings: Surrou
 
 struct Shell<'s> {
     session: &'s mut Session,
-    around: Surroundings<'s>,
+    environment: Environment<'s>,
     warnings: Warnings,
     /// The test being run, which keeps its output to itself.
     test: Option<TestCase>,
@@ -140,10 +157,12 @@ impl Shell<'_> {
     }
 
     fn print(&mut self, text: &str) -> Result<(), Problem> {
-        self.session.printed = true;
+        self.session.progress.printed = true;
         match &mut self.test {
             Some(test) => test.output.push_str(text),
-            None => self.around.host.print(text).map_err(|error| Problem::unwritable("standard output", &error))?,
+            None => {
+                self.environment.host.print(text).map_err(|error| Problem::unwritable("standard output", &error))?
+            }
         }
         Ok(())
     }
@@ -164,7 +183,7 @@ impl Run<'_, '_> {
 
     /// The code at a span, cut to fit in a message.
     fn code(&self, span: Span) -> String {
-        crate::text::clip(self.shell.around.sources.text(span), 60)
+        crate::text::clip(self.shell.environment.sources.text(span), 60)
     }
 
     fn request(&mut self, request: &Request, frame: Frame, site: &Site) -> Eval<()> {
@@ -200,9 +219,10 @@ impl Run<'_, '_> {
             Request::Print(line) => return Ok(self.shell.print(self.machine.value(frame, line).as_str())?),
             Request::Show => return self.show(),
             Request::Seed(seed) => {
-                if !self.shell.around.settings.fixed_seed {
+                if !self.shell.environment.settings.fixed_seed {
                     let seed = self.machine.word::<i64>(frame, seed) as u64;
-                    (self.shell.session.seed, self.shell.session.random) = (seed, script_stream(seed));
+                    (self.shell.session.progress.seed, self.shell.session.progress.random) =
+                        (seed, script_stream(seed));
                 }
                 return Ok(());
             }

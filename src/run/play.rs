@@ -12,8 +12,11 @@ use crate::text;
 impl<'r> Run<'r, '_> {
     /// All the moves or none. `span` is the code that gave them.
     pub(super) fn play(&mut self, moves: &Value, span: Span, trial: Trial) -> Tried {
-        let (before, last_move, steps) =
-            (self.machine.position.checkpoint(), self.shell.session.last_move, self.shell.session.steps);
+        let (before, last_move, steps) = (
+            self.machine.position.checkpoint(),
+            self.shell.session.progress.last_move,
+            self.shell.session.progress.steps,
+        );
         let tried = if let Value::Text(_) = moves {
             self.play_text(moves, span, trial)
         } else {
@@ -21,7 +24,7 @@ impl<'r> Run<'r, '_> {
         }?;
         if tried.is_some() {
             self.machine.position.rewind(before);
-            (self.shell.session.last_move, self.shell.session.steps) = (last_move, steps);
+            (self.shell.session.progress.last_move, self.shell.session.progress.steps) = (last_move, steps);
         }
         Ok(tried)
     }

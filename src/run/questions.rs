@@ -44,12 +44,12 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn search<T>(&mut self, ask: impl FnOnce(&mut Search) -> Eval<T>) -> Eval<T> {
-        let settings = self.shell.around.settings;
+        let settings = self.shell.environment.settings;
         let mut evaluator = self.eval();
         let mut search = Search { evaluator: &mut evaluator, settings: &settings.search, stats: None };
         let answer = ask(&mut search);
         if let (Some(stats), Some(monitor)) = (search.stats, &settings.search.monitor) {
-            monitor.end(&stats, stats.path.declined_at().map(|span| self.shell.around.sources.line_of(span)));
+            monitor.end(&stats, stats.path.declined_at().map(|span| self.shell.environment.sources.line_of(span)));
         }
         answer
     }
@@ -68,7 +68,7 @@ impl Run<'_, '_> {
         let (before, code) = (self.machine.position.checkpoint(), text::printable(&self.code(command.span)));
         let answer = self.suppose(command, frame, Purpose::Explain, |this, rejection| {
             if let Some(problem) = rejection.and_then(|rejection| rejection.problem) {
-                let refusal = problem.resolve(this.shell.around.sources);
+                let refusal = problem.resolve(this.shell.environment.sources);
                 return Ok(format!(
                     "`{code}` is refused ({}): {}\n{}",
                     refusal.code(),
@@ -146,7 +146,7 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn simulate(&mut self, games: u64) -> Eval<()> {
-        let seed = self.shell.session.seed;
+        let seed = self.shell.session.progress.seed;
         let Tally { wins, losses, draws, unfinished, moves } = self.search(|search| search.simulate(games, seed))?;
         let puzzle = self.world.players.is_empty();
         let winner = |turn: u8| if puzzle { "solved".into() } else { format!("{} wins", self.world.player_name(turn)) };

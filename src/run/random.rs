@@ -30,7 +30,9 @@ impl Run<'_, '_> {
     /// Exactly uniform in `0..=most`.
     fn up_to(&mut self, most: u64) -> u64 {
         let mask = u64::MAX.checked_shr(most.leading_zeros()).unwrap_or(0);
-        std::iter::repeat_with(|| self.shell.session.random.next_u64() & mask).find(|&n| n <= most).unwrap_or(0)
+        std::iter::repeat_with(|| self.shell.session.progress.random.next_u64() & mask)
+            .find(|&n| n <= most)
+            .unwrap_or(0)
     }
 }
 

@@ -23,7 +23,7 @@ impl Run<'_, '_> {
             Some([width, height]) => (Self::side(width)?, Self::side(height)?),
             None => (1, 1),
         };
-        self.shell.session.auto = size.is_none();
+        self.shell.session.progress.auto = size.is_none();
         self.new_board(Geometry {
             width,
             height,
@@ -80,7 +80,7 @@ impl Run<'_, '_> {
 
     /// Reads the diagram in a text that came from the code at `span`.
     pub(super) fn diagram(&mut self, text: &Value, span: Span) -> Eval<Diagram> {
-        let (board, auto) = (self.machine.position.geometry(), self.shell.session.auto);
+        let (board, auto) = (self.machine.position.geometry(), self.shell.session.progress.auto);
         self.machine.budget.reserve(text.as_str().len() * 32)?;
         let diagram = diagram::read(&self.world.legend, text.as_str(), board, auto);
         let diagram = diagram.map_err(|(problem, range)| self.point_into(problem, text, range, span))?;
@@ -105,7 +105,7 @@ impl Run<'_, '_> {
             return problem.at(span).note(format!("in line {}, column {column} of this text: {part}", line + 1));
         };
         let lines_before: usize =
-            self.shell.around.sources.text(origin.span).split_inclusive('\n').take(line).map(str::len).sum();
+            self.shell.environment.sources.text(origin.span).split_inclusive('\n').take(line).map(str::len).sum();
         let start = origin.span.range().start + lines_before + origin.indent as usize + range.start - line_start;
         let problem = problem.at(Span::new(origin.span.source, start..start + range.len()));
         if span.contains(origin.span) { problem } else { problem.note_at("read by", span) }

@@ -59,31 +59,28 @@ impl Blessing {
 }
 
 impl Shell<'_> {
-    /// Runs a test on copies of everything, with a budget of its own.
-    pub(super) fn test(&mut self, test: &Test, world: &World, machine: &mut Machine) {
-        if self
-            .around
-            .testing
-            .as_ref()
-            .and_then(|testing| testing.filter.as_ref())
-            .is_none_or(|filter| !test.name.contains(filter))
-        {
+    /// Runs a test with a budget of its own, and takes back all that it did.
+    pub(super) fn test(&mut self, test: &Test, world: &mut World, machine: &mut Machine) {
+        let filter = self.environment.testing.as_ref().and_then(|testing| testing.filter.as_ref());
+        if filter.is_none_or(|filter| !test.name.contains(filter)) {
             return;
         }
-        let (start, coverage) = (Instant::now(), machine.observer.coverage.take());
-        let (session, warnings) = (self.session.clone(), std::mem::take(&mut self.warnings));
-        let mut copy = machine.clone();
-        (copy.budget, copy.observer.coverage) = (machine.budget.renewed(), coverage);
+        let (start, warnings) = (Instant::now(), std::mem::take(&mut self.warnings));
+        let savepoint = self.session.open_savepoint(world, machine, test.assigned.iter().copied());
+        machine.budget = machine.budget.renewed();
         let (output, diagnostics) = (String::new(), Vec::new());
         self.test = Some(TestCase { name: test.name.clone(), passed: true, output, diagnostics, time: Duration::ZERO });
 
-        let result = self.items(&test.items, &mut world.clone(), &mut copy);
+        let result = self.items(&test.items, world, machine);
         self.sum_up_warnings();
-        (*self.session, self.warnings, machine.observer.coverage) = (session, warnings, copy.observer.coverage);
+        let savepoint = self.session.close_savepoint(savepoint);
+        self.session.go_back(savepoint, world, machine);
+        machine.release_globals(test.variables.clone());
+        self.warnings = warnings;
         machine.budget = machine.budget.renewed();
-        if let (Some(mut case), Some(testing)) = (self.test.take(), &mut self.around.testing) {
+        if let (Some(mut case), Some(testing)) = (self.test.take(), &mut self.environment.testing) {
             (case.passed, case.time) = (result.is_ok(), start.elapsed());
-            case.diagnostics.extend(result.err().map(|problem| problem.resolve(self.around.sources)));
+            case.diagnostics.extend(result.err().map(|problem| problem.resolve(self.environment.sources)));
             testing.cases.push(case);
         }
     }

@@ -38,7 +38,7 @@ impl Shell<'_> {
     }
 
     fn line_entry(&mut self, span: Span) -> Option<usize> {
-        let (warnings, line) = (&mut self.warnings, (span.source, self.around.sources.line_number(span)));
+        let (warnings, line) = (&mut self.warnings, (span.source, self.environment.sources.line_number(span)));
         if !warnings.by_line.contains_key(&line) && warnings.shown < limits::WARNINGS.most {
             warnings.by_line.insert(line, warnings.lines.len());
             warnings.lines.push((span, 0, 0));
@@ -48,10 +48,10 @@ impl Shell<'_> {
     }
 
     pub(super) fn warn(&mut self, problem: Problem) {
-        let warning = problem.warning().resolve(self.around.sources);
+        let warning = problem.warning().resolve(self.environment.sources);
         match &mut self.test {
             Some(test) => test.diagnostics.push(warning),
-            None => self.around.host.warn(warning),
+            None => self.environment.host.warn(warning),
         }
     }
 

@@ -35,7 +35,7 @@ pub(crate) struct Event<'e> {
 impl Run<'_, '_> {
     #[inline(always)]
     pub(super) fn is_watched(&self) -> bool {
-        self.shell.around.watcher.as_ref().is_some_and(|watcher| watcher.is_watching())
+        self.shell.environment.watcher.as_ref().is_some_and(|watcher| watcher.is_watching())
     }
 
     /// `since` is where the step began, if the journal still reaches there.
@@ -48,7 +48,7 @@ impl Run<'_, '_> {
         refusal: Option<(&Problem, bool)>,
     ) {
         // A library game's own preparations are not the user's commands.
-        if !self.is_watched() || self.shell.around.sources.get(span.source).is_library() {
+        if !self.is_watched() || self.shell.environment.sources.get(span.source).is_library() {
             return;
         }
         let caption = caption(&mut self.eval());
@@ -67,8 +67,8 @@ impl Run<'_, '_> {
             caption,
             world: self.world,
             position,
-            sources: self.shell.around.sources,
+            sources: self.shell.environment.sources,
         };
-        self.shell.around.watcher.iter_mut().for_each(|watcher| watcher.see(&event));
+        self.shell.environment.watcher.iter_mut().for_each(|watcher| watcher.see(&event));
     }
 }

@@ -7,43 +7,27 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::Hinter;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
-use super::meta::COMMANDS;
-use super::session::Session;
-use crate::check::BUILT_IN_PHRASES;
-use crate::cli::manual;
+use super::Session;
 use crate::grid::{Cell, Dir};
-use crate::ir::SIGNATURES;
+use crate::manual;
+use crate::repl::{COMMANDS, Vocabulary};
+
 use crate::library::GAMES;
 use crate::syntax::{self, is_name_char};
-use crate::{run, text};
+use crate::text;
 
 /// What can stand before a command.
 const LEADS: [&str; 4] = ["try ", "why ", "expect refused ", "legal("];
 
 /// What is known of the position when the prompt is shown.
 pub(super) struct Assistant {
-    /// The commands of the legal moves.
-    moves: Vec<String>,
-    /// Every phrase, with capitals for its slots.
-    phrases: Vec<String>,
-    names: Vec<String>,
+    vocabulary: Vocabulary,
     color: bool,
 }
 
 impl Assistant {
     pub fn new(session: &mut Session, color: bool) -> Self {
-        let ((moves, _), interpreter) = (session.interpreter.glance(run::some_moves), &session.interpreter);
-        let world = &interpreter.state.world;
-        let built_in = BUILT_IN_PHRASES.iter().flat_map(|phrase| {
-            phrase.options.iter().map(|option| format!("{} {option}", phrase.pattern)).chain([phrase.pattern.into()])
-        });
-        let names = interpreter.scope.declared_names().chain(SIGNATURES.iter().map(|row| row.name)).chain(Dir::NAMES);
-        Self {
-            moves: moves.iter().map(|one| one.command(&world.legend)).collect(),
-            phrases: world.rules.iter().map(|rule| rule.phrase.to_string()).chain(built_in).collect(),
-            names: names.map(Into::into).collect(),
-            color,
-        }
+        Self { vocabulary: session.vocabulary(), color }
     }
 
     /// The words that can follow `before`, the more exact kinds first.
@@ -65,17 +49,17 @@ impl Assistant {
         };
         match statement.trim_end() {
             ":" => [owned(&mut COMMANDS.iter().map(|command| command.0)), Vec::new()],
-            ":help" => [owned(&mut manual::topics()), self.names.clone()],
+            ":help" => [owned(&mut manual::topics()), self.vocabulary.names.clone()],
             "use" => [owned(&mut GAMES.iter().map(|game| game.name)), Vec::new()],
             "" => [
-                [next(&self.phrases, true), owned(&mut syntax::STATEMENT_WORDS.iter().copied())].concat(),
-                self.names.clone(),
+                [next(&self.vocabulary.phrases, true), owned(&mut syntax::STATEMENT_WORDS.iter().copied())].concat(),
+                self.vocabulary.names.clone(),
             ],
             _ => [
-                Some(next(&self.moves, false))
+                Some(next(&self.vocabulary.moves, false))
                     .filter(|words| !words.is_empty() && !typed.is_empty())
-                    .unwrap_or_else(|| next(&self.phrases, true)),
-                self.names.clone(),
+                    .unwrap_or_else(|| next(&self.vocabulary.phrases, true)),
+                self.vocabulary.names.clone(),
             ],
         }
     }
@@ -129,7 +113,7 @@ impl Highlighter for Assistant {
                 _ if !is_name_char(first) => "",
                 _ if syntax::starts_statement(token) => "35",
                 _ if first.is_ascii_digit() || Cell::parse(token).is_some() || Dir::named(token).is_some() => "36",
-                _ if self.phrases.iter().any(|phrase| phrase.split(' ').any(|word| word == token)) => "1",
+                _ if self.vocabulary.phrases.iter().any(|phrase| phrase.split(' ').any(|word| word == token)) => "1",
                 _ => "",
             };
             out += &text::paint(self.color && !style.is_empty(), style, token);

@@ -1,9 +1,7 @@
-//! The REPL.
+//! Reading the REPL's entries: from a line editor, a plain terminal or a pipe.
 
 mod assist;
-mod meta;
-mod save;
-mod session;
+mod terminal;
 
 use std::io::{self, BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -15,6 +13,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
+use super::console::Console;
 use super::context::Context;
 use super::signals::Policy;
 use super::{Outcome, Status};
@@ -22,13 +21,14 @@ use crate::diagnostic::Problem;
 use crate::text::{self, Encoding};
 use crate::{library, syntax};
 use assist::Assistant;
-use session::Session;
+
+type Session<'c> = crate::repl::Session<Console<'c>>;
 
 const HINT: &str = "Type a move or an expression. Tab completes, :help explains, Ctrl-D leaves.";
 
 pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
-    let interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let mut session = Session::new(context, interactive);
+    let (interactive, options) = (is_interactive(), context.options());
+    let mut session = Session::new(context.interpreter(Console::new(context, false), &options, true), options.seed);
     context.catch_signals(if interactive { Policy::Terminal } else { Policy::Piped });
     if let Some(start) = start {
         // A game's name wins over a file's, since `lagno` beside the program is the program. `./lagno` is the file.
@@ -51,9 +51,21 @@ pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
     Ok(if context.has_lost_output() { Status::Failure } else { Status::Success })
 }
 
+fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// Says whether to go on.
+fn enter(session: &mut Session, entry: &str) -> bool {
+    session.front_end().context.cancel.store(false, Relaxed);
+    let (goes_on, console) = (session.enter(entry), session.front_end());
+    console.flush();
+    goes_on && !console.output.borrow().closed && !console.context.has_lost_output()
+}
+
 /// At a terminal.
 fn converse(session: &mut Session) -> io::Result<()> {
-    let color = session.context.colors(&io::stdout());
+    let color = session.front_end().context.colors(&io::stdout());
     let config = Config::builder()
         .completion_type(CompletionType::List)
         .max_history_size(5000)
@@ -78,7 +90,7 @@ fn converse(session: &mut Session) -> io::Result<()> {
         }
         // A paste is as many entries as it would be if typed.
         let mut pending = String::new();
-        if !enter_lines(session, &mut pending, &entry) || !(pending.is_empty() || session.enter(&pending)) {
+        if !enter_lines(session, &mut pending, &entry) || !(pending.is_empty() || enter(session, &pending)) {
             return Ok(());
         }
     }
@@ -89,9 +101,9 @@ fn converse_plainly(session: &mut Session) -> io::Result<()> {
     let (input, mut entry, mut bytes) = (super::console::read_in_background(), String::new(), Vec::new());
     session.say(&HINT.replace("Tab completes, ", ""));
     loop {
-        session.context.cancel.store(false, Relaxed);
-        session.context.print(if entry.is_empty() { "> " } else { "" });
-        while !bytes.ends_with(b"\n") && !session.context.is_cancelled() {
+        session.front_end().context.cancel.store(false, Relaxed);
+        session.front_end().context.print(if entry.is_empty() { "> " } else { "" });
+        while !bytes.ends_with(b"\n") && !session.front_end().context.is_cancelled() {
             match input.recv_timeout(Duration::from_millis(50)) {
                 Ok(more) => bytes.extend(more?),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -115,10 +127,10 @@ fn enter_lines(session: &mut Session, entry: &mut String, lines: &str) -> bool {
         *entry += line;
         let next = lines.peek().copied().unwrap_or("");
         let goes_on = is_unfinished(entry) || (!entry.starts_with(':') && syntax::continues(entry, next));
-        if !goes_on && !session.enter(&std::mem::take(entry)) {
+        if !goes_on && !enter(session, &std::mem::take(entry)) {
             return false;
         }
-        if !goes_on && session.context.is_cancelled() && session.interactive {
+        if !goes_on && session.front_end().context.is_cancelled() && is_interactive() {
             break;
         }
     }
@@ -131,7 +143,7 @@ fn follow(session: &mut Session) -> io::Result<()> {
     loop {
         let mut bytes = Vec::new();
         if input.read_until(b'\n', &mut bytes)? == 0 {
-            session.enter(&entry);
+            enter(session, &entry);
             return Ok(());
         }
         // Other encodings can be told, and cut into lines, only once all of the input is there.
@@ -139,10 +151,9 @@ fn follow(session: &mut Session) -> io::Result<()> {
             io::Read::read_to_end(&mut input, &mut bytes)?;
         }
         let (lines, encoding) = text::decode(bytes);
-        encoding
-            .guess()
-            .into_iter()
-            .for_each(|guess| session.context.report_problem(Problem::guessed_encoding("standard input", guess)));
+        encoding.guess().into_iter().for_each(|guess| {
+            session.front_end().context.report_problem(Problem::guessed_encoding("standard input", guess))
+        });
         if !enter_lines(session, &mut entry, &lines) {
             return Ok(());
         }

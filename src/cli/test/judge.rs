@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use super::program::{Program, Verdict};
+use super::contestant::{Contestant, Verdict};
 use super::trial::Trial;
 use super::{Case, Failure, Findings, compare};
 use crate::cli::args::TestArgs;
@@ -20,7 +20,7 @@ pub(super) struct Judge<'j> {
     pub context: &'j Context,
     pub args: &'j TestArgs,
     pub script: Option<&'j Path>,
-    pub program: Option<&'j Program<'j>>,
+    pub program: Option<&'j Contestant<'j>>,
 }
 
 impl Judge<'_> {

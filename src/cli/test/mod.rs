@@ -3,8 +3,8 @@
 mod bless;
 mod child;
 mod compare;
+mod contestant;
 mod judge;
-mod program;
 mod report;
 mod script;
 mod stress;
@@ -83,7 +83,7 @@ pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
     }
     context.catch_signals(super::signals::Policy::Batch);
     let mut report = Report::new(context, args);
-    let program = args.against.as_ref().map(|command| program::Program::new(context, command)).transpose()?;
+    let program = args.against.as_ref().map(|command| contestant::Contestant::new(context, command)).transpose()?;
     match (&args.cases, args.generator.as_ref().zip(program.as_ref())) {
         (Some(folder), _) => {
             let script =

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::program::{Program, Verdict, quote};
+use super::contestant::{Contestant, Verdict, quote};
 use super::report::Report;
 use super::trial::Trial;
 use super::{Case, Failure, Findings, compare};
@@ -21,7 +21,7 @@ pub(super) fn run(
     args: &TestArgs,
     script: &Path,
     generator: &Path,
-    program: &Program,
+    program: &Contestant,
     report: &mut Report,
 ) -> Result<(), Problem> {
     let (stress, first) = (Stress { context, script, generator, program }, context.global.seed.unwrap_or(1));
@@ -47,7 +47,7 @@ struct Stress<'s> {
     context: &'s Context,
     script: &'s Path,
     generator: &'s Path,
-    program: &'s Program<'s>,
+    program: &'s Contestant<'s>,
 }
 
 impl Stress<'_> {

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::TIME_LIMIT;
-use crate::check::{Program, Role};
+use crate::check::{Checked, Role};
 use crate::cli::context::Context;
 use crate::cli::{Status, files};
 use crate::diagnostic::{Problem, SourceId};
-use crate::interpreter::Onlookers;
+use crate::interpreter::Observers;
 use crate::ir::{Item, Test};
 use crate::run::{Blessing, Coverage, Testing};
 use crate::{Capture, Diagnostic, Error, Host, Interpreter, Options};
@@ -39,7 +39,7 @@ impl Host for Sandbox {
 /// A script that has been checked.
 pub(super) struct Trial {
     interpreter: Interpreter<Sandbox>,
-    program: Result<Program, Error>,
+    program: Result<Checked, Error>,
     source: SourceId,
 }
 
@@ -70,7 +70,7 @@ impl Trial {
         let options = Options { timeout: usual.timeout.or(Some(TIME_LIMIT)), seed: seed.or(usual.seed), ..usual };
         let mut interpreter = context.interpreter(Sandbox::default(), &options, false);
         let (source, warning) =
-            (interpreter.sources.next_id(), warning.map(|warning| warning.resolve(&interpreter.sources)));
+            (interpreter.sources().next_id(), warning.map(|warning| warning.resolve(interpreter.sources())));
         interpreter.host_mut().0.warnings.extend(warning);
         let program = interpreter.prepare(script, Role::Script);
         Ok(Self { interpreter, program, source })
@@ -81,7 +81,7 @@ impl Trial {
     }
 
     pub fn text(&self) -> &str {
-        &self.interpreter.sources.get(self.source).text
+        &self.interpreter.sources().get(self.source).text
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
@@ -106,16 +106,12 @@ impl Trial {
     pub fn run(&mut self, input: Vec<u8>, testing: &mut Testing) -> Run {
         let (start, interpreter) = (Instant::now(), &mut self.interpreter);
         interpreter.host_mut().0.input = input;
-        interpreter.state.machine.observer.coverage = testing.coverage.as_ref().map(|_| Default::default());
-        let ran = self.program.as_ref().map_err(Error::clone).and_then(|program| {
-            interpreter.settings.keeps_history = program.undoes;
-            interpreter.execute(program, Onlookers { watcher: None, testing: Some(testing) })
-        });
-        if let Some((coverage, taken)) =
-            testing.coverage.as_mut().zip(interpreter.state.machine.observer.coverage.as_ref())
-        {
-            coverage.close(taken, &interpreter.sources);
-        }
+        let observers = Observers { watcher: None, testing: Some(&mut *testing) };
+        let ran = self
+            .program
+            .as_ref()
+            .map_err(Error::clone)
+            .and_then(|program| interpreter.finish_with(program, observers, false));
         let Capture { output, warnings: mut diagnostics, .. } = std::mem::take(&mut interpreter.host_mut().0);
         diagnostics.extend(ran.as_ref().err().into_iter().flat_map(|error| error.diagnostics().to_vec()));
         let time = start.elapsed().saturating_sub(testing.cases.iter().map(|case| case.time).sum());

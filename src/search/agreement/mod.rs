@@ -13,7 +13,7 @@ use super::lockstep::{self, Width};
 use super::{Tally, below, make, stream};
 use crate::budget::Budget;
 use crate::compile::{self, Isa, outcome_code};
-use crate::eval::{Evaluator, Sealed};
+use crate::eval::Evaluator;
 use crate::library::GAMES;
 use crate::{Capture, Interpreter, Options};
 
@@ -50,9 +50,11 @@ fn interpreter(script: &str) -> Interpreter<Capture> {
 /// moves, and the compiled position must be the one that compiling afresh from the evaluator's would start from.
 /// Says whether the game was compiled.
 fn walk(script: &str, isa: Isa, seed: u64, length: usize) -> bool {
-    let mut interpreter = interpreter(script);
-    let (world, machine, sealed) = (&interpreter.state.world, &mut interpreter.state.machine, &mut Sealed);
-    let mut evaluator = Evaluator::new(world, machine, sealed);
+    interpreter(script).ask(Budget::unlimited(), |evaluator| walk_with(evaluator, script, isa, seed, length))
+}
+
+fn walk_with(evaluator: &mut Evaluator, script: &str, isa: Isa, seed: u64, length: usize) -> bool {
+    let world = evaluator.world;
     let Ok(compiled) = evaluator
         .ending_status()
         .map_err(drop)
@@ -65,7 +67,7 @@ fn walk(script: &str, isa: Isa, seed: u64, length: usize) -> bool {
         let mut state = fast.root();
         for step in 0..length {
             let reference = {
-                let mut slow = Evaluated::new(&mut evaluator, None);
+                let mut slow = Evaluated::new(evaluator, None);
                 let root = slow.root();
                 look(&mut slow, &root, false)
             };
@@ -86,7 +88,7 @@ fn walk(script: &str, isa: Isa, seed: u64, length: usize) -> bool {
             }
             let (_, next, tag) = &children[below(&mut random, children.len() as u32) as usize];
             let Ok(pick) = fast.pick(&state, *tag) else { unreachable!() };
-            assert!(make(&mut evaluator, &pick).is_ok(), "{script}\nstep {step}: {pick:?} is refused");
+            assert!(make(evaluator, &pick).is_ok(), "{script}\nstep {step}: {pick:?} is refused");
             let expected = compiled.position_of(world, evaluator.machine).expect("a position with a compiled form");
             let words = (fast.identity(next).len() - 1).checked_div(expected.len()).unwrap_or(0);
             let expected = [Header::of(&evaluator.machine.position).word()]
@@ -104,7 +106,7 @@ fn answers(script: &str, question: &str) -> Vec<Option<String>> {
     let answer = |isa| {
         let options = Options { threads: Some(1), max_steps: Some(40_000), ..Options::default() };
         let mut interpreter = Interpreter::with_options(Capture::default(), &options);
-        interpreter.settings.search.isa = isa;
+        interpreter.search_with(one_thread(isa));
         match interpreter.run("game.grid", script).and_then(|()| interpreter.eval(question)) {
             Ok(value) => Some(value.to_string()),
             Err(error) => {
@@ -121,10 +123,14 @@ fn assert_same_answers(script: &str, question: &str) {
 }
 
 fn tally(script: &str, isa: Option<Isa>, games: u64) -> Option<Tally> {
-    let mut interpreter = interpreter(script);
-    let (settings, sealed) = (super::Settings { threads: Some(1), isa, monitor: None }, &mut Sealed);
-    let mut evaluator = Evaluator::new(&interpreter.state.world, &mut interpreter.state.machine, sealed);
-    super::Search { evaluator: &mut evaluator, settings: &settings, stats: None }.simulate(games, 1).ok()
+    let settings = &one_thread(isa);
+    interpreter(script).ask(Budget::unlimited(), |evaluator| {
+        super::Search { evaluator, settings, stats: None }.simulate(games, 1).ok()
+    })
+}
+
+fn one_thread(isa: Option<Isa>) -> super::Settings {
+    super::Settings { threads: Some(1), isa, monitor: None }
 }
 
 #[test]
@@ -173,7 +179,7 @@ fn every_engine_gives_the_first_of_equal_answers() {
     for (script, question, first) in cases {
         for isa in [None].into_iter().chain(Isa::available().into_iter().map(Some)) {
             let mut interpreter = interpreter(script);
-            interpreter.settings.search.isa = isa;
+            interpreter.search_with(one_thread(isa));
             assert_eq!(interpreter.eval(question).unwrap().to_string(), first, "{script}");
         }
     }

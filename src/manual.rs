@@ -1,21 +1,17 @@
 //! Help that comes from the tables: `lagno games`, `lagno explain` and the REPL's `:help`.
 
-#[cfg(test)]
-mod reference;
-
-use super::usage;
 use crate::check::BUILT_IN_PHRASES;
-use crate::diagnostic::{Code, Problem};
+use crate::diagnostic::{Code, Problem, usage};
 use crate::ir::SIGNATURES;
 use crate::library::GAMES;
 use crate::{Capture, Interpreter, syntax};
 
-pub(super) fn games() -> String {
+pub(crate) fn games() -> String {
     GAMES.iter().map(|game| format!("{:14} {}\n", game.name, game.summary())).collect()
 }
 
 /// The page of one code, or the list of them all.
-pub(super) fn explain(name: Option<&str>) -> Result<String, Problem> {
+pub(crate) fn explain(name: Option<&str>) -> Result<String, Problem> {
     let Some(name) = name else {
         return Ok(Code::ALL.iter().map(|code| format!("{:17} {}\n", code.name(), code.meaning())).collect());
     };
@@ -35,7 +31,7 @@ pub(super) fn explain(name: Option<&str>) -> Result<String, Problem> {
 }
 
 /// The diagnostic of that code which the script really gives.
-fn demonstrate(code: Code, script: &str) -> String {
+pub(crate) fn demonstrate(code: Code, script: &str) -> String {
     let mut interpreter = Interpreter::new(Capture::default());
     let errors =
         interpreter.run("example.grid", script).err().map(|error| error.diagnostics().to_vec()).unwrap_or_default();
@@ -48,7 +44,7 @@ fn demonstrate(code: Code, script: &str) -> String {
 }
 
 /// Every word that `about` knows.
-pub(super) fn topics() -> impl Iterator<Item = &'static str> {
+pub(crate) fn topics() -> impl Iterator<Item = &'static str> {
     let phrases = BUILT_IN_PHRASES.iter().filter_map(|phrase| phrase.pattern.split(' ').next());
     let statements = syntax::STATEMENT_WORDS.iter().copied().filter(|word| syntax::form(word).is_some());
     SIGNATURES
@@ -60,7 +56,7 @@ pub(super) fn topics() -> impl Iterator<Item = &'static str> {
 }
 
 /// What the tables say of a built-in, an operation, a statement or a code. Empty if they say nothing.
-pub(super) fn about(name: &str) -> String {
+pub(crate) fn about(name: &str) -> String {
     let mut page = String::new();
     let rows = crate::ir::Signature::named(name);
     if let Some(first) = rows.first() {

@@ -12,7 +12,7 @@ use crate::text;
 /// How much more than the right answer a program may write before it is killed.
 const FLOOD: usize = 16 << 20;
 
-pub(super) struct Program<'p> {
+pub(super) struct Contestant<'p> {
     context: &'p Context,
     words: Vec<String>,
     time: Duration,
@@ -25,7 +25,7 @@ pub(super) enum Verdict {
     Rejected(String),
 }
 
-impl<'p> Program<'p> {
+impl<'p> Contestant<'p> {
     pub fn new(context: &'p Context, command: &str) -> Result<Self, Problem> {
         let words = split(command, cfg!(windows)).filter(|words| !words.is_empty()).ok_or_else(|| {
             usage("--against needs a command, with its quotes closed").help("for example --against 'python3 mine.py'")

@@ -2,12 +2,12 @@
 
 use clap::CommandFactory;
 
-use super::demonstrate;
 use crate::check::BUILT_IN_PHRASES;
 use crate::cli::args::Cli;
 use crate::diagnostic::Code;
 use crate::ir::SIGNATURES;
 use crate::limits;
+use crate::manual::demonstrate;
 
 fn assert_fresh(page: &str, title: &str, body: &str) {
     let path = format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"));

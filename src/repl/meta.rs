@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::session::{Entry, Session};
-use crate::cli::{manual, usage};
-use crate::diagnostic::Problem;
+use super::{Entry, FrontEnd, Session};
+use crate::diagnostic::{Problem, Sources, usage};
 use crate::ir::Stuck;
+use crate::manual;
 use crate::{Error, text};
 
 /// Each name, what follows it, and what it does.
-pub(super) const COMMANDS: [(&str, &str, &str); 9] = [
+pub(crate) const COMMANDS: [(&str, &str, &str); 9] = [
     ("help", "[NAME or CODE]", "explain a built-in, an operation, a statement or a diagnostic"),
     ("rules", "", "show the rules and endings in force"),
     ("redo", "", "take back the last `undo`"),
@@ -27,14 +27,14 @@ Try `moves()`, `why COMMAND`, `undo`, `simulate 1000` and `use GAME`.
 On the board, [x] has just changed and (x) is where a legal move goes.
 ";
 
-impl Session<'_> {
+impl<F: FrontEnd> Session<F> {
     /// Says whether to go on.
-    pub fn meta(&mut self, command: &str) -> bool {
+    pub(super) fn meta(&mut self, command: &str) -> bool {
         let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
         let argument = &path_in(argument.trim());
         let home = argument
             .strip_prefix("~/")
-            .zip(std::env::home_dir())
+            .zip(self.front_end().home())
             .map(|(rest, home)| home.join(rest).display().to_string());
         let argument = home.as_deref().unwrap_or(argument);
         let done = match (name, argument) {
@@ -53,16 +53,16 @@ impl Session<'_> {
                 .help("`:help` lists them; `undo` has no colon")
                 .suggest(name, COMMANDS.map(|known| known.0))),
         };
-        done.unwrap_or_else(|problem| self.context.report_problem(problem));
+        done.unwrap_or_else(|problem| self.interpreter.host_mut().report(&problem.resolve(&Sources::default())));
         true
     }
 
-    fn help(&self, topic: &str) -> Result<(), Problem> {
+    fn help(&mut self, topic: &str) -> Result<(), Problem> {
         let commands = COMMANDS.iter().filter(|command| topic.is_empty() || command.0 == topic.trim_start_matches(':'));
         let commands: String =
             commands.map(|(name, argument, doc)| format!("  {:22} {doc}\n", format!(":{name} {argument}"))).collect();
-        let own = self.interpreter.scope.declaration_of(topic).map(|span| {
-            let excerpt = self.interpreter.sources.excerpt(span);
+        let own = self.interpreter.scope().declaration_of(topic).map(|span| {
+            let excerpt = self.interpreter.sources().excerpt(span);
             format!("{}:{}: {}\n", excerpt.file, excerpt.line, excerpt.text.trim())
         });
         let page = if topic.is_empty() {
@@ -77,13 +77,13 @@ impl Session<'_> {
                 .help("Tab after `:help ` lists the topics")
                 .suggest(topic, manual::topics()));
         }
-        self.context.print(&(page + &commands));
+        self.show(&(page + &commands));
         Ok(())
     }
 
-    fn rules(&self) -> Result<(), Problem> {
+    fn rules(&mut self) -> Result<(), Problem> {
         let rules = Some(self.rules_where(|_| true)).filter(|rules| !rules.is_empty());
-        self.context.print(
+        self.show(
             &rules.ok_or_else(|| usage("there are no rules yet").help("declare one with `rule`, or `use` a game"))?,
         );
         Ok(())
@@ -91,7 +91,7 @@ impl Session<'_> {
 
     /// The source of the rules, endings and score that are wanted.
     fn rules_where(&self, wanted: impl Fn(&str) -> bool) -> String {
-        let (world, sources) = (&self.interpreter.state.world, &self.interpreter.sources);
+        let (world, sources) = (self.interpreter.world(), self.interpreter.sources());
         let spans =
             world.rules.iter().map(|rule| rule.span).chain(world.endings.iter().map(|ending| ending.condition.span));
         let texts = spans.chain(world.score.iter().map(|score| score.span)).map(|span| sources.text(span).to_owned());
@@ -104,12 +104,12 @@ impl Session<'_> {
     }
 
     fn redo(&mut self) -> Result<(), Problem> {
-        let (snapshot, entries) = self
+        let (savepoint, entries) = self
             .undone
             .pop()
             .ok_or_else(|| usage("there is nothing to redo").help("`:redo` works straight after `undo`"))?;
-        let before = self.interpreter.state.machine.position.snapshot();
-        self.interpreter.restore(snapshot);
+        let before = self.interpreter.position().snapshot();
+        self.interpreter.go_back(savepoint);
         self.entries.truncate(entries);
         self.draw(Some(&before));
         Ok(())
@@ -156,12 +156,12 @@ impl Session<'_> {
             std::mem::take(&mut self.undone),
         );
         self.interpreter.restore(self.start.clone());
-        self.interpreter.host_mut().muted = true;
+        self.set_replaying(true);
         let failure: Option<(usize, Error)> =
             entries.iter().enumerate().find_map(|(n, entry)| Some((n, self.accept(&entry.code).err()?)));
-        self.interpreter.host_mut().muted = false;
+        self.set_replaying(false);
         let played = failure.map_or(entries.len(), |(n, error)| {
-            self.context.report_error(&error);
+            self.report(&error);
             n
         });
         if played < needed {
@@ -172,6 +172,11 @@ impl Session<'_> {
         }
         self.draw(None);
         Ok(played)
+    }
+
+    fn set_replaying(&mut self, replaying: bool) {
+        self.replaying = replaying;
+        self.interpreter.host_mut().mute(replaying);
     }
 }
 

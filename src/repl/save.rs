@@ -3,29 +3,28 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use super::session::{Entry, Session};
+use super::{Entry, FrontEnd, Session};
 use crate::check::Role;
-use crate::cli::console::Console;
-use crate::cli::{files, usage};
-use crate::diagnostic::{Problem, Source, SourceId, tidy};
-use crate::interpreter::Onlookers;
+use crate::diagnostic::{Problem, Source, SourceId, tidy, usage};
+use crate::interpreter::Observers;
 use crate::notation::diagram;
 use crate::syntax::Statements;
 use crate::syntax::ast::{Declaration, Expr, ExprKind, Part, StatementKind};
 use crate::{Capture, Interpreter, library, text};
 
-impl Session<'_> {
+impl<F: FrontEnd> Session<F> {
     pub(super) fn save(&mut self, path: &Path, overwrite: bool) -> Result<(), Problem> {
-        let (name, state) = (files::name_of(path), &self.interpreter.state);
-        let board = diagram::write(&state.world.legend, &state.machine.position);
+        let name = path.display().to_string();
+        let board = diagram::write(&self.interpreter.world().legend, self.interpreter.position());
         let rows: String = board.split('\n').map(|row| format!("  {row}\n")).collect();
         let expectation =
             if board.contains("\"\"\"") { text::quoted(&board) } else { format!("\"\"\"\n{rows}  \"\"\"") };
-        let seed = self.context.global.seed.map_or(String::new(), |seed| format!("seed {}\n", seed as i64));
-        let script = format!("{seed}{}\nexpect board {expectation}\n", as_one_script(&self.flattened(), path)?);
-        if overwrite {
-            files::replace(path, script.as_bytes())?;
-        } else if !files::create(path, script.as_bytes())? {
+        let seed = self.seed.map_or(String::new(), |seed| format!("seed {}\n", seed as i64));
+        let script = format!(
+            "{seed}{}\nexpect board {expectation}\n",
+            as_one_script(&self.flattened(), path, self.front_end())?
+        );
+        if !self.interpreter.host_mut().write_file(path, &script, overwrite)? {
             return Err(usage(format!("{name} exists already")).help(format!("`:save! {name}` writes over it")));
         }
         self.say(&text::printable(&format!("saved {name}")));
@@ -53,7 +52,8 @@ impl Session<'_> {
         let mut kept = Vec::new();
         for entry in self.entries[..dropped].iter().filter(|entry| !entry.declares_world) {
             kept.push(code(entry));
-            let attempt = as_one_script(&kept, Path::new("saved.grid")).unwrap_or_default() + "board 1x1";
+            let attempt =
+                as_one_script(&kept, Path::new("saved.grid"), self.front_end()).unwrap_or_default() + "board 1x1";
             if Interpreter::new(Capture::default()).check("saved.grid", &attempt).is_err() {
                 kept.pop();
             }
@@ -62,22 +62,16 @@ impl Session<'_> {
     }
 
     /// Runs what was saved, since a script that does not replay is better found now than next year.
-    fn verify(&self, source: Source) {
-        let mut interpreter =
-            self.context.interpreter(Console::new(self.context, false), &self.context.options(), true);
-        (interpreter.host_mut().muted, interpreter.host_mut().quiet) = (true, true);
-        if let Err(error) = interpreter
-            .prepare(source, Role::Script)
-            .and_then(|program| interpreter.execute(&program, Onlookers::default()))
-        {
-            self.context.report_error(&error);
+    fn verify(&mut self, source: Source) {
+        if let Err(error) = self.front_end().silent_interpreter().attempt(source, Role::Script, Observers::default()) {
+            self.report(&error);
             self.say("it does not replay as it stands, for the reason above");
         }
     }
 }
 
 /// Joins entries, marking each second definition with `redefine`, and making paths relative to the new script.
-fn as_one_script(entries: &[String], path: &Path) -> Result<String, Problem> {
+fn as_one_script(entries: &[String], path: &Path, front_end: &impl FrontEnd) -> Result<String, Problem> {
     let (joined, mut defined) = (entries.iter().map(|entry| format!("{entry}\n")).collect::<String>(), HashSet::new());
     let (mut statements, mut script, mut copied) = (Statements::new(SourceId::INPUT, &joined), String::new(), 0);
     while let Some(statement) = statements.next_where(|_| true) {
@@ -86,8 +80,7 @@ fn as_one_script(entries: &[String], path: &Path) -> Result<String, Problem> {
                 kind: ExprKind::Text { text: used, .. },
                 span,
             })) => {
-                if Path::new(used).canonicalize().is_ok_and(|used| path.canonicalize().is_ok_and(|saved| saved == used))
-                {
+                if front_end.is_same_file(Path::new(used), path) {
                     return Err(usage(format!("the saved script would use {used}, and so cannot replace it"))
                         .help("save it under another name"));
                 }

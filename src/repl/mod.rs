@@ -1,26 +1,25 @@
-//! The entries of one sitting: each is accepted whole, or changes nothing.
+//! The REPL, without its terminal. Each entry is accepted whole, or changes nothing.
 
-use std::io;
-use std::sync::atomic::Ordering::Relaxed;
+mod front_end;
+mod meta;
+mod save;
 
-use crate::check::{Program, Role};
-use crate::cli::console::Console;
-use crate::cli::context::Context;
+pub(crate) use front_end::{FrontEnd, Screen};
+pub(crate) use meta::COMMANDS;
+
+use crate::check::{BUILT_IN_PHRASES, Checked, Role};
 use crate::diagnostic::{Code, Source};
 use crate::grid::{Cell, CellSet, Dir, Index, Position};
-use crate::interpreter::{Onlookers, Snapshot};
-use crate::ir::{Action, Declaration, Effects, Item, Move, Stmt, StmtKind, Value};
+use crate::interpreter::{Observers, Savepoint, Snapshot};
+use crate::ir::{Action, Declaration, Effects, Item, Move, SIGNATURES, Stmt, StmtKind, Value};
 use crate::notation::Content;
 use crate::notation::drawing::Drawing;
 use crate::run::{self, Testing};
 use crate::{Error, Interpreter, syntax, text};
 
-/// The room for a board when there is no window to fit.
-const PIPE_ROOM: (usize, usize) = (200, 60);
-
 /// An accepted entry.
 #[derive(Clone)]
-pub(super) struct Entry {
+struct Entry {
     /// As a script would say it.
     pub code: String,
     /// After it the world is still the default one.
@@ -29,51 +28,83 @@ pub(super) struct Entry {
     pub declares_world: bool,
 }
 
-pub(super) struct Session<'c> {
-    pub context: &'c Context,
-    pub interpreter: Interpreter<Console<'c>>,
-    pub entries: Vec<Entry>,
+pub(crate) struct Session<F> {
+    interpreter: Interpreter<F>,
+    /// The seed that overrides every other, which a saved script must repeat.
+    seed: Option<u64>,
+    entries: Vec<Entry>,
     /// Before any entry.
-    pub start: Snapshot,
+    start: Snapshot,
     /// For each `undo` that can be redone: how things stood before it, and how many entries there were.
-    pub undone: Vec<(Snapshot, usize)>,
+    undone: Vec<(Savepoint, usize)>,
     /// Entries that `:reload` could not replay, kept for the next.
-    pub unplayed: Vec<Entry>,
-    pub interactive: bool,
+    unplayed: Vec<Entry>,
+    replaying: bool,
 }
 
-impl<'c> Session<'c> {
-    pub fn new(context: &'c Context, interactive: bool) -> Self {
-        let mut interpreter = context.interpreter(Console::new(context, false), &context.options(), true);
+/// What could be typed next.
+pub(crate) struct Vocabulary {
+    /// The commands of the legal moves.
+    pub moves: Vec<String>,
+    /// Every phrase, with capitals for its slots.
+    pub phrases: Vec<String>,
+    pub names: Vec<String>,
+}
+
+impl<F: FrontEnd> Session<F> {
+    pub fn new(mut interpreter: Interpreter<F>, seed: Option<u64>) -> Self {
         // An empty script begins with the default world, which cannot fail.
         _ = interpreter.run("<repl>", "");
-        let start = interpreter.snapshot();
-        Self { context, interpreter, entries: Vec::new(), start, undone: Vec::new(), unplayed: Vec::new(), interactive }
+        let (start, (entries, undone, unplayed)) = (interpreter.snapshot(), Default::default());
+        Self { interpreter, seed, entries, start, undone, unplayed, replaying: false }
     }
 
-    pub fn say(&self, line: &str) {
-        self.context.print(&format!("{line}\n"));
+    pub fn front_end(&self) -> &F {
+        self.interpreter.host()
+    }
+
+    fn show(&mut self, text: &str) {
+        self.interpreter.host_mut().show(text);
+    }
+
+    pub fn say(&mut self, line: &str) {
+        self.show(&format!("{line}\n"));
+    }
+
+    fn report(&mut self, error: &Error) {
+        error.diagnostics().iter().for_each(|diagnostic| self.interpreter.host_mut().report(diagnostic));
+    }
+
+    pub fn vocabulary(&mut self) -> Vocabulary {
+        let ((moves, _), world) = (self.interpreter.glance(run::some_moves), self.interpreter.world());
+        let built_in = BUILT_IN_PHRASES.iter().flat_map(|phrase| {
+            phrase.options.iter().map(|option| format!("{} {option}", phrase.pattern)).chain([phrase.pattern.into()])
+        });
+        let names = self.interpreter.scope().declared_names().chain(SIGNATURES.iter().map(|row| row.name));
+        Vocabulary {
+            moves: moves.iter().map(|one| one.command(&world.legend)).collect(),
+            phrases: world.rules.iter().map(|rule| rule.phrase.to_string()).chain(built_in).collect(),
+            names: names.chain(Dir::NAMES).map(Into::into).collect(),
+        }
     }
 
     /// Handles what was typed, and says whether to go on.
     pub fn enter(&mut self, entry: &str) -> bool {
-        self.context.cancel.store(false, Relaxed);
         let entry = entry.trim();
-        let scope = &self.interpreter.scope;
+        let scope = self.interpreter.scope();
         let lacks_colon = ["help", "quit", "exit"].contains(&entry)
             && scope.declaration_of(entry).is_none()
             && !scope.starts_phrase(entry);
         if let Some(command) = entry.strip_prefix(':').or(lacks_colon.then_some(entry)) {
             return self.meta(command);
         }
-        let (before, shown) =
-            (self.interpreter.state.machine.position.snapshot(), self.interpreter.state.session.steps);
+        let (before, shown) = (self.interpreter.position().snapshot(), self.interpreter.steps_made());
         match self.play_or_accept(entry) {
-            Ok(declares) if declares || self.interpreter.state.session.steps != shown => self.draw(Some(&before)),
+            Ok(declares) if declares || self.interpreter.steps_made() != shown => self.draw(Some(&before)),
             Ok(_) => {}
-            Err(error) => _ = self.context.report_error(&error),
+            Err(error) => self.report(&error),
         }
-        !self.interpreter.host().output.borrow().closed && !self.context.has_lost_output()
+        true
     }
 
     /// A bare short form is played where it is legal. Otherwise it is an ordinary entry, unless it makes more sense as
@@ -83,8 +114,8 @@ impl<'c> Session<'c> {
         let entry = &syntax::statement_texts(code).join(" ");
         let first_word = entry.split(|c| !syntax::is_name_char(c)).next().unwrap_or("");
         let is_code = syntax::starts_statement(first_word)
-            || self.interpreter.scope.starts_phrase(first_word)
-            || self.interpreter.scope.declaration_of(first_word).is_some();
+            || self.interpreter.scope().starts_phrase(first_word)
+            || self.interpreter.scope().declaration_of(first_word).is_some();
         let could_be_moves = entry.chars().all(|c| c.is_alphanumeric() || " -,.()".contains(c))
             && (entry.contains(char::is_alphanumeric) || entry == "--");
         if is_code || !could_be_moves || entry.ends_with('.') {
@@ -104,34 +135,25 @@ impl<'c> Session<'c> {
 
     /// Runs an entry and keeps it, or else changes nothing. Says whether it declared a part of the world.
     pub fn accept(&mut self, code: &str) -> Result<bool, Error> {
-        let (before, commands, steps) = (
-            self.interpreter.snapshot(),
-            self.interpreter.state.session.commands(),
-            self.interpreter.state.session.steps,
-        );
-        let source = Source::new("<repl>", None, code.into());
+        let (commands, steps) = (self.interpreter.commands_made(), self.interpreter.steps_made());
         let mut testing = Testing { filter: Some(String::new()), ..Testing::default() };
-        let ran = self.interpreter.prepare(source, Role::Entry).and_then(|program| {
-            self.interpreter
-                .execute(&program, Onlookers { watcher: None, testing: Some(&mut testing) })
-                .map(|()| program)
-        });
-        _ = self.interpreter.host().output.borrow_mut().flush();
-        let program = ran.inspect_err(|_| self.interpreter.restore(before.clone()))?;
-        for case in testing.cases.iter().filter(|_| !self.interpreter.host().muted) {
-            case.diagnostics.iter().for_each(|diagnostic| self.context.report(diagnostic));
+        let observers = Observers { watcher: None, testing: Some(&mut testing) };
+        let (program, before) =
+            self.interpreter.attempt(Source::new("<repl>", None, code.into()), Role::Entry, observers)?;
+        let cases = if self.replaying { &[][..] } else { &testing.cases };
+        for case in cases {
+            case.diagnostics.iter().for_each(|diagnostic| self.interpreter.host_mut().report(diagnostic));
             self.say(&text::printable(&format!("{}  {}", if case.passed { "ok  " } else { "FAIL" }, case.name)));
         }
-
-        if testing.cases.iter().any(|case| !case.passed) && !self.interpreter.host().muted {
-            self.interpreter.restore(before);
+        if cases.iter().any(|case| !case.passed) {
+            self.interpreter.go_back(before);
             return Ok(false);
         }
 
         let looks = |item: &Item| matches!(item, Item::Do(Stmt { kind: StmtKind::Action(_), .. }) | Item::Test(_));
-        if self.interpreter.state.session.commands() < commands && code.starts_with("undo") {
+        if self.interpreter.commands_made() < commands && code.starts_with("undo") {
             self.undone.push((before, self.entries.len()));
-        } else if self.interpreter.state.session.steps != steps || !program.items.iter().all(looks) {
+        } else if self.interpreter.steps_made() != steps || !program.items.iter().all(looks) {
             self.undone.clear();
             self.unplayed.clear();
         }
@@ -139,7 +161,7 @@ impl<'c> Session<'c> {
             .items
             .iter()
             .any(|item| matches!(item, Item::Declare(declared) if !matches!(declared.0, Declaration::Function(..))));
-        let (code, leaves_default) = (as_script(code, &program), self.interpreter.scope.has_implicit_world());
+        let (code, leaves_default) = (as_script(code, &program), self.interpreter.scope().has_implicit_world());
         self.entries.extend((!code.is_empty()).then_some(Entry { code, leaves_default, declares_world }));
         Ok(declares_world)
     }
@@ -147,7 +169,7 @@ impl<'c> Session<'c> {
     /// Draws the board, marking what differs from `before` and where the legal moves go.
     pub fn draw(&mut self, before: Option<&Position>) {
         let (caption, (moves, _)) = (self.interpreter.glance(run::caption), self.interpreter.glance(run::some_moves));
-        let (world, position) = (&self.interpreter.state.world, &self.interpreter.state.machine.position);
+        let (world, position) = (self.interpreter.world(), self.interpreter.position());
         let geometry = position.geometry();
         let differs = |&index: &Index| {
             before.is_some_and(|before| {
@@ -164,19 +186,16 @@ impl<'c> Session<'c> {
         };
         let targets = CellSet::of_cells(geometry, moves.iter().filter_map(target));
 
-        let window = terminal_size::terminal_size()
-            .map(|(width, height)| (usize::from(width.0), usize::from(height.0).saturating_sub(3)));
-        let room = if self.interactive { window.unwrap_or((80, 21)) } else { PIPE_ROOM };
-        let (content, color) = (&|index| Content::at(position, index), self.context.colors(&io::stdout()));
+        let (content, Screen { room, color }) = (&|index| Content::at(position, index), self.front_end().screen());
         let board =
             Drawing { legend: &world.legend, geometry, content, marked: &changed, targets: Some(&targets), color }
                 .fitted(room);
-        self.context.print(&if caption.is_empty() { board } else { format!("{board}{}\n", text::printable(&caption)) });
+        self.show(&if caption.is_empty() { board } else { format!("{board}{}\n", text::printable(&caption)) });
     }
 }
 
 /// An entry without its bare expressions, which a script would not allow. One that does something is kept.
-fn as_script(entry: &str, program: &Program) -> String {
+fn as_script(entry: &str, program: &Checked) -> String {
     let mut script = entry.to_owned();
     for item in program.items.iter().rev() {
         if let Item::Do(Stmt { kind: StmtKind::Action(action), span }) = item

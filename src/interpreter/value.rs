@@ -1,0 +1,53 @@
+//! A script's values, as an embedder sees them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::grid::Cell;
+use crate::ir;
+use crate::notation::Legend;
+
+/// The value of an expression. `Display` writes it as `print` does: `d3`, `RT`, `place B at d3`.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub(super) value: ir::Value,
+    pub(super) legend: Arc<Legend>,
+}
+
+impl Value {
+    /// The number, if it is an int.
+    pub fn as_int(&self) -> Option<i64> {
+        matches!(self.value, ir::Value::Int(_)).then(|| self.value.as_int())
+    }
+
+    /// The truth, if it is a bool.
+    pub fn as_bool(&self) -> Option<bool> {
+        matches!(self.value, ir::Value::Bool(_)).then(|| self.value.word() != 0)
+    }
+
+    /// The column and the row, both from 1, if it is a cell other than `outside`.
+    pub fn as_cell(&self) -> Option<(u32, u32)> {
+        match self.value {
+            ir::Value::Cell(cell) if cell != Cell::OUTSIDE => Some((cell.col, cell.row)),
+            _ => None,
+        }
+    }
+
+    /// The items of a list, or the cells of a set in reading order.
+    pub fn items(&self) -> Option<Vec<Self>> {
+        let item = |value| Self { value, legend: self.legend.clone() };
+        match &self.value {
+            ir::Value::List(items) => Some(items.iter().map(item).collect()),
+            ir::Value::Cells(set) => Some(set.cells().map(ir::Value::Cell).map(item).collect()),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        self.value.write(&self.legend, &mut text, usize::MAX);
+        f.pad(&text)
+    }
+}

@@ -1,0 +1,35 @@
+//! What the REPL needs of whatever shows it.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::{Host, Interpreter};
+
+pub(crate) trait FrontEnd: Host + Sized {
+    /// The REPL's own words and drawings, as against what a script prints.
+    fn show(&mut self, text: &str);
+
+    fn report(&mut self, diagnostic: &Diagnostic);
+
+    /// Switches off what scripts print, or on again.
+    fn mute(&mut self, muted: bool);
+
+    fn screen(&self) -> Screen;
+
+    /// What `~` stands for.
+    fn home(&self) -> Option<PathBuf>;
+
+    fn is_same_file(&self, a: &Path, b: &Path) -> bool;
+
+    /// Says whether it was written, which it is not if it exists and may not be overwritten.
+    fn write_file(&mut self, path: &Path, text: &str, overwrite: bool) -> Result<bool, Problem>;
+
+    /// A new interpreter with the same options and files, whose output and warnings go nowhere.
+    fn silent_interpreter(&self) -> Interpreter<Self>;
+}
+
+pub(crate) struct Screen {
+    /// The columns and lines that a board may take.
+    pub room: (usize, usize),
+    pub color: bool,
+}
