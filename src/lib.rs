@@ -8,17 +8,23 @@
 //!
 //! let mut oracle = Interpreter::new(Capture::default());
 //! oracle.run("game", "use lagno")?;
-//! oracle.run("move", "place B at d3")?;
+//! oracle.play_text("d3")?;
 //!
-//! let moves = oracle.eval("moves()")?.items().unwrap_or_default();
-//! let moves: Vec<String> = moves.iter().map(|one| one.to_string()).collect();
-//! assert_eq!(moves, ["place W at c3", "place W at e3", "place W at c5"]);
+//! let moves = oracle.moves()?;
+//! assert_eq!(moves.iter().map(|one| one.short()).collect::<Vec<_>>(), ["c3", "e3", "c5"]);
+//! assert_eq!(moves[0].to_string(), "place W at c3");
 //!
-//! let refused = oracle.run("move", "place W at d2").unwrap_err();
+//! // A refusal says why, and changes nothing.
+//! let refused = oracle.play_text("d2").unwrap_err();
 //! assert_eq!(refused.first().code(), "no_flips");
 //! assert_eq!(refused.first().cells(), ["d2", "d3", "d4", "d5", "d6"]);
 //!
-//! // A refusal changes nothing.
+//! oracle.play(&moves[0])?;
+//! assert_eq!((oracle.piece_at(3, 3), oracle.mover()), (Some("W"), Some("B")));
+//! assert_eq!(oracle.outcome()?, None);
+//! oracle.undo()?;
+//!
+//! // Anything else is an expression away.
 //! assert_eq!(oracle.eval("count(W)")?.as_int(), Some(1));
 //! # Ok::<(), lagno::Error>(())
 //! ```
@@ -67,7 +73,7 @@ pub use host::{Capture, Host};
 #[cfg(all(fuzzing, feature = "cli"))]
 #[doc(hidden)]
 pub use import::fuzz as fuzz_import;
-pub use interpreter::{Canceller, Error, Interpreter, Options, Value};
+pub use interpreter::{Canceller, Error, Interpreter, Move, Options, Outcome, Value};
 
 /// Property tests are the same on every run. `PROPTEST_CASES` asks for more of them.
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Source in, output and diagnostics out. The one way in, for the program and for embedders alike.
 
 mod error;
+mod game;
 mod inside;
 mod value;
 
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 pub use error::Error;
+pub use game::{Move, Outcome};
 pub(crate) use inside::{Observers, Savepoint, Snapshot};
 pub use value::Value;
 

@@ -1,6 +1,7 @@
 //! The program and the library, from outside.
 
 mod advice;
+mod api;
 mod browser;
 mod docs;
 mod engines;

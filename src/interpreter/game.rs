@@ -1,0 +1,149 @@
+//! Playing a game through typed calls, with no script to write or parse.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Error, Interpreter, Observers, Value};
+use crate::budget::Budget;
+use crate::diagnostic::{Source, Span};
+use crate::eval::{Eval, Evaluator};
+use crate::grid::{self, Cell, Piece, Shared};
+use crate::host::Host;
+use crate::ir::{self, Action, Command, Expr, Item, Stmt, StmtKind, Type, Verb};
+use crate::notation::Legend;
+use crate::syntax::ast::Verbatim;
+
+/// A move, as [`Interpreter::moves`] lists it. `Display` writes its command: `place B at d3`.
+#[derive(Clone, Debug)]
+pub struct Move {
+    one: ir::Move,
+    legend: Arc<Legend>,
+}
+
+impl Move {
+    /// The value of each slot of its rule, in order. A pass has none.
+    pub fn values(&self) -> Vec<Value> {
+        let ir::Move::Rule(_, values) = &self.one else { return Vec::new() };
+        values.iter().map(|value| Value { value: value.clone(), legend: self.legend.clone() }).collect()
+    }
+
+    /// Its short form, which [`Interpreter::play_text`] reads: `d3`.
+    pub fn short(&self) -> String {
+        self.one.short_form(&self.legend)
+    }
+
+    /// Whether it is the pass that `when stuck pass` forces.
+    pub fn is_pass(&self) -> bool {
+        self.one == ir::Move::Pass
+    }
+}
+
+impl PartialEq for Move {
+    fn eq(&self, other: &Self) -> bool {
+        self.one == other.one
+    }
+}
+
+impl Eq for Move {}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.one.command(&self.legend))
+    }
+}
+
+/// How a game has ended. Players go by the names of their pieces.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// That player has won.
+    Won(String),
+    /// That player has lost, and there is not exactly one other to have won.
+    Lost(String),
+    /// Nobody has won or lost.
+    Drawn,
+    /// The `win when` of a game with no players has come true.
+    Solved,
+    /// The `lose when` of a game with no players has come true.
+    Failed,
+}
+
+/// These are about the game that [`Self::run`] has set up. Before that there is no board, and no move.
+impl<H: Host> Interpreter<H> {
+    /// The legal moves, in the order of `moves()`. There are none once the game is over.
+    pub fn moves(&mut self) -> Result<Vec<Move>, Error> {
+        let moves = self.question("moves()", |evaluator| evaluator.moves())?;
+        Ok(moves.into_iter().map(|one| Move { one, legend: self.runtime.world.legend.clone() }).collect())
+    }
+
+    /// Makes a move, or gives the refusal and changes nothing. A rule's `else skip` does not apply.
+    pub fn play(&mut self, one: &Move) -> Result<(), Error> {
+        self.command(one.to_string(), |span| play(ir::Value::Move(Shared::new(one.one.clone())), Type::Move, span))
+    }
+
+    /// The same for the short forms in a text, such as `d3` or `f5 d6 c3`: all of them or none.
+    pub fn play_text(&mut self, moves: &str) -> Result<(), Error> {
+        let text = |span| ir::Value::Text(Shared::new(ir::Text::new(moves.into(), Some(Verbatim { span, indent: 0 }))));
+        self.command(moves.into(), |span| play(text(span), Type::Text, span))
+    }
+
+    /// Takes back the latest `play`, `play_text` or command of a script.
+    pub fn undo(&mut self) -> Result<(), Error> {
+        self.command("undo".into(), |_| StmtKind::Action(Box::new(Action::Undo(None))))
+    }
+
+    /// The name of the piece on a cell, whose column and row count from 1 as in `cell(col, row)`: `d3` is `(4, 3)`.
+    /// `None` if the cell is empty or off the board.
+    pub fn piece_at(&self, column: u32, row: u32) -> Option<&str> {
+        let piece = self.position().piece_at(Cell { col: column, row }).filter(|&piece| piece != Piece::NONE)?;
+        Some(self.world().legend.piece_name(piece))
+    }
+
+    /// The name of the player to move, who may have to pass. `None` if the game has no players.
+    pub fn mover(&self) -> Option<&str> {
+        (!self.world().players.is_empty()).then(|| self.world().player_name(self.position().turn))
+    }
+
+    /// How the game has ended, or `None` while it goes on.
+    pub fn outcome(&mut self) -> Result<Option<Outcome>, Error> {
+        let (outcome, world) = (self.question("over", |evaluator| evaluator.outcome())?, self.world());
+        Ok(outcome.map(|outcome| match (outcome, world.players.is_empty()) {
+            (grid::Outcome::Won(player), false) => Outcome::Won(world.player_name(player).into()),
+            (grid::Outcome::Lost(player), false) => Outcome::Lost(world.player_name(player).into()),
+            (grid::Outcome::Won(_), true) => Outcome::Solved,
+            (grid::Outcome::Lost(_), true) => Outcome::Failed,
+            (grid::Outcome::Drawn, _) => Outcome::Drawn,
+        }))
+    }
+
+    fn question<T>(&mut self, code: &str, ask: impl FnOnce(&mut Evaluator) -> Eval<T>) -> Result<T, Error> {
+        let answer = self.ask(Budget::new(self.ceilings, self.cancel.clone()), ask);
+        answer.or_else(|stop| self.shown_as(code.into(), |this, span| Err(this.failure(stop.at(span).into()))))
+    }
+
+    /// A command is all or nothing by itself, so it needs no savepoint.
+    fn command(&mut self, code: String, statement: impl FnOnce(Span) -> StmtKind) -> Result<(), Error> {
+        let skips = std::mem::replace(&mut self.settings.skipping, crate::run::Skipping::Never);
+        let done = self.shown_as(code, |this, span| {
+            this.execute(&[Item::Do(Stmt { kind: statement(span), span })], Observers::default())
+        });
+        self.settings.skipping = skips;
+        done
+    }
+
+    /// Gives `work` some code for its diagnostics to point at.
+    fn shown_as<T>(
+        &mut self,
+        code: String,
+        work: impl FnOnce(&mut Self, Span) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (id, source) = self.sources.add(Source::new("<call>", None, code));
+        let done = work(self, Span::new(id, 0..source.text.len()));
+        self.sources.forget_from(id);
+        done.map_err(|error| self.heed(error))
+    }
+}
+
+fn play(moves: ir::Value, ty: Type, span: Span) -> StmtKind {
+    StmtKind::Command(Command { verb: Verb::Play(Box::new(Expr::constant(moves, ty, span))), times: 1, tried: false })
+}
