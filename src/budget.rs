@@ -90,10 +90,10 @@ impl Budget {
         if items.capacity() - items.len() < more { self.reallocate(items, more) } else { Ok(()) }
     }
 
-    /// A small vector doubles, and a large one grows by a quarter.
+    /// A small vector doubles or more, and a large one grows by a quarter.
     #[cold]
     fn reallocate<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), Problem> {
-        let extra = more.max(items.len() / 4).max(items.len().clamp(4, 4096));
+        let extra = more.max(items.len() / 4).max(items.len().clamp(4, 4096)).max((3 * items.len()).min(16));
         self.reserve(extra.saturating_mul(size_of::<T>()))?;
         items.try_reserve_exact(extra).map_err(|_| refused_memory())
     }

@@ -10,9 +10,9 @@ impl Emitter {
     /// Whether this call has an instruction of its own, which gives a word.
     pub(super) fn gives_word(builtin: Data, args: &[Expr], result: Type) -> bool {
         let is_word = |ty| Scalar::of(ty).is_some();
-        builtin == Data::Length
+        matches!(builtin, Data::Length | Data::Equal)
             || (builtin == Data::Item && is_word(result))
-            || (matches!(builtin, Data::Equal | Data::InList) && is_word(args[0].ty))
+            || (builtin == Data::InList && is_word(args[0].ty))
     }
 
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Expr], call: &Expr, to: Reg) {
@@ -33,6 +33,9 @@ impl Emitter {
             }
             Builtin::Measure(builtin) => Op::Measure { builtin, to, args: self.typed_arguments(args) },
             Builtin::Data(Data::Item) => return self.item(&args[0], &args[1], call, to),
+            Builtin::Data(Data::Equal) if Scalar::of(args[0].ty).is_none() => {
+                Op::Equal { to, a: self.value_before(&args[0], later(args, 0)), b: self.value(&args[1]) }
+            }
             Builtin::Data(builtin) if Self::gives_word(builtin, args, call.ty) => self.on_words(builtin, args, to),
             Builtin::Data(builtin) => {
                 let mut refs = [Ref::local(0); 3];

@@ -122,6 +122,7 @@ pub(crate) enum Op {
     /// Appends a value to a text, as it prints.
     Write { text: Ref, value: Ref },
     Length { to: Reg, list: Ref },
+        Equal { to: Reg, a: Ref, b: Ref },
     HasWord { to: Reg, list: Ref, word: Reg },
     GetWord { to: Reg, list: Ref, at: Reg },
     GetValue { to: Reg, list: Ref, at: Reg },

@@ -1,5 +1,7 @@
 //! The built-ins on lists and texts.
 
+use std::borrow::Cow;
+use std::io::Write;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
@@ -119,7 +121,9 @@ impl Context<'_> {
     fn join(&mut self, items: &Value, separator: &Value) -> Done<Value> {
         let (items, mut text) =
             (if let Value::Cells(_) = items { self.list_cells(items)? } else { items.clone() }, Value::text(""));
-        for (n, item) in items.as_list().iter().enumerate() {
+        let (list, words) = (items.as_list(), items.as_list().words().len());
+        let items = list.iter().take(words).map(Cow::Owned).chain(list.values().iter().map(Cow::Borrowed));
+        for (n, item) in items.enumerate() {
             self.budget.spend(1)?;
             if n > 0 {
                 self.write_to(&mut text, separator)?;
@@ -131,7 +135,12 @@ impl Context<'_> {
 
     fn split(&mut self, text: &str, separator: &str) -> Done<Value> {
         let parts = || -> Box<dyn Iterator<Item = &str>> {
-            if separator.is_empty() { Box::new(text.graphemes(true)) } else { Box::new(text.split(separator)) }
+            match *separator.as_bytes() {
+                [] if text.is_ascii() && !text.contains('\r') => Box::new((0..text.len()).map(|at| &text[at..=at])),
+                [] => Box::new(text.graphemes(true)),
+                [byte] => Box::new(text.split(char::from(byte))),
+                _ => Box::new(text.split(separator)),
+            }
         };
         self.budget.reserve(parts().count() * TEXT_OVERHEAD + text.len())?;
         Ok(Value::list(parts().map(character)))
@@ -141,6 +150,12 @@ impl Context<'_> {
     pub fn write_to(&mut self, text: &mut Value, value: &Value) -> Done<()> {
         match value {
             Value::Text(more) => return lists::append_text(text, more.as_str(), self.budget),
+            Value::Int(n) => {
+                let mut digits = std::io::Cursor::new([0; 20]);
+                _ = write!(digits, "{n}");
+                let written = std::str::from_utf8(&digits.get_ref()[..digits.position() as usize]);
+                return lists::append_text(text, written.unwrap_or_default(), self.budget);
+            }
             Value::Cells(set) if set.geometry() != self.position.geometry() => {
                 return self.write_to(text, &Value::Cells(Shared::new(set.carried_to(self.position.geometry()))));
             }
@@ -159,7 +174,17 @@ impl Context<'_> {
     }
 
     /// Equality within the budget: lists that share their items can be far larger to compare than to hold.
-    fn same(&mut self, a: &Value, b: &Value) -> Done<bool> {
+    #[inline(always)]
+    pub fn same(&mut self, a: &Value, b: &Value) -> Done<bool> {
+        let (Value::Text(a), Value::Text(b)) = (a, b) else { return self.same_parts(a, b) };
+        let (a, b) = (a.as_str().as_bytes(), b.as_str().as_bytes());
+        // Most texts that are compared are one character long.
+        self.budget
+            .spend(a.len() / 256)
+            .map(|()| a.len() == b.len() && a.first() == b.first() && (a.len() < 2 || a == b))
+    }
+
+    fn same_parts(&mut self, a: &Value, b: &Value) -> Done<bool> {
         match (a, b) {
             (Value::List(a), Value::List(b)) if a.len() == b.len() => {
                 self.budget.spend(1 + a.len() / 8)?;
@@ -171,7 +196,7 @@ impl Context<'_> {
                 Ok(a.words() == b.words())
             }
             (Value::List(_), _) => Ok(false),
-            (Value::Text(text), _) => self.budget.spend(text.as_str().len() / 256).map(|()| a == b),
+
             (Value::Cells(set), _) => self.budget.spend(set.weight()).map(|()| a == b),
             _ => Ok(a == b),
         }

@@ -80,6 +80,11 @@ impl<'a> Evaluator<'a> {
                     machine.values[frame.base + $register as usize]
                 };
             }
+            macro_rules! context {
+                () => {
+                    data::Context { legend: &world.legend, position: &machine.position, budget: &mut machine.budget }
+                };
+            }
             macro_rules! site {
                 () => {
                     &frame.chunk.sites[next - 1]
@@ -133,6 +138,25 @@ impl<'a> Evaluator<'a> {
                     let Some(item) = items.$get(at as usize) else { break 'run no_item(at, length)$(.at($span))?.into() };
                     item
                 }};
+            }
+            // Copies a value to its place, each kind straight there, as `Value::replace_with_word` does.
+            macro_rules! copy {
+                ($to:expr, $from:expr) => {
+                    match $from {
+                        Value::List(list) => {
+                            let list = list.clone();
+                            $to.replace(Value::List(list))
+                        }
+                        Value::Text(text) => {
+                            let text = text.clone();
+                            $to.replace(Value::Text(text))
+                        }
+                        other => {
+                            let other = other.clone();
+                            $to.replace(other)
+                        }
+                    }
+                };
             }
             macro_rules! call {
                 ($chunk:expr, $args:expr, $result:expr) => {{
@@ -212,11 +236,14 @@ impl<'a> Evaluator<'a> {
                     }
                 }
                 Op::NextValue { var, list, cursor, target } => {
-                    if let Some(item) = value!(list).as_list().get(word!(cursor) as usize) {
-                        word!(cursor) += 1;
-                        register!(var).replace(item);
-                        go_back!(target);
+                    let (items, at) = (value!(list).as_list(), word!(cursor) as usize);
+                    match items.values().get(at) {
+                        Some(item) => copy!(register!(var), item),
+                        None if let Some(item) = items.get(at) => register!(var).replace(item),
+                        None => continue,
                     }
+                    word!(cursor) += 1;
+                    go_back!(target);
                 }
                 Op::NextCell { var, set, cursor, target } => {
                     let (set, mut at) = (value!(set).as_set(), word!(cursor) as usize);
@@ -255,16 +282,13 @@ impl<'a> Evaluator<'a> {
                 Op::Checkpoint => whole!(machine.suspend()),
                 Op::Rewind => whole!(machine.resume()),
 
-                Op::Clone { to, from } => {
-                    let value = value!(from).clone();
-                    value_mut!(to).replace(value);
-                }
+                Op::Clone { to, from } => copy!(value_mut!(to), value!(from)),
                 Op::Move { to, from } => {
                     let value = std::mem::take(&mut register!(from));
                     value_mut!(to).replace(value);
                 }
                 Op::Drop { value } => value_mut!(value).replace(Value::Nothing),
-                Op::Box { kind, to, from } => value_mut!(to).replace(kind.boxed(word!(from))),
+                Op::Box { kind, to, from } => value_mut!(to).replace_with_word(kind, word!(from)),
                 Op::Unbox { to, from } => word!(to) = value!(from).word(),
                 Op::NewList { to } => register!(to).replace(Value::List(Shared::default())),
                 Op::NewText { to } => register!(to).replace(Value::Text(Shared::default())),
@@ -285,25 +309,24 @@ impl<'a> Evaluator<'a> {
                 }
                 Op::Write { text, value } => {
                     let mut whole = std::mem::take(value_mut!(text));
-                    let mut context = data::Context {
-                        legend: &world.legend,
-                        position: &machine.position,
-                        budget: &mut machine.budget,
-                    };
-                    check!(context.write_to(&mut whole, value!(value)));
+                    check!(context!().write_to(&mut whole, value!(value)));
                     value_mut!(text).replace(whole);
                 }
                 Op::Length { to, list } => word!(to) = value!(list).as_list().len() as i64,
+                Op::Equal { to, a, b } => word!(to) = check!(context!().same(value!(a), value!(b))).into(),
                 Op::HasWord { to, list, word } => {
                     let items = value!(list).as_list().words();
                     word!(to) = lists::has_word(items, word!(word)).into();
                     check!(machine.budget.spend(items.len() / 16));
                 }
                 Op::GetWord { to, list, at } => word!(to) = *item!(value!(list).as_list().words(), get, at),
-                Op::GetValue { to, list, at } => {
-                    let item = item!(value!(list).as_list(), get, at);
-                    register!(to).replace(item);
-                }
+                Op::GetValue { to, list, at } => match value!(list).as_list().values().get(word!(at) as usize) {
+                    Some(item) => copy!(register!(to), item),
+                    None => {
+                        let item = item!(value!(list).as_list(), get, at);
+                        register!(to).replace(item);
+                    }
+                },
                 Op::SetWord { list, at, from } => {
                     let list = check!(unshared(value_mut!(list), &mut machine.budget));
                     *item!(list.words_mut(), get_mut, at) = word!(from);
@@ -373,13 +396,11 @@ impl<'a> Evaluator<'a> {
                     word!(to) = word;
                 }
                 Op::Data { builtin, to, args: ref refs } => {
-                    let mut context = data::Context {
-                        legend: &world.legend,
-                        position: &machine.position,
-                        budget: &mut machine.budget,
-                    };
-                    let result = check!(context.apply(builtin, |n| value!(refs[n])));
-                    register!(to).replace(result);
+                    match check!(context!().apply(builtin, |n| value!(refs[n]))) {
+                        Value::Int(n) => register!(to).replace(Value::Int(n)),
+                        Value::Text(text) => register!(to).replace(Value::Text(text)),
+                        other => register!(to).replace(other),
+                    }
                 }
 
                 Op::CheckPiece { piece } => {

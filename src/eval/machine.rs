@@ -174,10 +174,14 @@ impl Machine {
     #[inline(always)]
     pub fn give(&mut self, frame: Frame, register: Reg, result: Value) {
         let at = frame.base + register as usize;
-        if result.scalar().is_some() {
-            self.words[at] = result.word();
+        match result.scalar() {
+            Some(kind) => {
+                self.words[at] = result.word();
+                self.values[at].replace_with_word(kind, result.word());
+                std::mem::forget(result);
+            }
+            None => self.values[at].replace(result),
         }
-        self.values[at].replace(result);
     }
 
     #[inline(always)]

@@ -11,9 +11,11 @@ use crate::world::Routine;
 /// The choices of values for some rules' slots, legal or not.
 #[derive(Clone, Default)]
 pub(crate) struct Candidates {
-    /// Each one's rule, and where its values start.
+    /// Each one's rule, and where its words start.
     pub(super) list: Vec<(u32, u32)>,
-    pub(super) values: Vec<Value>,
+    /// One for each slot: a scalar, or an index into `values`.
+    words: Vec<i64>,
+    values: Vec<Value>,
     rule: u32,
 }
 
@@ -27,11 +29,16 @@ impl Candidates {
         budget: &mut Budget,
     ) -> Result<(), Problem> {
         budget.grow(&mut self.list, 1)?;
-        budget.grow(&mut self.values, frame.chunk.slots.len())?;
-        self.list.push((self.rule, self.values.len() as u32));
+        budget.grow(&mut self.words, frame.chunk.slots.len())?;
+        self.list.push((self.rule, self.words.len() as u32));
         for var in &frame.chunk.slots {
-            let at = var.slot as usize;
-            self.values.push(var.scalar.map_or_else(|| values[frame.base + at].clone(), |kind| kind.boxed(words[at])));
+            if var.scalar.is_some() {
+                self.words.push(words[var.slot as usize]);
+            } else {
+                budget.grow(&mut self.values, 1)?;
+                self.words.push(self.values.len() as i64);
+                self.values.push(values[frame.base + var.slot as usize].clone());
+            }
         }
         Ok(())
     }
@@ -113,8 +120,18 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline]
-    pub(super) fn try_candidate(&mut self, rule: &Routine<Rule>, values: &[Value]) -> Eval<Option<bool>> {
-        self.with_slots(&rule.code, values, |this, frame| this.try_body(rule, frame))
+    pub(super) fn try_candidate(&mut self, candidates: &Candidates, (rule, start): (u32, u32)) -> Eval<Option<bool>> {
+        let rule = &*self.world.rules[rule as usize];
+        self.as_rule(&rule.code, |this, frame| {
+            for (var, &word) in rule.code.slots.iter().zip(&candidates.words[start as usize..]) {
+                let at = frame.base + var.slot as usize;
+                this.machine.words[at] = word;
+                if var.scalar.is_none() {
+                    this.machine.values[at].replace(candidates.values[word as usize].clone());
+                }
+            }
+            this.try_body(rule, frame)
+        })
     }
 
     #[cold]
@@ -156,6 +173,7 @@ impl<'a> Evaluator<'a> {
     /// Lists the candidates of the forced rules, or of the others.
     pub(super) fn list_candidates(&mut self, forced: bool, candidates: &mut Candidates) -> Eval<()> {
         candidates.list.clear();
+        candidates.words.clear();
         candidates.values.clear();
         for rule in self.world.tier(forced) {
             self.machine.candidates = Some(Candidates { rule: rule.phrase.rule as u32, ..std::mem::take(candidates) });

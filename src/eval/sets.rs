@@ -68,7 +68,9 @@ impl Machine {
     /// Lists the sets that are only described, since the position is about to change.
     #[inline(always)]
     pub fn freeze_sets(&mut self) {
-        self.sets.iter_mut().for_each(|set| set.freeze(&self.position));
+        for set in &mut self.sets {
+            set.freeze(&self.position);
+        }
     }
 
     pub(super) fn store_set(&mut self, at: usize) -> Done<()> {

@@ -264,11 +264,8 @@ impl<'a> Evaluator<'a> {
         for forced in TIERS {
             self.list_candidates(forced, candidates)?;
             while !candidates.list.is_empty() {
-                let (rule, start) = candidates.list.swap_remove(below(candidates.list.len() as u32) as usize);
-                let rule = &self.world.rules[rule as usize];
-                if let Some(again) =
-                    self.try_candidate(rule, &candidates.values[start as usize..][..rule.slots.len()])?
-                {
+                let candidate = candidates.list.swap_remove(below(candidates.list.len() as u32) as usize);
+                if let Some(again) = self.try_candidate(candidates, candidate)? {
                     return self.conclude(again).map(|()| None);
                 }
             }

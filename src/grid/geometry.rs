@@ -27,6 +27,23 @@ pub(crate) struct Band {
     pub distance: i64,
 }
 
+pub(crate) struct Walk {
+    geometry: Geometry,
+    start: Index,
+    at: (u32, u32),
+    dir: Dir,
+}
+
+impl Iterator for Walk {
+    type Item = Index;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Index> {
+        self.at = self.geometry.step_from(self.at, self.dir)?;
+        Some(self.geometry.at(self.at.0, self.at.1)).filter(|&index| index != self.start)
+    }
+}
+
 impl Geometry {
     #[inline]
     pub fn size(self) -> usize {
@@ -116,11 +133,14 @@ impl Geometry {
     /// The cells met by stepping on from `start`, until the edge or, on a wrapped board, just before `start`.
     #[inline(always)]
     pub fn walk(self, start: Index, dir: Dir) -> impl Iterator<Item = Index> {
-        let mut at = self.coordinates(start);
-        std::iter::from_fn(move || {
-            at = self.step_from(at, dir)?;
-            Some(self.at(at.0, at.1)).filter(|&index| index != start)
-        })
+        self.walks(start)(dir)
+    }
+
+    /// The same for any direction, with the start worked out once.
+    #[inline(always)]
+    pub fn walks(self, start: Index) -> impl Fn(Dir) -> Walk {
+        let at = self.coordinates(start);
+        move |dir| Walk { geometry: self, start, at, dir }
     }
 
     /// The direction from `from` to `to`, not going round an edge.

@@ -73,6 +73,22 @@ impl Value {
         }
     }
 
+    /// The same for a scalar. A value that is built aside and then moved whole stalls the processor, so each kind is
+    /// written straight to its place.
+    #[inline(always)]
+    pub fn replace_with_word(&mut self, kind: Scalar, word: i64) {
+        self.replace(Self::Nothing);
+        let mut write = |new| std::mem::forget(std::mem::replace(self, new));
+        match kind {
+            Scalar::Int => write(Scalar::Int.boxed(word)),
+            Scalar::Bool => write(Scalar::Bool.boxed(word)),
+            Scalar::Cell => write(Scalar::Cell.boxed(word)),
+            Scalar::Dir => write(Scalar::Dir.boxed(word)),
+            Scalar::Piece => write(Scalar::Piece.boxed(word)),
+            Scalar::Mark => write(Scalar::Mark.boxed(word)),
+        }
+    }
+
     pub fn text(string: impl Into<String>) -> Self {
         Self::text_from(string.into(), None)
     }

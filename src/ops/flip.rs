@@ -35,10 +35,13 @@ pub(crate) fn flips(
     dirs: impl IntoIterator<Item = Dir>,
     opposing: &Area,
 ) -> CellSet {
-    let geometry = position.geometry();
-    let closed = runs(position, piece, from, dirs, opposing)
-        .filter(|run| run.end.is_some_and(|end| position.piece(end) == piece));
-    CellSet::of(geometry, closed.flat_map(|run| geometry.walk(from, run.dir).take(run.length)))
+    let mut flipped = CellSet::new(position.geometry());
+    for run in runs(position, piece, from, dirs, opposing) {
+        if run.end.is_some_and(|end| position.piece(end) == piece) {
+            position.geometry().walk(from, run.dir).take(run.length).for_each(|index| flipped.insert(index));
+        }
+    }
+    flipped
 }
 
 /// Every run from a cell, closed or not.
@@ -51,13 +54,17 @@ pub(crate) fn runs(
 ) -> impl Iterator<Item = Run> {
     let opposes =
         move |index| ![piece, Piece::NONE].contains(&position.piece(index)) && opposing.contains(position, index);
-    dirs.into_iter().filter_map(move |dir| {
-        let mut length = 0;
-        let end = position.geometry().walk(from, dir).find(|&index| {
-            let goes_on = opposes(index);
-            length += usize::from(goes_on);
-            !goes_on
-        });
-        (length > 0).then_some(Run { dir, length, end })
-    })
+    let walk = position.geometry().walks(from);
+    dirs.into_iter().filter_map(
+        #[inline(always)]
+        move |dir| {
+            let mut length = 0;
+            let end = walk(dir).find(|&index| {
+                let goes_on = opposes(index);
+                length += usize::from(goes_on);
+                !goes_on
+            });
+            (length > 0).then_some(Run { dir, length, end })
+        },
+    )
 }

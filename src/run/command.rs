@@ -121,7 +121,8 @@ impl<'r> Run<'r, '_> {
         let rule = self.rule_of(phrase, command.span)?;
         let make = |this: &mut Self| {
             this.eval().run_thunk(frame, entry)?;
-            let values = this.values(args, frame, command.span)?;
+            let mut values = Values::new();
+            this.find_values(args, frame, command.span, &mut values)?;
             this.eval().make(rule, &values)
         };
         if !(*repeatable && self.speculate(make).is_ok()) {
@@ -180,7 +181,8 @@ impl<'r> Run<'r, '_> {
                     times,
                     #[inline(always)]
                     |this| {
-                        let values = this.values(args, frame, span)?;
+                        let mut values = Values::new();
+                        this.find_values(args, frame, span, &mut values)?;
                         this.try_step(Step::Move(rule, &values), Trial { skips: rule.skips, ..trial })
                     },
                 )
@@ -226,21 +228,22 @@ impl<'r> Run<'r, '_> {
 
     /// The values of a move, with each piece that stands for a cell found.
     #[inline(always)]
-    fn values(&self, args: &[Argument], frame: Frame, span: Span) -> Eval<Values> {
-        let (machine, mut values) = (&*self.machine, Values::new());
-        for &arg in args {
-            values.push(match arg {
-                Argument::Word(kind, word) => kind.boxed(machine.operand(frame, word)),
-                Argument::Value(value) => machine.value(frame, value).clone(),
+    fn find_values(&self, args: &[Argument], frame: Frame, span: Span, values: &mut Values) -> Eval<()> {
+        let machine = &*self.machine;
+        for (n, &arg) in args.iter().enumerate() {
+            values.push(Value::Nothing);
+            match arg {
+                Argument::Word(kind, word) => values[n].replace_with_word(kind, machine.operand(frame, word)),
+                Argument::Value(value) => values[n] = machine.value(frame, value).clone(),
                 Argument::Locate(piece) => {
                     let index = machine
                         .locate(self.world, machine.operand(frame, piece))
                         .map_err(|problem| problem.at(span))?;
-                    Value::Cell(machine.position.geometry().cell(index))
+                    values[n] = Value::Cell(machine.position.geometry().cell(index));
                 }
-            });
+            }
         }
-        Ok(values)
+        Ok(())
     }
 
     #[inline(always)]
