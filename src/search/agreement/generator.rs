@@ -1,7 +1,5 @@
 //! Writes random games, on odd boards, from most of what a rule can say.
 
-use rand_pcg::Pcg32;
-
 use crate::search::{below, stream};
 
 /// Marks a game whose rules may raise an error.
@@ -45,15 +43,24 @@ const HEADERS: [(&str, &[&str]); 8] = [
     ("(n in 1..3) (a in column(n) & Ⓢ)", &["a"]),
 ];
 
-struct Writer {
-    random: Pcg32,
+struct Writer<'c> {
+    choices: std::slice::Iter<'c, u16>,
     risky: bool,
     /// What `§` can stand for.
     cells: &'static [&'static str],
 }
 
+/// More than a game needs.
+pub(super) const CHOICES: usize = 300;
+
 pub(super) fn game(seed: u64) -> String {
-    let mut writer = Writer { random: stream(seed, 0), risky: seed.is_multiple_of(3), cells: &["a1"] };
+    let mut random = stream(seed, 0);
+    chosen_game(seed, &[(); CHOICES].map(|()| below(&mut random, 1 << 16) as u16))
+}
+
+/// The lower a choice, the simpler what it chooses, so that shrinking the choices shrinks the game.
+pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
+    let mut writer = Writer { choices: choices.iter(), risky: seed.is_multiple_of(3), cells: &["a1"] };
     let board = *writer.one_of(&[
         "1x5", "6x1", "3x3", "4x3", "9x7", "2x3 wrap", "1x4 wrap", "4x2 wrap", "5x5 wrap", "11x6", "70x2", "8x8",
     ]);
@@ -67,7 +74,7 @@ pub(super) fn game(seed: u64) -> String {
         state tally = 0; state flag = false; state spot = a1; state heading = R\n\
         fn near(c: cell) -> cells { c + orthogonal }\n\
         fn is_open(c: cell) -> bool { if c in M { return true }; c in empty }\n";
-    for name in &["one", "two"][..1 + below(&mut writer.random, 2) as usize] {
+    for name in &["one", "two"][..1 + writer.below(2)] {
         let (header, cells) = *writer.one_of(&HEADERS);
         writer.cells = &["a1", "spot"];
         let header = writer.fill(header, 1);
@@ -91,9 +98,13 @@ pub(super) fn game(seed: u64) -> String {
     script + &writer.fill(&format!("{ending}\nwhen stuck {stuck}\n{score}\n"), 1)
 }
 
-impl Writer {
+impl Writer<'_> {
+    fn below(&mut self, count: usize) -> usize {
+        (self.choices.next().map_or(0, |&choice| usize::from(choice)) * count) >> 16
+    }
+
     fn one_of<'t, T>(&mut self, options: &'t [T]) -> &'t T {
-        &options[below(&mut self.random, options.len() as u32) as usize]
+        &options[self.below(options.len())]
     }
 
     /// A `¡` marks what may raise an error. The deeper it is, the likelier a template with no more holes.
@@ -102,7 +113,7 @@ impl Writer {
         for c in template.chars() {
             match KINDS.iter().find(|kind| kind.0 == c) {
                 Some((_, options)) => {
-                    let simple = below(&mut self.random, 4) < depth;
+                    let simple = self.below(4) < depth as usize;
                     let fits = |option: &&&str| {
                         (self.risky || !option.starts_with('¡'))
                             && !(simple && KINDS.iter().any(|kind| option.contains(kind.0)))

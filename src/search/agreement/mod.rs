@@ -5,7 +5,6 @@ mod generator;
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::evaluated::Evaluated;
 use super::game::{Children, Game, Halt, Header, Searched};
@@ -48,7 +47,7 @@ fn interpreter(script: &str) -> Interpreter<Capture> {
 
 /// Walks a random line with compiled code, and follows it on the evaluator. At each step the two must list the same
 /// moves, and the compiled position must be the one that compiling afresh from the evaluator's would start from.
-/// Says whether the game was compiled.
+/// Says whether the game was compiled, and the compiled code was sure of every step.
 fn walk(script: &str, isa: Isa, seed: u64, length: usize) -> bool {
     interpreter(script).ask(Budget::unlimited(), |evaluator| walk_with(evaluator, script, isa, seed, length))
 }
@@ -62,7 +61,7 @@ fn walk_with(evaluator: &mut Evaluator, script: &str, isa: Isa, seed: u64, lengt
     else {
         return false;
     };
-    let (root, mut random) = (Header::of(&evaluator.machine.position), stream(seed, 0));
+    let (root, mut random, mut sure) = (Header::of(&evaluator.machine.position), stream(seed, 0), true);
     lockstep::with_game(world, &compiled, isa, Width::Narrow, root, &mut Budget::unlimited(), &mut |fast| {
         let mut state = fast.root();
         for step in 0..length {
@@ -73,7 +72,7 @@ fn walk_with(evaluator: &mut Evaluator, script: &str, isa: Isa, seed: u64, lengt
             };
             let (view, children) = match (look(fast, &state, step % 2 == 0), reference) {
                 // Compiled code may be unsure without cause, but must never pass over an error.
-                (Err(Halt::Unsure), _) => return,
+                (Err(Halt::Unsure), _) => return sure = false,
                 (Ok((view, children)), Ok((expected, _))) if view == expected => (view, children),
                 (Ok((view, _)), Ok((expected, _))) => {
                     panic!("{script}\nstep {step}, {}: {view:?}\nis not\n{expected:?}", isa.name())
@@ -98,7 +97,7 @@ fn walk_with(evaluator: &mut Evaluator, script: &str, isa: Isa, seed: u64, lengt
             state.clone_from(next);
         }
     });
-    true
+    sure
 }
 
 /// What a question gives on each engine: a value, an error's code, or `None` if it is too long a job.
@@ -141,7 +140,7 @@ fn every_library_game_is_compiled_and_agrees_along_random_play() {
         for (seed, isa) in (0..).zip(Isa::available()) {
             assert!(
                 walk(&script, isa, seed, if game.name == "amazons" { 8 } else { 120 }),
-                "{} is declined",
+                "{} is declined, or unsure",
                 game.name
             );
         }
@@ -189,9 +188,9 @@ fn every_engine_gives_the_first_of_equal_answers() {
 }
 
 #[test]
-fn most_generated_games_are_compiled() {
-    let compiled = (0..100).filter(|&seed| walk(&generator::game(seed), Isa::available()[0], seed, 0)).count();
-    assert!(compiled > 60, "only {compiled} of 100, so the property below would test little");
+fn most_generated_games_are_compiled_and_sure() {
+    let sure = (0..100).filter(|&seed| walk(&generator::game(seed), Isa::available()[0], seed, 4)).count();
+    assert!(sure > 55, "only {sure} of 100, so the property below would test little");
 }
 
 /// For `tests/compare.py`, which holds two builds to the same output.
@@ -207,11 +206,11 @@ fn write_generated_games() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 2000, ..crate::seeded(64) })]
 
     #[test]
-    fn generated_games_agree_on_moves_results_and_errors(seed in any::<u64>()) {
-        let script = generator::game(seed);
+    fn generated_games_agree_on_moves_results_and_errors(seed: u64, choices in prop::collection::vec(any::<u16>(), generator::CHOICES)) {
+        let script = generator::chosen_game(seed, &choices);
         for (n, isa) in (0..).zip(Isa::available()) {
             walk(&script, isa, seed.wrapping_add(n), 12);
         }
