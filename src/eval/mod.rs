@@ -11,6 +11,8 @@ mod observer;
 mod operation;
 mod rule;
 mod sets;
+#[cfg(test)]
+mod tests;
 mod turn;
 mod words;
 
