@@ -40,6 +40,8 @@ pub(crate) struct Checked {
     pub lints: Vec<Problem>,
     /// Whether it has an `undo`, without which a run need keep no history.
     pub undoes: bool,
+    /// The bare expressions of a REPL entry, whose values are printed.
+    pub echoes: Vec<(Span, Effects)>,
     /// Whether it declares anything or names a variable at the top level, and whether it calls a function.
     declares: bool,
     calls: bool,

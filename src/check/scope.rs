@@ -163,14 +163,14 @@ impl Scope {
         };
     }
 
-    /// The variables of this scope that running a program, checked in it, may assign to.
-    pub fn assignable<'s>(&'s self, program: &'s Checked) -> impl Iterator<Item = u32> + 's {
-        let slots = program.assigned.keys().chain(self.assigned_by_functions.keys());
+    /// The variables of this scope that a program may assign to, where checking the program made `after` of this scope.
+    pub fn assignable<'s>(&'s self, program: &'s Checked, after: &'s Self) -> impl Iterator<Item = u32> + 's {
+        let slots = program.assigned.keys().chain(after.assigned_by_functions.keys());
         slots.copied().filter(|&slot| (slot as usize) < self.globals)
     }
 
-    /// Whether nothing will refer to a program, checked in this scope, once it has run: not to its variables, nor to its
-    /// source, which a text remembers.
+    /// Whether nothing will refer to a program once it has run: not to its variables, nor to its source, which a text
+    /// remembers. This is the scope as it was before the program was checked.
     pub fn can_forget(&self, program: &Checked) -> bool {
         let by_functions = self.assigned_by_functions.values().filter(|_| program.calls);
         let remembers =

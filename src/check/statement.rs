@@ -206,6 +206,7 @@ impl Checker<'_> {
             let reported = self.program.problems.len();
             let value = self.expression(&expr);
             if self.program.problems.len() == reported && value.ty != Type::Nothing {
+                self.program.echoes.push((statement.span, value.effects));
                 return Some(StmtKind::Action(Box::new(Action::Print(vec![value]))));
             }
             self.program.problems.truncate(reported);

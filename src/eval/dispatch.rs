@@ -55,7 +55,7 @@ impl<'a> Evaluator<'a> {
             suspended: machine.suspended.len(),
             witnesses: machine.observer.witnesses.len(),
         };
-        let mut callers = SmallVec::<[Caller<'c>; 4]>::new();
+        let mut callers = const { SmallVec::<[Caller<'c>; 4]>::new_const() };
         let (mut ops, mut next) = (&frame.chunk.ops[..], entry as usize);
         let mut words = &mut machine.words[frame.base..];
 

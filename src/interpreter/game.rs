@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Error, Interpreter, Observers, Value};
 use crate::budget::Budget;
-use crate::diagnostic::{Source, Span};
+use crate::diagnostic::{Code, Problem, Source, Span};
 use crate::eval::{Eval, Evaluator};
 use crate::grid::{self, Cell, Piece, Shared};
 use crate::host::Host;
@@ -14,10 +14,13 @@ use crate::notation::Legend;
 use crate::syntax::ast::Verbatim;
 
 /// A move, as [`Interpreter::moves`] lists it. `Display` writes its command: `place B at d3`.
+///
+/// It belongs to the rule that it came from. In another interpreter, or after the next `use`, it equals no move and
+/// cannot be played; its [`Self::short`] form can.
 #[derive(Clone, Debug)]
 pub struct Move {
-    one: ir::Move,
-    legend: Arc<Legend>,
+    pub(super) one: ir::Move,
+    pub(super) legend: Arc<Legend>,
 }
 
 impl Move {
@@ -45,6 +48,12 @@ impl PartialEq for Move {
 }
 
 impl Eq for Move {}
+
+impl std::hash::Hash for Move {
+    fn hash<S: std::hash::Hasher>(&self, state: &mut S) {
+        self.one.hash(state);
+    }
+}
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -78,6 +87,13 @@ impl<H: Host> Interpreter<H> {
 
     /// Makes a move, or gives the refusal and changes nothing. A rule's `else skip` does not apply.
     pub fn play(&mut self, one: &Move) -> Result<(), Error> {
+        if let ir::Move::Rule(phrase, _) = &one.one
+            && self.world().rules.get(phrase.rule).is_none_or(|rule| rule.phrase != *phrase)
+        {
+            let problem = Problem::new(Code::StaleDefinition, "this move belongs to other rules than those in force");
+            let problem = problem.help("ask for the moves again, or give its short form to `play_text`");
+            return self.shown_as(one.to_string(), |this, span| Err(this.failure(problem.at(span))));
+        }
         self.command(one.to_string(), |span| play(ir::Value::Move(Shared::new(one.one.clone())), Type::Move, span))
     }
 
@@ -87,9 +103,14 @@ impl<H: Host> Interpreter<H> {
         self.command(moves.into(), |span| play(text(span), Type::Text, span))
     }
 
-    /// Takes back the latest `play`, `play_text` or command of a script.
+    /// Takes back the latest `play`, `play_text` or command of a script that made a move or an edit.
     pub fn undo(&mut self) -> Result<(), Error> {
         self.command("undo".into(), |_| StmtKind::Action(Box::new(Action::Undo(None))))
+    }
+
+    /// How many columns and rows the board has.
+    pub fn board_size(&self) -> (u32, u32) {
+        (self.position().geometry().width.into(), self.position().geometry().height.into())
     }
 
     /// The name of the piece on a cell, whose column and row count from 1 as in `cell(col, row)`: `d3` is `(4, 3)`.
@@ -99,7 +120,7 @@ impl<H: Host> Interpreter<H> {
         Some(self.world().legend.piece_name(piece))
     }
 
-    /// The name of the player to move, who may have to pass. `None` if the game has no players.
+    /// The name of the player whose turn it is, even if that is to pass or the game is over. `None` if the game has no players.
     pub fn mover(&self) -> Option<&str> {
         (!self.world().players.is_empty()).then(|| self.world().player_name(self.position().turn))
     }

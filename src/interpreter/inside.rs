@@ -25,7 +25,7 @@ pub(crate) struct Snapshot(Scope, Runtime);
 #[derive(Clone)]
 pub(crate) struct Savepoint {
     scope: Scope,
-    runtime: run::Savepoint,
+    runtime: run::Saved,
     source: SourceId,
 }
 
@@ -82,7 +82,7 @@ impl<H: Host> Interpreter<H> {
             }
         };
         let Runtime { world, machine, session } = &mut self.runtime;
-        let open = session.open_savepoint(world, machine, scope.assignable(&checked));
+        let open = session.open_savepoint(world, machine, scope.assignable(&checked, &self.scope));
         let ran = self.execute(&checked.items, observers);
         let savepoint = Savepoint { scope, runtime: self.runtime.session.close_savepoint(open), source: id };
         let Err(error) = ran else { return Ok((checked, savepoint)) };

@@ -113,6 +113,9 @@ impl<H: Host> Interpreter<H> {
     }
 
     /// The value of an expression, such as `moves()` or `count(B)`.
+    ///
+    /// Like a script, it opens the default game if there is no board yet. A declaration, a `let` or a move is an error.
+    /// Any other statement is run, and gives an empty value.
     pub fn eval(&mut self, expression: &str) -> Result<Value, Error> {
         self.all_or_nothing(script("<expression>", expression), Role::Expression, |runtime, checked| {
             let value = match checked.items.last() {

@@ -33,6 +33,12 @@ impl Value {
         }
     }
 
+    /// The move, if it is one, such as `best()` gives.
+    pub fn as_move(&self) -> Option<super::Move> {
+        let ir::Value::Move(one) = &self.value else { return None };
+        Some(super::Move { one: ir::Move::clone(one), legend: self.legend.clone() })
+    }
+
     /// The items of a list, or the cells of a set in reading order.
     pub fn items(&self) -> Option<Vec<Self>> {
         let item = |value| Self { value, legend: self.legend.clone() };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Entry, FrontEnd, Session};
+use super::{Entry, FrontEnd, Repl};
 use crate::diagnostic::{Problem, Sources, usage};
 use crate::ir::Stuck;
 use crate::manual;
@@ -27,7 +27,7 @@ Try `moves()`, `why COMMAND`, `undo`, `simulate 1000` and `use GAME`.
 On the board, [x] has just changed and (x) is where a legal move goes.
 ";
 
-impl<F: FrontEnd> Session<F> {
+impl<F: FrontEnd> Repl<F> {
     /// Says whether to go on.
     pub(super) fn meta(&mut self, command: &str) -> bool {
         let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));

@@ -11,7 +11,7 @@ use crate::check::{BUILT_IN_PHRASES, Checked, Role};
 use crate::diagnostic::{Code, Source};
 use crate::grid::{Cell, CellSet, Dir, Index, Position};
 use crate::interpreter::{Observers, Savepoint, Snapshot};
-use crate::ir::{Action, Declaration, Effects, Item, Move, SIGNATURES, Stmt, StmtKind, Value};
+use crate::ir::{Declaration, Effects, Item, Move, SIGNATURES, Stmt, StmtKind, Value};
 use crate::notation::Content;
 use crate::notation::drawing::Drawing;
 use crate::run::{self, Testing};
@@ -28,7 +28,7 @@ struct Entry {
     pub declares_world: bool,
 }
 
-pub(crate) struct Session<F> {
+pub(crate) struct Repl<F> {
     interpreter: Interpreter<F>,
     /// The seed that overrides every other, which a saved script must repeat.
     seed: Option<u64>,
@@ -51,7 +51,7 @@ pub(crate) struct Vocabulary {
     pub names: Vec<String>,
 }
 
-impl<F: FrontEnd> Session<F> {
+impl<F: FrontEnd> Repl<F> {
     pub fn new(mut interpreter: Interpreter<F>, seed: Option<u64>) -> Self {
         // An empty script begins with the default world, which cannot fail.
         _ = interpreter.run("<repl>", "");
@@ -197,18 +197,12 @@ impl<F: FrontEnd> Session<F> {
 /// An entry without its bare expressions, which a script would not allow. One that does something is kept.
 fn as_script(entry: &str, program: &Checked) -> String {
     let mut script = entry.to_owned();
-    for item in program.items.iter().rev() {
-        if let Item::Do(Stmt { kind: StmtKind::Action(action), span }) = item
-            && let Action::Print(values) = &**action
-            && let [value] = &values[..]
-            && value.span == *span
-        {
-            let acts = value.effects.meets(Effects::OUTSIDE.with(Effects::CHANGES_POSITION));
-            script.replace_range(
-                span.range(),
-                &if acts { format!("let _ = {}", &entry[span.range()]) } else { String::new() },
-            );
-        }
+    for (span, effects) in program.echoes.iter().rev() {
+        let acts = effects.meets(Effects::OUTSIDE.with(Effects::CHANGES_POSITION));
+        script.replace_range(
+            span.range(),
+            &if acts { format!("let _ = {}", &entry[span.range()]) } else { String::new() },
+        );
     }
     script.trim_matches([';', ' ', '\n']).into()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Entry, FrontEnd, Session};
+use super::{Entry, FrontEnd, Repl};
 use crate::check::Role;
 use crate::diagnostic::{Problem, Source, SourceId, tidy, usage};
 use crate::interpreter::Observers;
@@ -12,7 +12,7 @@ use crate::syntax::Statements;
 use crate::syntax::ast::{Declaration, Expr, ExprKind, Part, StatementKind};
 use crate::{Capture, Interpreter, library, text};
 
-impl<F: FrontEnd> Session<F> {
+impl<F: FrontEnd> Repl<F> {
     pub(super) fn save(&mut self, path: &Path, overwrite: bool) -> Result<(), Problem> {
         let name = path.display().to_string();
         let board = diagram::write(&self.interpreter.world().legend, self.interpreter.position());

@@ -1,4 +1,13 @@
 //! Top-level commands: all or nothing, skipped, repeated, and undone.
+//!
+//! A command is made in *steps*: one, or one for each of `xN` or each move of a `play`.
+//!
+//! 1. `prepare` works out a move's values. If they look at the position, a forced pass comes before them.
+//! 2. `try_step` makes each step. A move that is refused is tried again after a forced pass, if `eval` says that one is
+//!    due. Otherwise it is made once more, to gather the reasons.
+//! 3. `make` keeps the steps as one entry of the history, or takes them all back.
+//!
+//! The count of steps made tells each phase whether anything has happened since the last.
 
 use std::sync::Arc;
 
@@ -69,7 +78,13 @@ impl Trial {
     }
 }
 
-type Values = SmallVec<[Value; 4]>;
+#[inline(always)]
+fn room_for(args: &[Argument]) -> SmallVec<[Value; 3]> {
+    match args.len() {
+        few @ ..=3 => SmallVec::from_buf_and_len([const { Value::Nothing }; 3], few),
+        many => SmallVec::from_elem(Value::Nothing, many),
+    }
+}
 
 impl<'r> Run<'r, '_> {
     #[inline]
@@ -121,7 +136,7 @@ impl<'r> Run<'r, '_> {
         let rule = self.rule_of(phrase, command.span)?;
         let make = |this: &mut Self| {
             this.eval().run_thunk(frame, entry)?;
-            let mut values = Values::new();
+            let mut values = room_for(args);
             this.find_values(args, frame, command.span, &mut values)?;
             this.eval().make(rule, &values)
         };
@@ -181,7 +196,7 @@ impl<'r> Run<'r, '_> {
                     times,
                     #[inline(always)]
                     |this| {
-                        let mut values = Values::new();
+                        let mut values = room_for(args);
                         this.find_values(args, frame, span, &mut values)?;
                         this.try_step(Step::Move(rule, &values), Trial { skips: rule.skips, ..trial })
                     },
@@ -228,10 +243,9 @@ impl<'r> Run<'r, '_> {
 
     /// The values of a move, with each piece that stands for a cell found.
     #[inline(always)]
-    fn find_values(&self, args: &[Argument], frame: Frame, span: Span, values: &mut Values) -> Eval<()> {
+    fn find_values(&self, args: &[Argument], frame: Frame, span: Span, values: &mut [Value]) -> Eval<()> {
         let machine = &*self.machine;
         for (n, &arg) in args.iter().enumerate() {
-            values.push(Value::Nothing);
             match arg {
                 Argument::Word(kind, word) => values[n].replace_with_word(kind, machine.operand(frame, word)),
                 Argument::Value(value) => values[n] = machine.value(frame, value).clone(),

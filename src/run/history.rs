@@ -1,7 +1,8 @@
 //! The commands that can be undone, and the way back to a savepoint.
 //!
-//! A savepoint copies nothing. While one is open, whatever would put it out of the journal's reach is first set aside:
-//! an `undo` keeps the changes that it takes back, and a new world keeps the old position whole.
+//! Opening a savepoint does not copy the position. While one is open, whatever would put it out of the journal's reach
+//! is first set aside: an `undo` keeps the changes that it takes back, and a new board, piece or state keeps the old
+//! position whole.
 
 use crate::grid::{Checkpoint, Future, Position, Status};
 

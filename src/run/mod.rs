@@ -1,5 +1,9 @@
 //! The top level: declarations, commands and their history, input and output, expectations and questions.
 //! This is also where a refusal is put into words.
+//!
+//! A [`Runtime`] lasts as long as its interpreter: the world, the machine with its position, and the [`Session`].
+//! For one source, a `Shell` joins the session to the [`Environment`]. Each time that the machine asks something of the
+//! top level, a `Run` joins that shell to the world and the machine, and does it.
 
 mod command;
 mod coverage;
@@ -22,7 +26,7 @@ mod watch;
 pub(crate) use coverage::Coverage;
 pub(crate) use describe::{board_and_caption, caption, some_moves};
 pub(crate) use input::Input;
-pub(crate) use savepoint::Savepoint;
+pub(crate) use savepoint::Saved;
 pub(crate) use testing::{Blessing, TestCase, Testing};
 pub(crate) use watch::{Event, Watcher};
 

@@ -5,17 +5,18 @@ use super::{Progress, Session};
 use crate::eval::{Machine, SavedGlobals};
 use crate::world::World;
 
+/// The runtime's part of a savepoint.
 #[derive(Clone)]
-pub(crate) struct Savepoint {
+pub(crate) struct Saved {
     world: World,
     progress: Progress,
     globals: SavedGlobals,
     way: WayBack,
 }
 
-/// A savepoint that is still gathering what it needs.
+/// One that is still gathering what it needs.
 #[must_use]
-pub(crate) struct OpenSavepoint {
+pub(crate) struct Saving {
     world: World,
     progress: Progress,
     globals: SavedGlobals,
@@ -24,21 +25,16 @@ pub(crate) struct OpenSavepoint {
 
 impl Session {
     /// Of the global variables, only those `assigned` may be changed before it is closed.
-    pub fn open_savepoint(
-        &mut self,
-        world: &World,
-        machine: &Machine,
-        assigned: impl Iterator<Item = u32>,
-    ) -> OpenSavepoint {
+    pub fn open_savepoint(&mut self, world: &World, machine: &Machine, assigned: impl Iterator<Item = u32>) -> Saving {
         let (globals, outer) = (machine.save_globals(assigned), self.history.open(&machine.position));
-        OpenSavepoint { world: world.clone(), progress: self.progress.clone(), globals, outer }
+        Saving { world: world.clone(), progress: self.progress.clone(), globals, outer }
     }
 
-    pub fn close_savepoint(&mut self, OpenSavepoint { world, progress, globals, outer }: OpenSavepoint) -> Savepoint {
-        Savepoint { world, progress, globals, way: self.history.close(outer) }
+    pub fn close_savepoint(&mut self, Saving { world, progress, globals, outer }: Saving) -> Saved {
+        Saved { world, progress, globals, way: self.history.close(outer) }
     }
 
-    pub fn go_back(&mut self, savepoint: Savepoint, world: &mut World, machine: &mut Machine) {
+    pub fn go_back(&mut self, savepoint: Saved, world: &mut World, machine: &mut Machine) {
         (*world, self.progress) = (savepoint.world, savepoint.progress);
         machine.restore_globals(savepoint.globals);
         self.history.go_back(savepoint.way, &mut machine.position);

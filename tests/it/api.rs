@@ -68,7 +68,16 @@ fn a_text_keeps_its_place_in_a_source_that_has_ended() {
     assert_eq!(game.run("fourth", "play line").unwrap_err().first().file(), Some("second"));
 }
 
-const STEPS: [&str; 14] = [
+#[test]
+fn a_move_that_an_expression_gives_can_be_played() {
+    let mut game = after("use tic_tac_toe; board 4x3; play \"a1 a2 b1 b2\"");
+    let best = game.eval("best()").unwrap().as_move().unwrap();
+    assert!(game.moves().unwrap().contains(&best) && game.eval("1").unwrap().as_move().is_none());
+    game.play(&best).unwrap();
+    assert_eq!((game.board_size(), game.mover()), ((4, 3), Some("O")));
+}
+
+const STEPS: [&str; 15] = [
     "try play random(moves())",
     "try play random(moves()); try play random(moves())",
     "undo",
@@ -83,6 +92,7 @@ const STEPS: [&str; 14] = [
     "lose when tally > 0",
     "mark spot; put spot at a1",
     "state other = 3",
+    "redefine fn bump() { n = 7 }; bump()",
 ];
 
 /// All that can be seen of it, each earlier position included.
@@ -100,7 +110,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn a_script_that_fails_changes_nothing(kept in prop::collection::vec(0..9_usize, 0..8), lost in prop::collection::vec(0..14_usize, 1..6)) {
+    fn a_script_that_fails_changes_nothing(kept in prop::collection::vec(0..9_usize, 0..8), lost in prop::collection::vec(0..STEPS.len(), 1..6)) {
         let make = || {
             let mut game = after("use lagno; state tally = 0; let n_0 = 0; var n = 0; var xs = [0]; fn bump() { xs[0] += 1 }");
             kept.iter().for_each(|&step| _ = game.run("kept", STEPS[step]));

@@ -7,7 +7,7 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::Hinter;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
-use super::Session;
+use super::Repl;
 use crate::grid::{Cell, Dir};
 use crate::manual;
 use crate::repl::{COMMANDS, Vocabulary};
@@ -26,8 +26,8 @@ pub(super) struct Assistant {
 }
 
 impl Assistant {
-    pub fn new(session: &mut Session, color: bool) -> Self {
-        Self { vocabulary: session.vocabulary(), color }
+    pub fn new(repl: &mut Repl, color: bool) -> Self {
+        Self { vocabulary: repl.vocabulary(), color }
     }
 
     /// The words that can follow `before`, the more exact kinds first.

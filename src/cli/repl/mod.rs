@@ -22,30 +22,30 @@ use crate::text::{self, Encoding};
 use crate::{library, syntax};
 use assist::Assistant;
 
-type Session<'c> = crate::repl::Session<Console<'c>>;
+type Repl<'c> = crate::repl::Repl<Console<'c>>;
 
 const HINT: &str = "Type a move or an expression. Tab completes, :help explains, Ctrl-D leaves.";
 
 pub(super) fn repl(context: &Context, start: Option<&str>) -> Outcome {
     let (interactive, options) = (is_interactive(), context.options());
-    let mut session = Session::new(context.interpreter(Console::new(context, false), &options, true), options.seed);
+    let mut repl = Repl::new(context.interpreter(Console::new(context, false), &options, true), options.seed);
     context.catch_signals(if interactive { Policy::Terminal } else { Policy::Piped });
     if let Some(start) = start {
         // A game's name wins over a file's, since `lagno` beside the program is the program. `./lagno` is the file.
         let is_word = start.chars().all(syntax::is_name_char);
         let is_game = library::find(start).is_ok() || (is_word && !Path::new(start).is_file());
         let name = if is_game { library::find(start)?.name.into() } else { text::quoted(start) };
-        if let Err(error) = session.accept(&format!("use {name}")) {
+        if let Err(error) = repl.accept(&format!("use {name}")) {
             return Ok(context.report_error(&error));
         }
     }
-    session.draw(None);
+    repl.draw(None);
     let is_dumb =
         std::env::var("TERM").is_ok_and(|term| ["dumb", "cons25", "emacs"].contains(&term.to_lowercase().as_str()));
     match (interactive, is_dumb) {
-        (true, false) => converse(&mut session),
-        (true, true) => converse_plainly(&mut session),
-        (false, _) => follow(&mut session),
+        (true, false) => converse(&mut repl),
+        (true, true) => converse_plainly(&mut repl),
+        (false, _) => follow(&mut repl),
     }
     .map_err(|error| Problem::unreadable("standard input", &error))?;
     Ok(if context.has_lost_output() { Status::Failure } else { Status::Success })
@@ -56,16 +56,16 @@ fn is_interactive() -> bool {
 }
 
 /// Says whether to go on.
-fn enter(session: &mut Session, entry: &str) -> bool {
-    session.front_end().context.cancel.store(false, Relaxed);
-    let (goes_on, console) = (session.enter(entry), session.front_end());
+fn enter(repl: &mut Repl, entry: &str) -> bool {
+    repl.front_end().context.cancel.store(false, Relaxed);
+    let (goes_on, console) = (repl.enter(entry), repl.front_end());
     console.flush();
     goes_on && !console.output.borrow().closed && !console.context.has_lost_output()
 }
 
 /// At a terminal.
-fn converse(session: &mut Session) -> io::Result<()> {
-    let color = session.front_end().context.colors(&io::stdout());
+fn converse(repl: &mut Repl) -> io::Result<()> {
+    let color = repl.front_end().context.colors(&io::stdout());
     let config = Config::builder()
         .completion_type(CompletionType::List)
         .max_history_size(5000)
@@ -74,9 +74,9 @@ fn converse(session: &mut Session) -> io::Result<()> {
     let mut editor = Editor::<Assistant, FileHistory>::with_config(config).map_err(io::Error::other)?;
     let history = history_file();
     history.iter().for_each(|file| _ = editor.load_history(file));
-    session.say(&text::paint(color, "2", HINT));
+    repl.say(&text::paint(color, "2", HINT));
     loop {
-        editor.set_helper(Some(Assistant::new(session, color)));
+        editor.set_helper(Some(Assistant::new(repl, color)));
         let entry = match editor.readline("> ") {
             Ok(entry) => text::normalize(entry),
             Err(ReadlineError::Interrupted) => continue,
@@ -90,20 +90,20 @@ fn converse(session: &mut Session) -> io::Result<()> {
         }
         // A paste is as many entries as it would be if typed.
         let mut pending = String::new();
-        if !enter_lines(session, &mut pending, &entry) || !(pending.is_empty() || enter(session, &pending)) {
+        if !enter_lines(repl, &mut pending, &entry) || !(pending.is_empty() || enter(repl, &pending)) {
             return Ok(());
         }
     }
 }
 
 /// At a terminal that cannot edit a line, where Ctrl-C comes as a signal.
-fn converse_plainly(session: &mut Session) -> io::Result<()> {
+fn converse_plainly(repl: &mut Repl) -> io::Result<()> {
     let (input, mut entry, mut bytes) = (super::console::read_in_background(), String::new(), Vec::new());
-    session.say(&HINT.replace("Tab completes, ", ""));
+    repl.say(&HINT.replace("Tab completes, ", ""));
     loop {
-        session.front_end().context.cancel.store(false, Relaxed);
-        session.front_end().context.print(if entry.is_empty() { "> " } else { "" });
-        while !bytes.ends_with(b"\n") && !session.front_end().context.is_cancelled() {
+        repl.front_end().context.cancel.store(false, Relaxed);
+        repl.front_end().context.print(if entry.is_empty() { "> " } else { "" });
+        while !bytes.ends_with(b"\n") && !repl.front_end().context.is_cancelled() {
             match input.recv_timeout(Duration::from_millis(50)) {
                 Ok(more) => bytes.extend(more?),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -113,24 +113,24 @@ fn converse_plainly(session: &mut Session) -> io::Result<()> {
         let lines = text::decode(std::mem::take(&mut bytes)).0;
         if !lines.ends_with('\n') {
             entry.clear();
-            session.say("");
-        } else if !enter_lines(session, &mut entry, &lines) {
+            repl.say("");
+        } else if !enter_lines(repl, &mut entry, &lines) {
             return Ok(());
         }
     }
 }
 
 /// Adds lines to an unfinished entry, and enters each that they finish. Says whether to go on.
-fn enter_lines(session: &mut Session, entry: &mut String, lines: &str) -> bool {
+fn enter_lines(repl: &mut Repl, entry: &mut String, lines: &str) -> bool {
     let mut lines = lines.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
         *entry += line;
         let next = lines.peek().copied().unwrap_or("");
         let goes_on = is_unfinished(entry) || (!entry.starts_with(':') && syntax::continues(entry, next));
-        if !goes_on && !enter(session, &std::mem::take(entry)) {
+        if !goes_on && !enter(repl, &std::mem::take(entry)) {
             return false;
         }
-        if !goes_on && session.front_end().context.is_cancelled() && is_interactive() {
+        if !goes_on && repl.front_end().context.is_cancelled() && is_interactive() {
             break;
         }
     }
@@ -138,12 +138,12 @@ fn enter_lines(session: &mut Session, entry: &mut String, lines: &str) -> bool {
 }
 
 /// Over a pipe.
-fn follow(session: &mut Session) -> io::Result<()> {
+fn follow(repl: &mut Repl) -> io::Result<()> {
     let (mut input, mut entry) = (io::stdin().lock(), String::new());
     loop {
         let mut bytes = Vec::new();
         if input.read_until(b'\n', &mut bytes)? == 0 {
-            enter(session, &entry);
+            enter(repl, &entry);
             return Ok(());
         }
         // Other encodings can be told, and cut into lines, only once all of the input is there.
@@ -152,9 +152,9 @@ fn follow(session: &mut Session) -> io::Result<()> {
         }
         let (lines, encoding) = text::decode(bytes);
         encoding.guess().into_iter().for_each(|guess| {
-            session.front_end().context.report_problem(Problem::guessed_encoding("standard input", guess))
+            repl.front_end().context.report_problem(Problem::guessed_encoding("standard input", guess))
         });
-        if !enter_lines(session, &mut entry, &lines) {
+        if !enter_lines(repl, &mut entry, &lines) {
             return Ok(());
         }
     }
