@@ -22,14 +22,8 @@ impl<'w> Order<'w> {
         Self { world, machine }
     }
 
-    /// The children of the position reached that come before the one of that tag, in order, each with its index.
-    pub fn before(
-        &mut self,
-        game: &mut dyn Game,
-        state: &[u64],
-        children: &Children,
-        tag: u32,
-    ) -> Searched<Vec<(usize, Child)>> {
+    /// The children of the position reached, in order, each with its index in the game's own.
+    pub fn sorted(&mut self, game: &mut dyn Game, state: &[u64], children: &Children) -> Searched<Vec<(usize, Child)>> {
         let mut listed: Vec<(usize, Child)> = children.list.iter().copied().enumerate().collect();
         if let Some(machine) = self.machine.as_mut().filter(|_| listed.len() > 1) {
             let moves = Evaluator::new(self.world, machine, &mut Sealed).moves()?;
@@ -38,7 +32,7 @@ impl<'w> Order<'w> {
             let ranks = children.list.iter().map(rank).collect::<Searched<Vec<usize>>>()?;
             listed.sort_by_key(|&(n, _)| ranks[n]);
         }
-        Ok(listed.into_iter().take_while(|(_, child)| child.tag != tag).collect())
+        Ok(listed)
     }
 
     pub fn follow(&mut self, pick: &Pick) -> Searched<()> {

@@ -111,7 +111,9 @@ impl<'g> Breadth<'g> {
         while let Some(tag) = tags.pop() {
             self.game.expand(&state, false, &mut children)?;
             let mut chosen = children.list.iter().position(|child| child.tag == tag).ok_or(Halt::Unsure)?;
-            for (n, rival) in order.before(self.game, &state, &children, tag)? {
+            for (n, rival) in
+                order.sorted(self.game, &state, &children)?.into_iter().take_while(|(_, child)| child.tag != tag)
+            {
                 if n > chosen
                     && let Some(rest) = self.way_on(children.state(rival), way.len() + 1)?
                 {

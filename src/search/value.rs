@@ -10,12 +10,14 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
 use super::Job;
-use super::game::{Child, Children, Game, Header, Pick, Searched};
+use super::game::{Child, Children, Game, Halt, Header, Pick, Searched};
 use crate::diagnostic::{Code, Problem};
 use crate::grid::Outcome;
 use crate::{budget, limits};
 
 const REPEAT_PROBE: usize = 2000;
+/// In positions. Fewer than the limit on a search's depth, so that no line of a small game can pass that.
+const SMALL_GAME: usize = 10_000;
 const FIRST_MOVES: usize = 3;
 const HISTORY: usize = 1 << 12;
 const PATH_FILTER: usize = 1 << 12;
@@ -26,13 +28,30 @@ pub(super) fn value(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searche
 }
 
 /// The first move, in the order of `moves()`, that gets the value. `None` if the game is over.
+///
+/// A win in one move settles the value at once, while the moves before it might never be refuted. So where the game ahead
+/// is large, the first such win is taken. That depends on the game alone, and so is the same on every engine.
 pub(super) fn best(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched<Option<Pick>> {
     let (root, mut children) = (game.root(), Children::default());
     let mut search = AlphaBeta::new(game, job.done, scored);
     let (value, Some(mut best)) = (search.search_root()?, search.best) else { return Ok(None) };
     search.game.expand(&root, false, &mut children)?;
+    let moves = job.order.sorted(search.game, &root, &children)?;
+    if value == 1
+        && !scored
+        && let Some(win) = first_win(search.game, &root, &children, &moves)?
+    {
+        let is_small = win != moves[0].1.tag
+            && match survey(search.game, &root, SMALL_GAME, usize::MAX) {
+                Err(Halt::Failed(problem)) if !matches!(problem.code(), Code::OutOfBudget | Code::Interrupted) => false,
+                ahead => ahead? == Ahead::Small,
+            };
+        if !is_small {
+            return search.game.pick(&root, win).map(Some);
+        }
+    }
     search.enter(search.key(&root))?;
-    for (_, rival) in job.order.before(search.game, &root, &children, best)? {
+    for (_, rival) in moves.into_iter().take_while(move |(_, child)| child.tag != best) {
         if value == -search.bound()
             || search.child(Header::read(&root).turn, children.state(rival), value - 1, value)? >= value
         {
@@ -44,18 +63,41 @@ pub(super) fn best(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched
     search.game.pick(&root, best).map(Some)
 }
 
-/// Alpha-beta meets a repeat only if its order of moves happens to lead there. A short depth-first look comes first, so
-/// that a small game is an error whatever the order, and a large one that can repeat nearly always is.
-fn look_for_repeats(game: &mut dyn Game, root: &[u64]) -> Searched<()> {
+/// The tag of the first move after which its mover has won.
+fn first_win(
+    game: &mut dyn Game,
+    root: &[u64],
+    children: &Children,
+    moves: &[(usize, Child)],
+) -> Searched<Option<u32>> {
+    let (won, mut replies) = (Some(Outcome::Won(Header::read(root).turn)), Children::default());
+    for &(_, child) in moves {
+        if game.expand(children.state(child), false, &mut replies)? == won {
+            return Ok(Some(child.tag));
+        }
+    }
+    Ok(None)
+}
+
+#[derive(PartialEq)]
+enum Ahead {
+    Small,
+    Repeats,
+    Large,
+}
+
+/// Looks depth first at the positions that can be reached, until it has seen `most`, or has `most_waiting` to come back to.
+fn survey(game: &mut dyn Game, root: &[u64], most: usize, most_waiting: usize) -> Searched<Ahead> {
     // Each position met, and whether it is on the line being followed. A state is stacked again to mark its end.
     let (mut met, mut children) = (HashMap::<Vec<u64>, bool>::default(), Children::default());
     let mut pending = vec![(root.to_vec(), false)];
-    while let Some((state, ended)) =
-        pending.pop().filter(|_| met.len() < REPEAT_PROBE && pending.len() < 64 * REPEAT_PROBE)
-    {
+    while let Some((state, ended)) = pending.pop() {
+        if met.len() >= most || pending.len() >= most_waiting {
+            return Ok(Ahead::Large);
+        }
         match met.get_mut(&state) {
             Some(on_line) if ended => *on_line = false,
-            Some(true) => return Err(repeats().into()),
+            Some(true) => return Ok(Ahead::Repeats),
             Some(false) => {}
             None => {
                 game.expand(&state, false, &mut children)?;
@@ -65,7 +107,7 @@ fn look_for_repeats(game: &mut dyn Game, root: &[u64]) -> Searched<()> {
             }
         }
     }
-    Ok(())
+    Ok(Ahead::Small)
 }
 
 fn repeats() -> Problem {
@@ -162,7 +204,11 @@ impl<'s> AlphaBeta<'s> {
 
     fn search_root(&mut self) -> Searched<i64> {
         let root = self.game.root();
-        look_for_repeats(self.game, &root)?;
+        // Alpha-beta meets a repeat only if its order of moves happens to lead there. A short look comes first, so that a
+        // small game is an error whatever the order, and a large one that can repeat nearly always is.
+        if survey(self.game, &root, REPEAT_PROBE, 64 * REPEAT_PROBE)? == Ahead::Repeats {
+            return Err(repeats().into());
+        }
         let value = self.search(&root, -self.bound(), self.bound());
         self.done.store(self.nodes, Relaxed);
         value

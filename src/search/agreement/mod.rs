@@ -174,6 +174,14 @@ fn every_engine_gives_the_first_of_equal_answers() {
         ("use draughts", "short(solve(count(W) == 11))", "a3b4 d6c5 b4d6"),
         ("use tic_tac_toe", "short(best())", "a3"),
         ("use tic_tac_toe; play \"b2\"", "short(best())", "a3"),
+        // A win at once gives way to an earlier win only in a small game.
+        ("use tic_tac_toe; play \"a1 b3 b1 c2 b2 a2\"", "short(best())", "a3"),
+        ("use connect_four; play \"7 1 7 1 7 2\"", "best()", "drop 7"),
+        (
+            "board 1x1; piece X, O; players X, O; state k = 0; rule wait { k += 1 }; rule go { require k == 0; k = -1 }; win when k < 0",
+            "best()",
+            "go",
+        ),
     ];
     for (script, question, first) in cases {
         for isa in [None].into_iter().chain(Isa::available().into_iter().map(Some)) {
