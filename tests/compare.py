@@ -27,7 +27,8 @@ KINDS = {
     "¦flood(Ⓒ, orthogonal, Ⓢ)¦ray(Ⓒ, [Ⓓ], Ⓢ)¦sown()¦(if Ⓑ { Ⓢ } else { Ⓢ })¦cells([Ⓒ, Ⓒ])",
     "Ⓜ": "step Ⓓ¦step Ⓓ x2¦drop Ⓒ¦put X at Ⓒ¦put M at Ⓢ¦clear Ⓢ & X¦change Ⓢ - K to X¦shift Ⓒ to Ⓒ¦push K Ⓓ up to Ⓘ",
     "Ⓧ": "print Ⓘ, Ⓑ¦print Ⓛ, Ⓣ¦print Ⓢ, Ⓒ¦n = Ⓘ % 100¦n += Ⓘ % 9¦b = Ⓑ¦xs = Ⓛ¦xs += [Ⓘ]¦xs[Ⓘ % 2] = Ⓘ¦xs[0] += Ⓘ"
-    '¦ys = xs¦grid[Ⓘ % 2] += [Ⓘ]¦grid[1][0] = Ⓘ¦grid[0] = Ⓛ¦t = Ⓣ¦t = "{t}{Ⓘ}"¦s = Ⓢ¦s -= Ⓒ¦s = s | Ⓒ¦c = Ⓒ'
+    '¦ys = xs¦xs = xs + Ⓛ + Ⓛ¦grid[n] = grid[n] + Ⓛ¦s = s - Ⓢ - Ⓒ¦s = s | Ⓢ | Ⓒ'
+    '¦t = t + Ⓣ + Ⓣ¦grid[Ⓘ % 2] += [Ⓘ]¦grid[1][0] = Ⓘ¦grid[0] = Ⓛ¦t = Ⓣ¦t = "{t}{Ⓘ}"¦s = Ⓢ¦s -= Ⓒ¦s = s | Ⓒ¦c = Ⓒ'
     "¦tally = Ⓘ¦try Ⓜ¦try Ⓜ¦try Ⓜ¦Ⓜ¦why Ⓜ¦try Ⓜ; undo¦show¦expect Ⓑ or Ⓑ¦require Ⓑ or Ⓑ¦expect refused Ⓜ"
     "¦if Ⓑ { Ⓧ } else { Ⓧ }¦for i in Ⓛ { Ⓧ; if Ⓑ { break }; print i }¦for e in Ⓢ { if Ⓑ { continue }; Ⓧ }"
     "¦repeat Ⓘ % 3 { Ⓧ }¦if Ⓑ { var w = 0; while w < 3 and Ⓑ { w += 1; Ⓧ } }¦if Ⓑ { let old = Ⓛ; Ⓧ; print old }",

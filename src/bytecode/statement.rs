@@ -20,7 +20,7 @@ impl Emitter {
             StmtKind::Set(var, value) => this.assign(*var, value),
             StmtKind::SetItem(assignment) => this.set_item(assignment, span),
             StmtKind::Modify(change) => this.modify(change, span),
-            StmtKind::If(choice) => this.choice(choice, |this, block| this.statements(&block.statements)),
+            StmtKind::If(choice) => this.choice(choice, Self::block),
             StmtKind::Discard(expr) => {
                 let to = this.temporary();
                 this.typed_to(expr, to);
@@ -72,9 +72,16 @@ impl Emitter {
         self.statement = outer;
     }
 
+    fn block(&mut self, block: &Block) {
+        self.statements(&block.statements);
+        if let Some(last) = block.statements.last() {
+            block.holders.iter().for_each(|&var| self.emit(Op::Drop { value: self.reference(var) }, last.span));
+        }
+    }
+
     fn loop_body(&mut self, body: &Block, next: Label, end: Label) {
         self.loops.push(Loop { end, next, sets: self.sets });
-        self.statements(&body.statements);
+        self.block(body);
         self.loops.pop();
     }
 
@@ -198,8 +205,9 @@ impl Emitter {
         }
     }
 
-    fn modify(&mut self, Modify { var, path, how, operand }: &Modify, span: Span) {
-        let (whole, path) = (self.reference(*var), self.path(path, operand));
+    fn modify(&mut self, Modify { var, path, places, how, operand }: &Modify, span: Span) {
+        let (whole, mut path) = (self.reference(*var), self.path(path, operand));
+        path.iter_mut().zip(places).for_each(|(index, &place)| index.1 = place);
         if path.is_empty() && !may_change(*var, operand.effects) {
             return self.apply(*how, whole, operand, |_| ());
         }

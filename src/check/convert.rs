@@ -179,7 +179,7 @@ impl Checker<'_> {
         let all = |exprs: &[Expr]| exprs.iter().map(|expr| self.as_direction(expr)).collect::<Option<Box<[Expr]>>>();
         let block = |block: &Block| {
             let value = block.value.as_ref().map(|value| self.as_direction(value).ok_or(())).transpose().ok()?;
-            Some(Block { statements: block.statements.clone(), value })
+            Some(Block { value, ..block.clone() })
         };
         turned.effects = expr.effects;
         turned.kind = match &expr.kind {

@@ -5,7 +5,7 @@ use super::scope::Binding;
 use crate::diagnostic::{Code, Problem, Span};
 use crate::ir::{
     Action, Block, Command, Effects, Expr, ExprKind, If, Modification, Modify, Operation, SetItem, Stmt, StmtKind,
-    Type, Verb,
+    Type, Var, Verb,
 };
 use crate::syntax::ast::{self, Operator, Statement, StatementKind};
 use crate::syntax::is_name_char;
@@ -258,12 +258,31 @@ impl Checker<'_> {
         }
         let old = (op.is_some() && !path.is_empty()).then(|| self.new_var(ty));
         let value = self.new_value(op, |_| Expr::variable(old.unwrap_or(var), ty, target.span), value, ty, span);
-        let is_target = |expr: &Expr| matches!(expr.kind, ExprKind::Var(same) if Some(same) == if path.is_empty() { Some(var) } else { old });
-        Some(match modification(&value, is_target) {
-            Some((how, operand)) => StmtKind::Modify(Box::new(Modify { var, path, how, operand })),
+        // Where the target is read: for `xs[i] = xs[i] + …`, the span of each item on the right.
+        let read_at = std::cell::Cell::new(Vec::new());
+        let is_target = |expr: &Expr| match old {
+            Some(old) => matches!(expr.kind, ExprKind::Var(same) if same == old),
+            None => self.same_item(expr, var, &path).map(|spans| read_at.set(spans)).is_some(),
+        };
+        Some(match modification(&value, &is_target) {
+            Some((how, operand)) => {
+                let places = if old.is_some() { path.iter().map(|at| at.span).collect() } else { read_at.take() };
+                StmtKind::Modify(Box::new(Modify { var, path, places, how, operand }))
+            }
             None if path.is_empty() => StmtKind::Set(var, Box::new(value)),
             None => StmtKind::SetItem(Box::new(SetItem { var, path, old, value })),
         })
+    }
+
+    /// If an expression is that item of the variable, written the same way and sure to be the same again: each item's span.
+    fn same_item(&self, expr: &Expr, var: Var, path: &[Expr]) -> Option<Vec<Span>> {
+        let Some((last, before)) = path.split_last() else {
+            return matches!(expr.kind, ExprKind::Var(same) if same == var).then(Vec::new);
+        };
+        let [list, at] = expr.args_of(crate::ir::Data::Item)? else { return None };
+        let same =
+            self.sources.text(at.span) == self.sources.text(last.span) && !at.effects.meets(Effects::UNREPEATABLE);
+        Some([self.same_item(list, var, before).filter(|_| same)?, vec![expr.span]].concat())
     }
 
     fn new_value(
@@ -334,7 +353,13 @@ impl Checker<'_> {
     }
 
     fn block(&mut self, block: &ast::Block) -> Block {
-        Block { statements: self.nested(|this| this.statements(&block.statements)), value: None }
+        let first = self.frame.as_ref().map_or(self.scope.globals, |frame| frame.size);
+        let statements = self.nested(|this| this.statements(&block.statements));
+        let is_own = |var: &Var| var.global == self.frame.is_none() && var.slot as usize >= first;
+        let set = statements
+            .iter()
+            .filter_map(|statement| if let StmtKind::Set(var, _) = statement.kind { Some(var) } else { None });
+        Block { holders: set.filter(|var| var.scalar.is_none() && is_own(var)).collect(), statements, value: None }
     }
 
     fn statements(&mut self, statements: &[Statement]) -> Vec<Stmt> {
@@ -369,19 +394,26 @@ impl Checker<'_> {
                     Some(this.fail(problem.help("make its last line the value, or a `return`"), end))
                 }
             };
-            Block { statements, value }
+            Block { statements, value, holders: Vec::new() }
         })
     }
 }
 
 /// How a new value can be made in place from the old one, if that is its first operand.
-fn modification(value: &Expr, is_old: impl Fn(&Expr) -> bool) -> Option<(Modification, Expr)> {
+fn modification(value: &Expr, is_old: &dyn Fn(&Expr) -> bool) -> Option<(Modification, Expr)> {
     if let ExprKind::Template(parts) = &value.kind {
         let rest = parts.split_first().filter(|(first, _)| is_old(first))?.1;
         return Some((Modification::Append, Expr { kind: ExprKind::Template(rest.into()), ..*value }));
     }
     Modification::ALL.into_iter().find_map(|how| match value.args_of(how.builtin())? {
         [first, operand] if is_old(first) => Some((how, operand.clone())),
+        [first, operand] => {
+            // In `t + a + b` the whole of `a + b` is appended, and likewise for sets.
+            let (_, earlier) = modification(first, is_old).filter(|inner| inner.0 == how)?;
+            let joins = if how == Modification::Append { how } else { Modification::Include };
+            let kind = ExprKind::Builtin(joins.builtin(), Box::new([earlier, operand.clone()]));
+            Some((how, Expr { kind, ty: operand.ty, ..*value }))
+        }
         _ => None,
     })
 }

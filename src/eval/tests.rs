@@ -43,6 +43,10 @@ fn a_change_in_place_copies_nothing() {
         "xs[i] = count(xs)",
         "xs += [xs[i]]",
         "rows[1] += [last(rows[1])]",
+        "xs = xs + [i] + [i]",
+        "t = t + \"a\" + \"b\"",
+        "rows[i % 2] = rows[i % 2] + [i]",
+        "if i > 0 { let r = rows[0]; xs[0] = r[0] }; rows[0][i] = 1",
         "rows[0][i] = size(rows[0])",
         "t = \"{t}{t[i]}\"",
     ];

@@ -165,6 +165,8 @@ pub(crate) struct If {
 pub(crate) struct Block {
     pub statements: Vec<Stmt>,
     pub value: Option<Expr>,
+    /// Its own variables that hold values. They are let go at its end, lest they make a change in place copy.
+    pub holders: Vec<Var>,
 }
 
 #[derive(Clone, Debug)]
@@ -206,6 +208,8 @@ pub(crate) struct SetItem {
 pub(crate) struct Modify {
     pub var: Var,
     pub path: Vec<Expr>,
+    /// Where each index that is out of range is shown.
+    pub places: Vec<Span>,
     pub how: Modification,
     pub operand: Expr,
 }
