@@ -2,6 +2,11 @@
 //!
 //! A call pushes a frame here, and not on the native stack. The present frame's words are kept in a slice, which an
 //! instruction that needs the whole machine gives up and takes again.
+//!
+//! Whatever calls out of the loop is marked cold. It need not be rare: the mark keeps the loop's own state in the
+//! processor's registers, and has it saved round those calls only.
+
+use std::hint::cold_path;
 
 use smallvec::SmallVec;
 
@@ -81,9 +86,10 @@ impl<'a> Evaluator<'a> {
                 };
             }
             macro_rules! context {
-                () => {
+                () => {{
+                    cold_path();
                     data::Context { legend: &world.legend, position: &machine.position, budget: &mut machine.budget }
-                };
+                }};
             }
             macro_rules! site {
                 () => {
@@ -94,13 +100,17 @@ impl<'a> Evaluator<'a> {
                 ($result:expr) => {
                     match $result {
                         Ok(done) => done,
-                        Err(error) => break 'run error.into(),
+                        Err(error) => {
+                            cold_path();
+                            break 'run error.into();
+                        }
                     }
                 };
             }
             // For work that needs the whole machine.
             macro_rules! whole {
                 ($work:expr) => {{
+                    cold_path();
                     let result = $work;
                     words = &mut machine.words[frame.base..];
                     result
@@ -190,10 +200,12 @@ impl<'a> Evaluator<'a> {
                 Op::Load { to, word } => word!(to) = word,
                 Op::Copy { to, from } => word!(to) = word!(from),
                 Op::GetGlobal { to, global } => {
-                    whole!(machine.words[frame.base + to as usize] = machine.words[global as usize])
+                    machine.words[frame.base + to as usize] = machine.words[global as usize];
+                    words = &mut machine.words[frame.base..];
                 }
                 Op::SetGlobal { global, from } => {
-                    whole!(machine.words[global as usize] = machine.words[frame.base + from as usize])
+                    machine.words[global as usize] = machine.words[frame.base + from as usize];
+                    words = &mut machine.words[frame.base..];
                 }
                 Op::GetState { to, state } => word!(to) = machine.position.states()[state as usize],
                 Op::Add { to, a, b } => arithmetic!(Add, to, a, word!(b)),
@@ -290,8 +302,8 @@ impl<'a> Evaluator<'a> {
                 Op::Drop { value } => value_mut!(value).replace(Value::Nothing),
                 Op::Box { kind, to, from } => value_mut!(to).replace_with_word(kind, word!(from)),
                 Op::Unbox { to, from } => word!(to) = value!(from).word(),
-                Op::NewList { to } => register!(to).replace(Value::List(Shared::default())),
-                Op::NewText { to } => register!(to).replace(Value::Text(Shared::default())),
+                Op::NewList { to } => whole!(register!(to).replace(Value::List(Shared::default()))),
+                Op::NewText { to } => whole!(register!(to).replace(Value::Text(Shared::default()))),
                 Op::PushWord { kind, list, from } => {
                     let list = check!(unshared(value_mut!(list), &mut machine.budget));
                     check!(list.push_word(kind, word!(from), &mut machine.budget));
@@ -302,6 +314,7 @@ impl<'a> Evaluator<'a> {
                     check!(list.push(item, &mut machine.budget));
                 }
                 Op::Append { to, more } => {
+                    cold_path();
                     let mut whole = std::mem::take(value_mut!(to));
                     let done = lists::append(&mut whole, value!(more), &mut machine.budget);
                     value_mut!(to).replace(whole);
@@ -345,21 +358,20 @@ impl<'a> Evaluator<'a> {
                 }
                 Op::SetPath { list, path, from } => {
                     let item = std::mem::take(&mut register!(from));
+                    cold_path();
                     let path = frame.chunk.paths[path as usize].iter().map(|&(at, span)| (word!(at), span));
                     check!(lists::set_path(value_mut!(list), path, item, &mut machine.budget));
                 }
 
-                Op::CoverPiece { piece } => machine.sets.push(Area::Holding(Kinds::of(Piece::unpack(word!(piece))))),
+                Op::CoverPiece { piece } => {
+                    whole!(machine.sets.push(Area::Holding(Kinds::of(Piece::unpack(word!(piece))))))
+                }
                 Op::CoverCell { cell } => {
-                    machine.sets.push(Area::of_cell(&machine.position, Cell::unpack(word!(cell))))
+                    whole!(machine.sets.push(Area::of_cell(&machine.position, Cell::unpack(word!(cell)))))
                 }
-                Op::Cover { value } => {
-                    let area = super::sets::area_of(value!(value), &machine.position);
-                    check!(machine.budget.spend(area.weight()));
-                    machine.sets.push(area);
-                }
+                Op::Cover { value } => check!(whole!(machine.cover(frame, value))),
                 Op::StoreSet { to } => check!(whole!(machine.store_set(frame.base + to as usize))),
-                Op::DropSets { count } => machine.sets.truncate(machine.sets.len() - count as usize),
+                Op::DropSets { count } => whole!(machine.sets.truncate(machine.sets.len() - count as usize)),
                 Op::Include { set } => check!(whole!(machine.change_set(frame, set, true))),
                 Op::Exclude { set } => check!(whole!(machine.change_set(frame, set, false))),
                 Op::InSet { to, cell, set } => {
@@ -427,7 +439,7 @@ impl<'a> Evaluator<'a> {
                     None => return Ok(Exit::Yielded(next as u32)),
                 },
                 Op::Yield => return Ok(Exit::Yielded(next as u32)),
-                Op::Took { holds } => machine.observer.record(site!().span, Branch::Condition(holds)),
+                Op::Took { holds } => whole!(machine.observer.record(site!().span, Branch::Condition(holds))),
 
                 Op::IfShown { target } => {
                     if whole!(machine.shows_refusals()) {
@@ -453,8 +465,9 @@ impl<'a> Evaluator<'a> {
                     top_level!(Err(self.top.required(world, machine, site!().operands[0], reads_board)))
                 }
                 Op::CountWitnesses { to } => word!(to) = machine.observer.witnesses.len() as i64,
-                Op::Witness { value } => machine.observer.witnesses.push((site!().span, value!(value).clone())),
+                Op::Witness { value } => whole!(machine.observer.witnesses.push((site!().span, value!(value).clone()))),
                 Op::DropWitnesses { from, to } => {
+                    cold_path();
                     let witnesses = &mut machine.observer.witnesses;
                     witnesses.drain(word!(from) as usize..to.map_or(witnesses.len(), |to| word!(to) as usize));
                 }

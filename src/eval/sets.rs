@@ -73,6 +73,14 @@ impl Machine {
         }
     }
 
+    /// Pushes the cells that a value stands for.
+    pub(super) fn cover(&mut self, frame: Frame, value: Ref) -> Done<()> {
+        let area = area_of(self.value(frame, value), &self.position);
+        self.budget.spend(area.weight())?;
+        self.sets.push(area);
+        Ok(())
+    }
+
     pub(super) fn store_set(&mut self, at: usize) -> Done<()> {
         let set = match self.pop_set() {
             Area::Shared(set) => set,

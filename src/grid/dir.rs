@@ -35,11 +35,11 @@ impl Dir {
     /// The direction that data means by this word: either case, and `u` and `d` too.
     #[inline]
     pub fn parse(word: &[u8]) -> Option<Self> {
-        // A name has at most five letters, so it is compared as one number.
+        // A name has one to five letters, so it is compared as one number, made with no branch on its length.
         const fn key(name: &[u8]) -> u64 {
-            let (mut key, mut n) = (0, 0);
-            while n < name.len() {
-                key = key << 8 | name[n].to_ascii_lowercase() as u64;
+            let (mut key, mut n) = (name.len() as u64, 0);
+            while n < 5 {
+                key = key << 8 | name[if n < name.len() { n } else { 0 }].to_ascii_lowercase() as u64;
                 n += 1;
             }
             key
@@ -54,7 +54,7 @@ impl Dir {
             }
             known
         };
-        let wanted = Some(word).filter(|word| word.len() <= 5 && word.first() != Some(&0)).map(key)?;
+        let wanted = Some(word).filter(|word| (1..=5).contains(&word.len())).map(key)?;
         let at =
             KNOWN.iter().enumerate().fold(KNOWN.len(), |found, (at, known)| if known.0 == wanted { at } else { found });
         KNOWN.get(at).map(|known| known.1)

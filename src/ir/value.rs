@@ -68,7 +68,10 @@ impl Value {
     #[inline(always)]
     pub fn replace(&mut self, new: Self) {
         match self {
-            Self::Text(_) | Self::Cells(_) | Self::List(_) | Self::Move(_) => drop(std::mem::replace(self, new)),
+            Self::Text(_) | Self::Cells(_) | Self::List(_) | Self::Move(_) => {
+                std::hint::cold_path();
+                drop(std::mem::replace(self, new));
+            }
             _ => std::mem::forget(std::mem::replace(self, new)),
         }
     }
