@@ -34,7 +34,7 @@ impl Emitter {
     fn compare(&mut self, test: Comparison, left: &Expr, right: &Expr, when: bool, Label(target): Label) {
         let (test, a) = (if when { test } else { test.negated() }, self.word_before(left, right.effects));
         let op = match right.as_const().and_then(|value| i32::try_from(value.word()).ok()) {
-            Some(k) => Op::BranchK { test, a, k, target },
+            Some(k) => branch_k(test, a, k, target),
             None => Op::Branch { test, a, b: self.word(right), target },
         };
         self.emit(op, left.span);
@@ -42,7 +42,7 @@ impl Emitter {
 
     pub(super) fn branch_on(&mut self, holds: Reg, when: bool, Label(target): Label, span: Span) {
         let test = if when { Comparison::UNEQUAL } else { Comparison::EQUAL };
-        self.emit(Op::BranchK { test, a: holds, k: 0, target }, span);
+        self.emit(branch_k(test, holds, 0, target), span);
     }
 
     pub(super) fn truth_to(&mut self, condition: &Expr, to: Reg) {
@@ -165,5 +165,13 @@ impl Emitter {
         self.hold(register, operand.ty);
         self.emit(Op::Witness { value: Ref::local(register) }, operand.span);
         Expr::variable(self.as_variable(register, None), operand.ty, operand.span)
+    }
+}
+
+fn branch_k(test: Comparison, a: Reg, k: i32, target: u32) -> Op {
+    match test {
+        Comparison::EQUAL => Op::BranchIs { a, k, target },
+        Comparison::UNEQUAL => Op::BranchIsNot { a, k, target },
+        _ => Op::BranchK { test, a, k, target },
     }
 }

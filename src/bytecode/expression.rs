@@ -188,7 +188,7 @@ impl Emitter {
                 A::Subtract => Op::SubtractK { to, a, k },
                 A::Multiply => Op::MultiplyK { to, a, k },
                 A::Divide => Op::DivideK { to, a, k },
-                A::Remainder => Op::RemainderK { to, a, k },
+                A::Remainder => Op::RemainderK { to, a, k, inverse: (u64::MAX / u64::from(k)).wrapping_add(1) },
             };
         }
         let [a, b] = self.words(operands);

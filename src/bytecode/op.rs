@@ -78,7 +78,8 @@ pub(crate) enum Op {
     SubtractK { to: Reg, a: Reg, k: u32 },
     MultiplyK { to: Reg, a: Reg, k: u32 },
     DivideK { to: Reg, a: Reg, k: u32 },
-    RemainderK { to: Reg, a: Reg, k: u32 },
+        /// `inverse` is `2^64 / k`, rounded up, which gives the remainder of a 32-bit number without a division.
+    RemainderK { to: Reg, a: Reg, k: u32, inverse: u64 },
     Compare { test: Comparison, to: Reg, a: Reg, b: Reg },
     Both { to: Reg, a: Reg, b: Reg },
     Either { to: Reg, a: Reg, b: Reg },
@@ -88,6 +89,9 @@ pub(crate) enum Op {
     Loop { target: u32 },
     Branch { test: Comparison, a: Reg, b: Reg, target: u32 },
     BranchK { test: Comparison, a: Reg, k: i32, target: u32 },
+    /// The commonest of those, since every test of a bool is one.
+    BranchIs { a: Reg, k: i32, target: u32 },
+    BranchIsNot { a: Reg, k: i32, target: u32 },
     // These take the next item and go back, unless there is none.
     NextInt { var: Reg, last: Reg, target: u32 },
     NextWord { var: Reg, list: Ref, cursor: Reg, target: u32 },
@@ -190,6 +194,8 @@ impl Op {
             | Self::Loop { target }
             | Self::Branch { target, .. }
             | Self::BranchK { target, .. }
+            | Self::BranchIs { target, .. }
+            | Self::BranchIsNot { target, .. }
             | Self::NextInt { target, .. }
             | Self::NextWord { target, .. }
             | Self::NextValue { target, .. }

@@ -217,7 +217,10 @@ impl<'a> Evaluator<'a> {
                 Op::SubtractK { to, a, k } => arithmetic!(Subtract, to, a, k),
                 Op::MultiplyK { to, a, k } => arithmetic!(Multiply, to, a, k),
                 Op::DivideK { to, a, k } => arithmetic!(Divide, to, a, k),
-                Op::RemainderK { to, a, k } => arithmetic!(Remainder, to, a, k),
+                Op::RemainderK { to, a, k, inverse } => match u32::try_from(word!(a)) {
+                    Ok(a) => word!(to) = ((u128::from(inverse.wrapping_mul(a.into())) * u128::from(k)) >> 64) as i64,
+                    Err(_) => arithmetic!(Remainder, to, a, k),
+                },
                 Op::Compare { test, to, a, b } => word!(to) = test.holds(word!(a), word!(b)).into(),
                 Op::Both { to, a, b } => word!(to) = word!(a) & word!(b),
                 Op::Either { to, a, b } => word!(to) = word!(a) | word!(b),
@@ -231,6 +234,16 @@ impl<'a> Evaluator<'a> {
                 }
                 Op::BranchK { test, a, k, target } => {
                     if test.holds(word!(a), k.into()) {
+                        next = taken(target);
+                    }
+                }
+                Op::BranchIs { a, k, target } => {
+                    if word!(a) == i64::from(k) {
+                        next = taken(target);
+                    }
+                }
+                Op::BranchIsNot { a, k, target } => {
+                    if word!(a) != i64::from(k) {
                         next = taken(target);
                     }
                 }

@@ -58,3 +58,13 @@ fn a_change_in_place_copies_nothing() {
         assert!(ran.is_ok(), "{body}: {ran:?}");
     }
 }
+
+#[test]
+fn a_remainder_by_a_constant_is_that_by_a_variable() {
+    let mut interpreter =
+        after("let ns = [n + d for n in [0, 1000007, 2147483648, 4294967296, -4294967296] for d in -3..3]");
+    for k in [1_u32, 2, 3, 7, 1_000_007, 1 << 31, u32::MAX] {
+        let same = interpreter.eval(&format!("[n % {k} for n in ns] == [n % k for k in [{k}] for n in ns]"));
+        assert_eq!(same.unwrap().as_bool(), Some(true), "{k}");
+    }
+}
