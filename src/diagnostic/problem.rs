@@ -128,6 +128,11 @@ impl Problem {
         self.0.span
     }
 
+    /// Whether the run was stopped by its budget or its user, and not by anything that it did.
+    pub fn is_cut_short(&self) -> bool {
+        matches!(self.code(), Code::OutOfBudget | Code::Interrupted)
+    }
+
     pub fn is_error(&self) -> bool {
         self.0.severity == Severity::Error
     }

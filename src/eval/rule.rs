@@ -4,7 +4,7 @@ use super::dispatch::Exit;
 use super::{Eval, Evaluator, Frame, Stop};
 use crate::budget::Budget;
 use crate::bytecode::{Chunk, Entry};
-use crate::diagnostic::{Code, Problem};
+use crate::diagnostic::Problem;
 use crate::ir::{Move, Rule, Value};
 use crate::world::Routine;
 
@@ -136,7 +136,7 @@ impl<'a> Evaluator<'a> {
 
     #[cold]
     fn while_trying(&self, rule: &Rule, frame: Frame, problem: Problem) -> Problem {
-        if matches!(problem.code(), Code::OutOfBudget | Code::Interrupted) {
+        if problem.is_cut_short() {
             return problem;
         }
         problem.note(format!("while trying `{}`", self.move_in(rule, frame).command(&self.world.legend)))

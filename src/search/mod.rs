@@ -196,7 +196,7 @@ impl Search<'_, '_> {
         let done = done.load(Relaxed);
         self.stats = Some(Stats { question, unit, done, time: start.elapsed(), path, bytes });
         result.map_err(|halt| match halt {
-            Halt::Failed(problem) if matches!(problem.code(), Code::OutOfBudget | Code::Interrupted) => {
+            Halt::Failed(problem) if problem.is_cut_short() => {
                 problem.note(format!("`{question}` had got to {done} {unit}, and has no answer")).into()
             }
             Halt::Failed(problem) => problem.into(),

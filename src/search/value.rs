@@ -16,7 +16,7 @@ use crate::grid::Outcome;
 use crate::{budget, limits};
 
 const REPEAT_PROBE: usize = 2000;
-/// In positions. Fewer than the limit on a search's depth, so that no line of a small game can pass that.
+/// A small game has fewer positions than this, and so no line that passes the limit on a search's depth.
 const SMALL_GAME: usize = 10_000;
 const FIRST_MOVES: usize = 3;
 const HISTORY: usize = 1 << 12;
@@ -43,7 +43,7 @@ pub(super) fn best(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched
     {
         let is_small = win != moves[0].1.tag
             && match survey(search.game, &root, SMALL_GAME, usize::MAX) {
-                Err(Halt::Failed(problem)) if !matches!(problem.code(), Code::OutOfBudget | Code::Interrupted) => false,
+                Err(Halt::Failed(problem)) if !problem.is_cut_short() => false,
                 ahead => ahead? == Ahead::Small,
             };
         if !is_small {
