@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
-use super::{Outcome, Status, files};
+use super::{Outcome, Status, files, walk};
 use crate::diagnostic::{Code, Problem, Source, Sources};
 use crate::format;
 use crate::text::{self, Encoding};
@@ -12,7 +12,7 @@ pub(super) fn fmt(context: &Context, paths: &[PathBuf], check: bool) -> Outcome 
     let here = [PathBuf::from(".")];
     let mut scripts = Vec::new();
     for path in if paths.is_empty() { &here[..] } else { paths } {
-        scripts.extend(if files::is_standard_input(path) { vec![path.clone()] } else { files::scripts_under(path)? });
+        scripts.extend(if files::is_standard_input(path) { vec![path.clone()] } else { walk::scripts_under(path)? });
     }
     context.catch_signals(super::signals::Policy::Piped);
     let one = |path: &PathBuf| {

@@ -18,6 +18,7 @@ mod repl;
 mod run;
 mod signals;
 mod test;
+mod walk;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::answer::TOKEN_TYPES;
 use super::lines::{Lines, Unit, path_of, uri_of};
-use crate::cli::files;
+use crate::cli::{files, walk};
 use crate::editor::{File, Place, Workspace};
 use crate::{library, text};
 
@@ -144,10 +144,10 @@ impl Session {
     /// The scripts that might use a document: those of its workspace, or else those beside it.
     pub fn neighbours(&self, path: &Path) -> Vec<PathBuf> {
         match self.roots.iter().find(|root| path.starts_with(root)) {
-            Some(root) => files::each_file(root).flatten().filter(|file| files::is_script(file)).collect(),
+            Some(root) => walk::each_file(root).flatten().filter(|file| walk::is_script(file)).collect(),
             None => {
                 let beside = std::fs::read_dir(path.with_file_name("")).into_iter().flatten().flatten();
-                beside.map(|entry| entry.path()).filter(|file| files::is_script(file)).collect()
+                beside.map(|entry| entry.path()).filter(|file| walk::is_script(file)).collect()
             }
         }
     }

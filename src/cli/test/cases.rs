@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::{files, usage};
+use crate::cli::{usage, walk};
 use crate::diagnostic::Problem;
 
 /// A jury writes `.ans`. Beside one, `.out` is only what some program printed.
@@ -16,7 +16,7 @@ pub(super) struct JudgeCase {
 }
 
 pub(super) fn find(root: &Path) -> Result<Vec<JudgeCase>, Problem> {
-    let files = files::walk(root)?;
+    let files = walk::walk(root)?;
     let is_plain = |file: &Path| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in"));
     let mut cases: Vec<JudgeCase> =
         files.iter().filter_map(|file| case(file, is_plain(file) || !root.is_dir())).collect();

@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use super::args::TestArgs;
 use super::context::Context;
-use super::{Outcome, Status, files, usage};
+use super::{Outcome, Status, files, usage, walk};
 use crate::diagnostic::{Diagnostic, Problem, Sources};
 use crate::run::Coverage;
 use crate::search::thread_count;
@@ -88,7 +88,7 @@ pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
     } else {
         let here = [PathBuf::from(".")];
         let paths = if args.paths.is_empty() { &here[..] } else { &args.paths };
-        let mut scripts = paths.iter().map(|path| files::scripts_under(path)).collect::<Result<Vec<_>, _>>()?.concat();
+        let mut scripts = paths.iter().map(|path| walk::scripts_under(path)).collect::<Result<Vec<_>, _>>()?.concat();
         let mut seen = std::collections::HashSet::new();
         scripts.retain(|script| seen.insert(script.canonicalize().unwrap_or_else(|_| script.clone())));
         trial::check_settings(context, scripts.iter().map(PathBuf::as_path))?;
