@@ -18,7 +18,8 @@ Examples:
   lagno test                                   run every test under this folder
   lagno explain no_flips                       read about a diagnostic
 
-Exit status: 0 success; 1 the script ran and failed; 2 it could not start.";
+Exit status: 0 success; 1 the script ran and failed; 2 it could not start.
+Ctrl-C, and a closed pipe that cuts a script off, end it by their signals.";
 
 /// A small language for games and puzzles on a grid. With no arguments, opens the REPL.
 #[derive(Parser)]

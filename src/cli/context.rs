@@ -22,11 +22,13 @@ pub(super) struct Context {
     pub cancel: Arc<AtomicBool>,
     /// Standard output could not be written, and that has been said.
     lost_output: AtomicBool,
+    /// Standard output is a pipe that has been closed.
+    no_reader: AtomicBool,
 }
 
 impl Context {
     pub fn new(global: Global) -> Self {
-        Self { global, cancel: Arc::default(), lost_output: AtomicBool::new(false) }
+        Self { global, cancel: Arc::default(), lost_output: AtomicBool::new(false), no_reader: AtomicBool::new(false) }
     }
 
     pub fn catch_signals(&self, policy: Policy) {
@@ -97,14 +99,22 @@ impl Context {
     pub fn write(&self, bytes: &[u8]) -> Status {
         let mut out = io::stdout().lock();
         match out.write_all(bytes).and_then(|()| out.flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Ok(()) => Status::Success,
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.no_reader.store(true, Relaxed);
+                Status::Success
+            }
+            Err(error) => {
                 if !self.lost_output.swap(true, Relaxed) {
                     self.report_problem(Problem::unwritable("standard output", &error));
                 }
                 Status::Failure
             }
-            _ => Status::Success,
         }
+    }
+
+    pub fn has_no_reader(&self) -> bool {
+        self.no_reader.load(Relaxed)
     }
 
     pub fn has_lost_output(&self) -> bool {

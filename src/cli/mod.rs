@@ -3,6 +3,7 @@
 mod args;
 mod assess;
 mod check;
+mod children;
 mod console;
 mod context;
 mod files;

@@ -9,7 +9,7 @@ use clap::CommandFactory;
 use super::args::{Cli, RunArgs};
 use super::console::{Console, Input, Output};
 use super::context::Context;
-use super::signals::Policy;
+use super::signals::{self, Policy};
 use super::{Outcome, Status, files, to_stderr, usage};
 use crate::check::Role;
 use crate::diagnostic::{Problem, Source, SourceId, Span};
@@ -56,6 +56,10 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     let closed = audience.output.borrow().closed;
     let mut status = match &ran {
         Err(error) if !(closed && error.first().code() == "unwritable") => context.report_error(error),
+        _ if closed => {
+            signals::note_closed_pipe();
+            Status::Failure
+        }
         _ => Status::Success,
     };
     problems.extend(

@@ -1,26 +1,33 @@
 //! Ctrl-C, and the signals that end the process: none may leave a child running or a file half written.
 //!
 //! A signal first asks the run to stop, so that it can say how far it got and write its reports. The process then ends
-//! as that signal would have ended it. If the run does not stop, it is ended from here.
+//! as that signal would have ended it, which is how a shell knows to leave its loop. If the run does not stop, it is
+//! ended from here.
 
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+
+#[cfg(unix)]
+use signal_hook::consts::{SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
+
+#[cfg(not(unix))]
+const SIGINT: i32 = 2;
+#[cfg(not(unix))]
+const SIGPIPE: i32 = 13;
 
 /// The signal that is to end the process, or 0.
 static FATAL: AtomicI32 = AtomicI32::new(0);
 /// Held for reading by work that must not be cut short.
 static CRITICAL: RwLock<()> = RwLock::new(());
-/// The process groups of the programs under test.
-static CHILDREN: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
 /// What a signal means to a subcommand.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Policy {
     /// A run that has reports to write. A second Ctrl-C ends it at once.
     Batch,
-    /// A REPL over a pipe, which has none.
+    /// One that has none, such as a REPL over a pipe. The first Ctrl-C ends it.
     Piped,
-    /// A REPL at a terminal, where an impatient second Ctrl-C must not cost the entries.
+    /// A REPL at a terminal, where Ctrl-C cancels one entry and must not cost the others.
     Terminal,
 }
 
@@ -29,38 +36,36 @@ pub(super) fn critical() -> RwLockReadGuard<'static, ()> {
     CRITICAL.read().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn children() -> MutexGuard<'static, Vec<u32>> {
-    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Ends a program and all that it started.
-pub(super) fn kill_group(leader: u32) {
-    #[cfg(unix)]
-    if let Some(leader) = rustix::process::Pid::from_raw(leader as i32) {
-        _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
-    }
-    _ = leader;
+/// Notes that a script was cut off because nobody reads its output. It has not passed, so `SIGPIPE` is to end us.
+pub(super) fn note_closed_pipe() {
+    _ = FATAL.compare_exchange(0, SIGPIPE, SeqCst, SeqCst);
 }
 
 /// Ends the process, if a signal has asked for that.
 pub(super) fn obey() {
-    if FATAL.load(Relaxed) != 0 {
+    if FATAL.load(SeqCst) != 0 {
         end();
     }
 }
 
 fn end() -> ! {
     let _no_more = CRITICAL.write();
-    children().iter().copied().for_each(kill_group);
+    super::children::end_all();
+    let signal = FATAL.load(SeqCst);
     #[cfg(unix)]
-    if FATAL.load(Relaxed) != 0 {
-        _ = signal_hook::low_level::emulate_default_handler(FATAL.load(Relaxed));
+    {
+        _ = signal_hook::low_level::emulate_default_handler(signal);
     }
-    std::process::exit(130)
+    std::process::exit(128 + signal)
 }
 
 fn interrupt(cancel: &AtomicBool, policy: Policy) {
-    if cancel.swap(true, Relaxed) && policy != Policy::Terminal {
+    if policy == Policy::Terminal {
+        cancel.store(true, SeqCst);
+        return;
+    }
+    FATAL.store(SIGINT, SeqCst);
+    if policy == Policy::Piped || cancel.swap(true, SeqCst) {
         end();
     }
 }
@@ -69,7 +74,6 @@ fn interrupt(cancel: &AtomicBool, policy: Policy) {
 #[cfg(unix)]
 pub(super) fn catch(cancel: Arc<AtomicBool>, policy: Policy) {
     use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     const GRACE: std::time::Duration = std::time::Duration::from_secs(3);
 
     let wanted = [SIGTERM, SIGHUP, SIGQUIT].into_iter().filter(|&signal| !is_ignored(signal)).chain([SIGINT]);
@@ -81,8 +85,8 @@ pub(super) fn catch(cancel: Arc<AtomicBool>, policy: Policy) {
                 interrupt(&cancel, policy);
                 continue;
             }
-            FATAL.store(signal, Relaxed);
-            cancel.store(true, Relaxed);
+            FATAL.store(signal, SeqCst);
+            cancel.store(true, SeqCst);
             if policy == Policy::Batch {
                 std::thread::sleep(GRACE);
             }

@@ -90,7 +90,38 @@ fn a_used_file_is_found_beside_its_user_and_keeps_its_tests_to_itself() {
 #[test]
 fn a_closed_pipe_ends_quietly_and_a_script_can_be_a_program() {
     let folder = Folder::new().with("a.grid", "#!/usr/bin/env lagno\nwhile true { print 1 }");
-    assert_eq!(folder.shell("chmod +x a.grid; { ./a.grid; echo $? >&2; } | head -n 1").prints("1\n").err, "0\n");
+    assert_eq!(folder.shell("chmod +x a.grid; { ./a.grid; echo $? >&2; } | head -n 1").prints("1\n").err, "141\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_repl_that_is_cut_off_has_not_passed() {
+    for entry in ["print 1", "1", ":help"] {
+        let line = format!("yes '{entry}' 2> /dev/null | {{ lagno repl; echo $? > status; }} | head -n 1");
+        let folder = Folder::new();
+        folder.shell(&line);
+        assert_eq!(folder.read("status"), "141\n", "{entry}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn one_ctrl_c_ends_a_run_by_its_signal() {
+    use std::io::{Read, Write};
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Stdio;
+
+    for args in [&["-e", "print read_line(); print read_int()"][..], &["repl"], &["play", "--no-open"]] {
+        let folder = Folder::new();
+        let mut command = folder.command(crate::folder::LAGNO);
+        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut run = command.spawn().unwrap();
+        let mut input = run.stdin.take().unwrap();
+        input.write_all(b"print 1\n").unwrap();
+        run.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        folder.shell(&format!("kill -INT {}", run.id())).exits(0);
+        assert_eq!(run.wait().unwrap().signal(), Some(signal_hook::consts::SIGINT), "{args:?}");
+    }
 }
 
 #[test]

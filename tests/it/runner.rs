@@ -147,7 +147,7 @@ fn a_signal_ends_the_program_under_test_and_still_leaves_a_report() {
     // Under `nohup` a child would inherit an ignored SIGHUP. One that is caught goes back to its default.
     let acts_as_usual = std::sync::Arc::new(true.into());
     signal_hook::flag::register_conditional_default(signal_hook::consts::SIGHUP, acts_as_usual).unwrap();
-    for (signal, status) in [("TERM", "143"), ("HUP", "129"), ("INT", "1")] {
+    for (signal, status) in [("TERM", "143"), ("HUP", "129"), ("INT", "130")] {
         let folder = Folder::new().with("a.grid", "print 1");
         let against = "sh -c 'echo $$ > pid; mv pid began; exec sleep 60'";
         let mut run = folder.command(crate::folder::LAGNO);
@@ -161,6 +161,48 @@ fn a_signal_ends_the_program_under_test_and_still_leaves_a_report() {
         folder.shell("ls -A").prints("a.grid\nbegan\nreport.xml\n");
         assert!(folder.read("report.xml").contains("failures=\"1\""));
     }
+}
+
+/// Leaves two processes in sessions of their own, one a child of the other, and then does what its argument says.
+#[cfg(target_os = "linux")]
+const ESCAPES: &str = r#"read n
+$2 setsid sh -c "setsid sleep 60 & echo \$\$ \$! > tmp$n; mv tmp$n strays$n; wait" > /dev/null 2>&1 &
+until test -e strays$n; do sleep 0.02; done
+eval "$1"
+"#;
+
+#[cfg(target_os = "linux")]
+#[test]
+fn nothing_that_a_program_started_outlives_it() {
+    for (then, timeout) in [("sleep 60", "2"), ("echo 1", "60"), ("kill -TERM $PPID; sleep 60", "60")] {
+        for wrapper in ["", "env -i"] {
+            let folder = Folder::new().with("p.sh", ESCAPES).with("c/1.in", "1\n").with("c/1.out", "1");
+            let against = format!("sh p.sh '{then}' '{wrapper}'");
+            folder.run(&["test", "--cases", "c", "--against", &against, "--timeout", timeout]);
+            for stray in folder.read("strays1").split_whitespace() {
+                folder.shell(&format!("kill -0 {stray}")).exits(1);
+            }
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_end_of_one_program_spares_what_is_not_its_own() {
+    // The second waits for the first's strays to go, while an orphan of its own lives on.
+    let program = r#"read n
+if test $n = 1; then until test -e own; do sleep 0.02; done; echo 1 | sh escapes.sh 'echo 1'; exit; fi
+(setsid sleep 60 > /dev/null 2>&1 & echo $! > own)
+until test -e strays1; do sleep 0.02; done
+for stray in $(cat strays1); do while kill -0 $stray; do sleep 0.02; done; done
+kill -0 $(cat own) && echo 2"#;
+    let folder = Folder::new().with("escapes.sh", ESCAPES).with("p.sh", program);
+    let folder = folder.with("c/1.in", "1\n").with("c/1.out", "1").with("c/2.in", "2\n").with("c/2.out", "2");
+    let line =
+        "sleep 60 > /dev/null 2>&1 & echo $! > stranger; exec lagno test --cases c --against 'sh p.sh' --threads 2";
+    folder.shell(line).tallies(2, 0);
+    folder.shell("kill $(cat stranger)").exits(0);
+    folder.shell("kill -0 $(cat own)").exits(1);
 }
 
 #[test]

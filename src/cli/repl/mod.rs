@@ -15,7 +15,7 @@ use rustyline::{CompletionType, Config, Editor};
 
 use super::console::{Console, Input};
 use super::context::Context;
-use super::signals::Policy;
+use super::signals::{self, Policy};
 use super::{Outcome, Status, usage};
 use crate::diagnostic::Problem;
 use crate::search::Effort;
@@ -57,6 +57,9 @@ pub(super) fn repl(
         (false, _) => follow(&mut repl),
     }
     .map_err(|error| Problem::unreadable("standard input", &error))?;
+    if repl.front_end().output.borrow().closed || context.has_no_reader() {
+        signals::note_closed_pipe();
+    }
     Ok(if context.has_lost_output() { Status::Failure } else { Status::Success })
 }
 
@@ -69,7 +72,7 @@ fn enter(repl: &mut Repl, entry: &str) -> bool {
     repl.front_end().context.cancel.store(false, Relaxed);
     let (goes_on, console) = (repl.enter(entry), repl.front_end());
     console.flush();
-    goes_on && !console.output.borrow().closed && !console.context.has_lost_output()
+    goes_on && !console.output.borrow().closed && !console.context.has_lost_output() && !console.context.has_no_reader()
 }
 
 /// At a terminal.

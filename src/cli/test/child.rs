@@ -1,12 +1,12 @@
 //! Runs someone's program on an input, and makes sure that it ends.
 
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::cli::signals;
+use crate::cli::children;
 
 /// How long to wait for the last of a program's output once it has gone.
 const GRACE: Duration = Duration::from_millis(500);
@@ -41,13 +41,7 @@ pub(super) fn run(
 ) -> io::Result<Finished> {
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    // A group of its own, so that what it starts can be ended with it.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut child = {
-        let _recorded = signals::critical();
-        command.spawn().inspect(|child| signals::children().push(child.id()))?
-    };
+    let mut child = children::start(&mut command)?;
     if let Some(mut stdin) = child.stdin.take() {
         // A program need not read all of its input.
         thread::spawn(move || _ = stdin.write_all(&input));
@@ -68,7 +62,7 @@ pub(super) fn run(
         }
     };
     let time = start.elapsed();
-    kill(&mut child);
+    children::end(&mut child);
     let gone = Instant::now();
     while streams.iter().any(|stream| !stream.reader.is_finished()) && gone.elapsed() < GRACE {
         thread::sleep(Duration::from_micros(200));
@@ -77,13 +71,6 @@ pub(super) fn run(
     let [output, errors] =
         streams.map(|stream| stream.bytes.lock().map(|mut bytes| std::mem::take(&mut *bytes)).unwrap_or_default());
     Ok(Finished { time, end, output, errors })
-}
-
-fn kill(child: &mut Child) {
-    signals::kill_group(child.id());
-    signals::children().retain(|&id| id != child.id());
-    _ = child.kill();
-    _ = child.wait();
 }
 
 struct Stream {
