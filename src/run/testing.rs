@@ -1,6 +1,6 @@
 //! `test` blocks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::{Coverage, Shell};
@@ -37,12 +37,12 @@ pub(crate) struct Blessing {
     /// For each diagram met, the board that was found there, and whether the diagram is stale.
     boards: BTreeMap<Span, (String, bool)>,
     /// Diagrams that met different boards, which no one text could match.
-    conflicts: Vec<Span>,
+    conflicts: BTreeSet<Span>,
 }
 
 impl Blessing {
     pub fn new(source: SourceId) -> Self {
-        Self { source, boards: BTreeMap::new(), conflicts: Vec::new() }
+        Self { source, boards: BTreeMap::new(), conflicts: BTreeSet::new() }
     }
 
     /// Notes the board found for a diagram, and says whether rewriting the diagram can make it pass.

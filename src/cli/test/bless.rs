@@ -33,13 +33,18 @@ pub(super) fn diagrams(path: &Path, script: &str, blessing: &Blessing) -> Result
     }
 
     let (mut rewritten, mut changes, mut cursor) = (String::new(), Vec::new(), Cursor::new(&original));
+    let usual_newline = newline_of(&original);
+    let line_starts: Vec<usize> = [0].into_iter().chain(script.match_indices('\n').map(|(at, _)| at + 1)).collect();
     for (span, board) in blessing.rewrites() {
-        let (start, line) = (span.range().start, script[..span.range().start].rsplit('\n').next().unwrap_or(""));
+        let start = span.range().start;
+        let number = line_starts.partition_point(|&line| line <= start);
+        let line = &script[line_starts[number - 1]..start];
         rewritten += cursor.take_to(start);
         let old = cursor.take_to(span.range().end);
         let indent = &line[..line.len() - line.trim_start().len()];
-        rewritten += &literal(old, board, indent, newline_of(if old.contains(['\r', '\n']) { old } else { &original }));
-        changes.push(format!("updated the diagram at {name}:{}", script[..start].matches('\n').count() + 1));
+        let newline = if old.contains(['\r', '\n']) { newline_of(old) } else { usual_newline };
+        rewritten += &literal(old, board, indent, newline);
+        changes.push(format!("updated the diagram at {name}:{number}"));
     }
     rewritten += cursor.rest();
     let bytes = encoding

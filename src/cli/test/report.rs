@@ -1,6 +1,6 @@
 //! What `lagno test` says: a line for each case, the failures, coverage, the tally and JUnit XML.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::time::Duration;
 
@@ -141,11 +141,13 @@ impl<'r> Report<'r> {
             let file = escaped(&suite[0].file);
             xml += &format!("  <testsuite name=\"{file}\" {}>\n", counts(suite));
             // Readers keep one case of each name, so a second could hide the failure of the first.
-            let mut taken = HashSet::new();
+            let (mut taken, mut copies) = (HashSet::new(), HashMap::<String, usize>::new());
             for case in suite {
                 let own = if case.name.is_empty() { file.clone() } else { escaped(&case.name.replace('\n', " ")) };
                 let numbered = |n| if n == 1 { own.clone() } else { format!("{own} ({n})") };
-                let name = (1..).map(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default();
+                let copy = copies.entry(own.clone()).or_default();
+                *copy += 1;
+                let name = (*copy..).map(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default();
                 xml += &format!(
                     "    <testcase classname=\"{file}\" name=\"{name}\" time=\"{:.3}\"",
                     case.time.as_secs_f64()
