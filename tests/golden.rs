@@ -1,5 +1,5 @@
 //! Runs every script in `tests/golden/` and `scripts/` through `lagno test`, each as a test of its own, and compares
-//! the drawn diagnostics with their snapshots. A folder of a script's name holds its judge cases.
+//! the drawn diagnostics with their snapshots.
 //! `BLESS=1 cargo test` rewrites what is stale.
 
 use std::fs;
@@ -60,13 +60,8 @@ fn is_blessing() -> bool {
 }
 
 fn passes(script: &Path) -> Result<(), Failed> {
-    let (mut command, cases) = (lagno(), script.with_extension(""));
-    command.arg("test").arg(script);
-    if cases.is_dir() {
-        command.arg("--cases").arg(cases)
-    } else {
-        command.args(is_blessing().then_some("--bless"))
-    };
+    let mut command = lagno();
+    command.arg("test").arg(script).args(is_blessing().then_some("--bless"));
     let Output { status, stdout, stderr } = command.output()?;
     if status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&[stdout, stderr].concat()).into()) }
 }

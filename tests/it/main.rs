@@ -2,6 +2,7 @@
 
 mod advice;
 mod api;
+mod cases;
 mod data;
 mod docs;
 mod engines;

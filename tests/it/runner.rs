@@ -71,6 +71,29 @@ fn blessing_a_diagram_keeps_every_other_byte() {
 }
 
 #[test]
+fn nothing_stored_is_blessed_away_for_want_of_an_input() {
+    let folder = Folder::new().with("a.grid", "while not at_end() { print read_int() }").with("a.out", "1\n2\n");
+    folder.run(&["test"]).tallies(0, 1).says("there is no a.in").omits("--bless");
+    folder.run(&["test", "--bless"]).tallies(0, 1).says("there is no a.in");
+    assert_eq!(folder.read("a.out"), "1\n2\n");
+    folder.write("a.in", "");
+    folder.run(&["test", "--bless"]).tallies(1, 0).says("updated a.out");
+
+    let script = "board 2x1; piece X\nwhile not at_end() { put X at read_cell() }\nexpect board \"X.\"";
+    let folder = Folder::new().with("a.grid", script);
+    folder.run(&["test", "--bless"]).tallies(0, 1).says("has kept the diagrams");
+    assert_eq!(folder.read("a.grid"), script);
+}
+
+#[test]
+fn each_of_many_diagrams_is_blessed_and_named_by_its_line() {
+    let script = |board: &str| format!("board 2x1; piece X\n{}", format!("  expect board \"{board}\"\n").repeat(3000));
+    let folder = Folder::new().with("a.grid", script("XX"));
+    folder.run(&["test", "--bless"]).tallies(1, 0).says("a.grid:2\n").says("a.grid:3001\n").omits("a.grid:3002");
+    assert_eq!(folder.read("a.grid"), script(".."));
+}
+
+#[test]
 fn a_diagram_that_meets_two_boards_is_not_blessed() {
     let script = "board 2x1; piece X\nfor c in all { put X at c; expect board \"..\" }";
     let folder = Folder::new().with("a.grid", script);

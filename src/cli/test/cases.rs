@@ -1,12 +1,22 @@
-//! A judge's inputs and answers, in the layouts that contests use.
+//! A judge's inputs and answers, in the layouts that contests use. No file that belongs to a case is passed over.
 
+use std::collections::HashSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::listing::Listing;
+use super::naming::{self, ANSWERS, Marked};
 use crate::cli::{usage, walk};
 use crate::diagnostic::Problem;
 
-/// A jury writes `.ans`. Beside one, `.out` is only what some program printed.
-const ANSWERS: [&str; 5] = ["ans", "ANS", "out", "OUT", "a"];
+/// Something in a folder of cases that passes or fails.
+pub(super) enum Entry {
+    Case(JudgeCase),
+    /// An answer with no input.
+    LoneAnswer(PathBuf),
+    /// It may have led to more cases.
+    BrokenLink(PathBuf),
+}
 
 pub(super) struct JudgeCase {
     pub input: PathBuf,
@@ -15,67 +25,179 @@ pub(super) struct JudgeCase {
     pub has_answer: bool,
 }
 
-pub(super) fn find(root: &Path) -> Result<Vec<JudgeCase>, Problem> {
-    let files = walk::walk(root)?;
-    let is_plain = |file: &Path| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in"));
-    let mut cases: Vec<JudgeCase> =
-        files.iter().filter_map(|file| case(file, is_plain(file) || !root.is_dir())).collect();
-    // Beside `1.in`, a file `1` with no answer is more likely a program than an input.
-    if files.iter().any(|file| is_plain(file)) {
-        cases.retain(|case| case.has_answer || is_plain(&case.input));
+impl Entry {
+    /// The file that it is named after.
+    pub fn file(&self) -> &Path {
+        match self {
+            Self::Case(case) => &case.input,
+            Self::LoneAnswer(file) | Self::BrokenLink(file) => file,
+        }
     }
-    if cases.is_empty() {
+
+    pub fn case(&self) -> Option<&JudgeCase> {
+        if let Self::Case(case) = self { Some(case) } else { None }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [self.file()].into_iter().chain(self.case().map(|case| case.answer.as_path()))
+    }
+}
+
+/// What `--cases` names.
+pub(super) fn find(root: &Path) -> Result<Vec<Entry>, Problem> {
+    let entries = among(root, &walk::walk(root)?, &mut Listing::default());
+    if entries.iter().all(|entry| entry.case().is_none()) {
         return Err(usage(format!("there is no .in file under {}", root.display()))
             .note("nor any input named as `01`, `x.in.1` or `input/1.txt` is")
             .help("name the folder that holds the tests"));
     }
-    Ok(cases)
+    Ok(entries)
 }
 
-fn case(input: &Path, is_plain: bool) -> Option<JudgeCase> {
-    let name = input.file_name()?.to_string_lossy();
-    let exists = |path: &&PathBuf| path.symlink_metadata().is_ok();
-    // Everywhere that its answer may be, the best first, and the place for a new one.
-    let (mut places, mut new) = (Vec::new(), None);
-    if let Some((stem, number)) =
-        name.rsplit_once(".in.").filter(|parts| parts.1.starts_with(|c: char| c.is_ascii_digit()))
-    {
-        places.extend(["ans", "out"].map(|kind| input.with_file_name(format!("{stem}.{kind}.{number}"))));
-        new = places.last().cloned();
-    } else if !name.contains('.') {
-        places.push(input.with_extension("a"));
-        new = places.last().filter(|answer| exists(answer) || name.bytes().all(|byte| byte.is_ascii_digit())).cloned();
-    }
-    if name.starts_with("input") {
-        places.push(input.with_file_name(name.replacen("input", "output", 1)));
-        new = new.or(places.last().filter(exists).cloned());
-    }
-    if is_plain {
-        places.splice(..0, ANSWERS.map(|extension| input.with_extension(extension)));
-        new = new.or(Some(input.with_extension("out")));
-    }
-    let is_answer = input.extension().is_some_and(|own| ANSWERS.iter().any(|known| own == *known));
-    if let Some(folder) = answers_folder(input).filter(|_| !is_answer) {
-        let renamed = if name.contains("input") { name.replacen("input", "output", 1) } else { as_output(&name) };
-        new = if folder.is_dir() { None } else { new }.or(Some(folder.join(&renamed)));
-        places.extend([folder.join(renamed), folder.join(&*name)]);
-        places.extend(ANSWERS.map(|extension| folder.join(&*name).with_extension(extension)));
-    }
-    let (new, found) = (new?, places.iter().find(exists));
-    Some(JudgeCase { input: input.into(), has_answer: found.is_some(), answer: found.cloned().unwrap_or(new) })
+/// Pairs the files that were found under `root`, and keeps their order.
+pub(super) fn among(root: &Path, files: &[PathBuf], listing: &mut Listing) -> Vec<Entry> {
+    let has_in_files = files.iter().any(|file| is_in_file(file));
+    let mut finder = Finder { root, listing, has_in_files, answers: HashSet::new(), answer_folders: HashSet::new() };
+    let cases: Vec<Option<JudgeCase>> = files.iter().map(|file| finder.case(file)).collect();
+    let mut entries: Vec<Entry> = files.iter().zip(cases).filter_map(|(file, case)| finder.entry(file, case)).collect();
+    // Several linked folders may lead to one case.
+    let mut seen = HashSet::new();
+    entries.retain(|entry| seen.insert(entry.files().map(walk::place_of).collect::<Vec<_>>()));
+    entries
 }
 
-/// `output`, for a file in `input`.
-fn answers_folder(input: &Path) -> Option<PathBuf> {
-    let folders = [("input", "output"), ("inputs", "outputs"), ("in", "out"), ("Input", "Output")];
-    let folder = input.parent()?;
-    folders.iter().find(|pair| folder.ends_with(pair.0)).map(|pair| folder.with_file_name(pair.1))
+pub(super) fn is_in_file(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in"))
 }
 
-/// `in1.txt` as `out1.txt`, and `1.in` as `1.out`.
-fn as_output(name: &str) -> String {
-    let is_word =
-        |at: &usize| !name[..*at].ends_with(char::is_alphabetic) && !name[at + 2..].starts_with(char::is_alphabetic);
-    let at = name.rmatch_indices("in").map(|(at, _)| at).find(is_word);
-    at.map_or(name.into(), |at| format!("{}out{}", &name[..at], &name[at + 2..]))
+struct Finder<'f> {
+    root: &'f Path,
+    listing: &'f mut Listing,
+    /// Then a file `1` with no answer is more likely a program than an input.
+    has_in_files: bool,
+    /// The files that answer some input.
+    answers: HashSet<PathBuf>,
+    answer_folders: HashSet<PathBuf>,
+}
+
+/// What is known of a file that may be an input.
+#[derive(Default)]
+struct Candidate {
+    /// Everywhere that its answer may be, the best first.
+    places: Vec<PathBuf>,
+    /// The place for a new answer, if it is an input even without one.
+    new_answer: Option<PathBuf>,
+}
+
+impl Finder<'_> {
+    fn case(&mut self, input: &Path) -> Option<JudgeCase> {
+        let name = input.file_name()?.to_string_lossy();
+        let marked = Marked::of(&name);
+        let is_named = !self.root.is_dir();
+        if !is_named && marked.as_ref().is_some_and(|marked| !marked.is_input() && marked.is_extension()) {
+            return None;
+        }
+        let mut candidate = self.by_name(input, &name, marked.as_ref());
+        self.by_folder(input, marked.as_ref(), &mut candidate);
+        if is_named {
+            candidate.places.extend(with_answer_extensions(input));
+            candidate.new_answer.get_or_insert_with(|| input.with_extension("out"));
+        }
+        let found = self.listing.companions(input, &candidate.places);
+        let answer = found.first().cloned().or(candidate.new_answer)?;
+        let has_answer = !found.is_empty();
+        self.answers.extend(found);
+        Some(JudgeCase { input: input.into(), answer, has_answer })
+    }
+
+    /// For an answer beside its input.
+    fn by_name(&self, input: &Path, name: &str, marked: Option<&Marked>) -> Candidate {
+        let mut candidate = Candidate::default();
+        if input.file_name().is_some_and(|name| name.to_str().is_none()) && is_in_file(input) {
+            // Such a name cannot be put together again from its text.
+            candidate.places.extend(with_answer_extensions(input));
+            candidate.new_answer = Some(input.with_extension("out"));
+        } else if let Some(marked) = marked.filter(|marked| marked.is_input()) {
+            candidate.places.extend(marked.answers().into_iter().map(|answer| input.with_file_name(answer)));
+            candidate.new_answer = marked.is_sure().then(|| input.with_file_name(marked.new_answer()));
+        }
+        if naming::is_number(name) && !self.has_in_files {
+            candidate.places.extend(with_answer_extensions(input));
+            candidate.new_answer = Some(input.with_extension("a"));
+        } else if !name.contains('.') {
+            candidate.places.push(input.with_extension("a"));
+        }
+        candidate
+    }
+
+    /// For an input in `input`, whose answer is in `output`.
+    fn by_folder(&mut self, input: &Path, marked: Option<&Marked>, candidate: &mut Candidate) {
+        let Some((same_name, is_there)) = self.mirror(input) else { return };
+        let marked = marked.filter(|marked| marked.is_input());
+        let renamed = marked.map_or(same_name.clone(), |marked| same_name.with_file_name(marked.new_answer()));
+        let answers = marked.map(Marked::answers).unwrap_or_default();
+        candidate.places.extend(answers.into_iter().map(|answer| same_name.with_file_name(answer)));
+        candidate.places.push(same_name.clone());
+        candidate.places.extend(with_answer_extensions(&same_name));
+
+        let is_number = input.file_name().is_some_and(|name| naming::is_number(&name.to_string_lossy()));
+        let stands_alone = is_number || marked.is_some_and(Marked::is_extension);
+        if is_there || !(stands_alone || self.has_in_files) {
+            candidate.new_answer = Some(renamed);
+        }
+    }
+
+    /// The same path through the folder of answers, and whether that folder is there.
+    fn mirror(&mut self, input: &Path) -> Option<(PathBuf, bool)> {
+        let parent = input.parent()?;
+        let root = self.root.strip_prefix(".").unwrap_or(self.root);
+        for folder in parent.ancestors().take_while(|&folder| folder == parent || folder.starts_with(root)) {
+            let Some(name) = naming::answers_folder(&folder.file_name()?.to_string_lossy()) else { continue };
+            let (usual, rest) = (folder.with_file_name(name), input.strip_prefix(folder).ok()?);
+            match self.listing.spellings(&usual).into_iter().find(|answers| answers.is_dir()) {
+                Some(answers) => {
+                    self.answer_folders.insert(answers.clone());
+                    return Some((answers.join(rest), true));
+                }
+                None if folder == parent => return Some((usual.join(rest), false)),
+                None => {}
+            }
+        }
+        None
+    }
+
+    /// Once every input has claimed its answers.
+    fn entry(&mut self, file: &Path, case: Option<JudgeCase>) -> Option<Entry> {
+        match case {
+            _ if self.answers.contains(file) => None,
+            Some(case) if case.has_answer || !self.is_among_answers(file) => Some(Entry::Case(case)),
+            _ if walk::is_broken_link(file) => Some(Entry::BrokenLink(file.into())),
+            _ => self.is_answer(file).then(|| Entry::LoneAnswer(file.into())),
+        }
+    }
+
+    fn is_among_answers(&self, file: &Path) -> bool {
+        file.ancestors().any(|folder| self.answer_folders.contains(folder))
+    }
+
+    fn is_answer(&mut self, file: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let is_polygons = name.to_ascii_lowercase().strip_suffix(".a").is_some_and(naming::is_number);
+        let is_marked = Marked::of(&name).is_some_and(|marked| !marked.is_input() && marked.is_sure());
+        if !(is_polygons || is_marked || self.is_among_answers(file)) {
+            return false;
+        }
+        let is_golden = !self.listing.spellings(&file.with_extension("grid")).is_empty();
+        !is_golden && name != "nohup.out" && !(name == "a.out" && is_binary(file))
+    }
+}
+
+fn with_answer_extensions(input: &Path) -> impl Iterator<Item = PathBuf> {
+    ANSWERS.into_iter().chain(["a"]).map(|extension| input.with_extension(extension))
+}
+
+/// A compiled program has a zero in its first few bytes.
+fn is_binary(file: &Path) -> bool {
+    let mut start = [1; 16];
+    file.is_file() && std::fs::File::open(file).and_then(|mut file| file.read(&mut start)).is_ok() && start.contains(&0)
 }

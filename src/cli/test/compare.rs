@@ -9,9 +9,9 @@ use crate::text;
 
 const MOST_LINES: usize = 60;
 
-/// The text of a file in the one form. `None` if there is no such file.
-pub(super) fn read_if_there(path: &Path) -> Result<Option<String>, Problem> {
-    path.exists().then(|| Ok(text::decode(files::read(path)?).0)).transpose()
+/// The text of a file in the one form.
+pub(super) fn read(path: &Path) -> Result<String, Problem> {
+    Ok(text::decode(files::read(path)?).0)
 }
 
 /// A golden file may lack its final newline, and nothing else.

@@ -1,25 +1,31 @@
-//! `--cases`: a script, or someone's program, on one of a judge's inputs.
+//! A script, or someone's program, on one of a judge's inputs.
 
 use std::time::{Duration, Instant};
 
-use super::cases::JudgeCase;
+use super::cases::{Entry, JudgeCase};
 use super::verdict::{Jury, Kind, Rejection, Verdict};
-use super::{Case, Findings, compare};
+use super::{Case, Failure, Findings, compare, suite};
 use crate::cli::args::TestArgs;
 use crate::cli::files;
 use crate::diagnostic::Problem;
 use crate::text;
 
-pub(super) fn run(jury: &Jury, args: &TestArgs, case: &JudgeCase) -> Findings {
+const NO_INPUT: &str = "this is an answer with no input\nput its input back, or move it out of the folder of cases\n";
+
+pub(super) fn run(jury: &Jury, args: &TestArgs, entry: &Entry) -> Findings {
     let (mut findings, start) = (Findings::default(), Instant::now());
-    let failure = if args.list { None } else { judge(jury, args, case, &mut findings).err() };
-    let failure = failure.map(|Rejection { kind, mut failure }| {
-        if matches!(kind, Kind::Wrong | Kind::Reference(_)) {
-            failure.details += &jury.replay_advice(&case.input);
-        }
-        failure
-    });
-    findings.cases.push(Case { file: files::name_of(&case.input), failure, time: start.elapsed(), ..Case::default() });
+    let failure = match entry {
+        _ if args.list => None,
+        Entry::LoneAnswer(_) => Some(Failure::saying(NO_INPUT.into())),
+        Entry::BrokenLink(link) => Some(suite::broken_link(link).into()),
+        Entry::Case(case) => judge(jury, args, case, &mut findings).err().map(|Rejection { kind, mut failure }| {
+            if matches!(kind, Kind::Wrong | Kind::Reference(_)) {
+                failure.details += &jury.replay_advice(&case.input);
+            }
+            failure
+        }),
+    };
+    findings.cases.push(Case { file: files::name_of(entry.file()), failure, time: start.elapsed(), ..Case::default() });
     findings
 }
 

@@ -5,11 +5,14 @@ mod cases;
 mod child;
 mod compare;
 mod judge;
+mod listing;
+mod naming;
 mod program;
 mod report;
 mod script;
 mod shrink;
 mod stress;
+mod suite;
 mod tools;
 mod trial;
 mod verdict;
@@ -22,14 +25,15 @@ use std::time::Duration;
 
 use super::args::TestArgs;
 use super::context::Context;
-use super::{Outcome, Status, files, usage, walk};
+use super::{Outcome, Status, files, usage};
 use crate::diagnostic::{Diagnostic, Problem, Sources};
 use crate::run::Coverage;
 use crate::search::thread_count;
-use cases::JudgeCase;
+use cases::Entry;
 use program::Program;
 use report::Report;
 use stress::Stress;
+use suite::Suite;
 use tools::{Checker, Generator, Tool, Validator};
 use verdict::Jury;
 
@@ -78,7 +82,7 @@ struct Findings {
 
 pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
     let cases = args.cases.as_deref().map(cases::find).transpose()?;
-    check_junit(args, cases.as_deref().unwrap_or_default())?;
+    check_junit(args, cases.iter().flatten().flat_map(Entry::files))?;
     context.catch_signals(super::signals::Policy::Batch);
     let mut report = Report::new(context, args);
     if cases.is_some() || args.generator.is_some() {
@@ -86,13 +90,7 @@ pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
             return Ok(failed);
         }
     } else {
-        let here = [PathBuf::from(".")];
-        let paths = if args.paths.is_empty() { &here[..] } else { &args.paths };
-        let mut scripts = paths.iter().map(|path| walk::scripts_under(path)).collect::<Result<Vec<_>, _>>()?.concat();
-        let mut seen = std::collections::HashSet::new();
-        scripts.retain(|script| seen.insert(script.canonicalize().unwrap_or_else(|_| script.clone())));
-        trial::check_settings(context, scripts.iter().map(PathBuf::as_path))?;
-        in_parallel(context, &scripts, |path| script::run(context, args, path), &mut report);
+        run_suites(context, args, &mut report)?;
     }
     if let Some(filter) = args.filter.as_ref().filter(|_| report.is_empty() && !context.is_cancelled()) {
         return Err(usage(format!("no case matches `{filter}`")).help("`lagno test --list` names the cases"));
@@ -100,8 +98,33 @@ pub(super) fn test(context: &Context, args: &TestArgs) -> Outcome {
     Ok(report.finish().max(if context.is_cancelled() { Status::Failure } else { Status::Success }))
 }
 
+/// Each script under the paths, and then its cases.
+fn run_suites(context: &Context, args: &TestArgs, report: &mut Report) -> Result<(), Problem> {
+    let here = [PathBuf::from(".")];
+    let suites = suite::find(context, if args.paths.is_empty() { &here } else { &args.paths })?;
+    check_junit(args, suites.iter().flat_map(Suite::files))?;
+    trial::check_settings(context, suites.iter().map(|suite| suite.script.as_path()))?;
+    let mut jobs = Vec::new();
+    for suite in &suites {
+        let cases = suite.cases.iter().filter(|case| is_picked(args, &suite.script) || is_picked(args, case.file()));
+        jobs.push((suite, None));
+        jobs.extend(cases.map(|case| (suite, Some(case))));
+    }
+    let work = |&(suite, case): &(&Suite, Option<&Entry>)| match case {
+        Some(case) => judge::run(&Jury::of_script(context, &suite.script), args, case),
+        None => script::run(context, args, suite),
+    };
+    in_parallel(context, &jobs, work, report);
+    Ok(())
+}
+
+/// Whether `--filter` picks all that is in a file.
+fn is_picked(args: &TestArgs, file: &Path) -> bool {
+    args.filter.as_ref().is_none_or(|filter| files::name_of(file).contains(filter))
+}
+
 /// `--cases`, or else `--gen`.
-fn judge_all(context: &Context, args: &TestArgs, cases: Option<Vec<JudgeCase>>, report: &mut Report) -> Outcome {
+fn judge_all(context: &Context, args: &TestArgs, cases: Option<Vec<Entry>>, report: &mut Report) -> Outcome {
     let program = args.against.as_ref().map(|command| Program::new(context, "--against", command)).transpose()?;
     let needs_script = program.is_none() || cases.is_none() || args.bless || !args.paths.is_empty();
     let flag = if cases.is_none() {
@@ -128,25 +151,22 @@ fn judge_all(context: &Context, args: &TestArgs, cases: Option<Vec<JudgeCase>>, 
         return Ok(Stress { jury, script, generator, program }.run(args, report));
     }
     let mut cases = cases.unwrap_or_default();
-    cases.retain(|case| files::name_of(&case.input).contains(args.filter.as_deref().unwrap_or("")));
+    cases.retain(|case| is_picked(args, case.file()));
     in_parallel(context, &cases, |case| judge::run(jury, args, case), report);
     Ok(Status::Success)
 }
 
 /// The report must not replace anything that the tests are made of.
-fn check_junit(args: &TestArgs, cases: &[JudgeCase]) -> Result<(), Problem> {
+fn check_junit<'a>(args: &TestArgs, mut parts: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
     let Some(junit) = &args.junit else { return Ok(()) };
     let commands = args.against.iter().map(String::as_str).chain(args.tools().filter_map(|tool| tool.to_str()));
     let words: Vec<PathBuf> =
         commands.flat_map(|command| shlex::split(command).unwrap_or_default()).map(Into::into).collect();
-    let mut named = words
-        .iter()
-        .chain(&args.paths)
-        .chain(args.tools())
-        .chain(cases.iter().flat_map(|case| [&case.input, &case.answer]));
+    let mut named = words.iter().chain(&args.paths).chain(args.tools());
+    let is_report = |file: &Path| files::is_same(file, junit);
     let is_tested = |extension: &std::ffi::OsStr| ["in", "out", "ans", "err"].iter().any(|known| extension == *known);
     let is_golden = ["grid", "in"].iter().any(|extension| junit.with_extension(extension).exists());
-    if (junit.is_file() && named.any(|file| files::is_same(file, junit)))
+    if (junit.is_file() && (named.any(|file| is_report(file)) || parts.any(is_report)))
         || junit.extension().is_some_and(|extension| extension == "grid" || (is_tested(extension) && is_golden))
     {
         return Err(usage(format!("--junit would write over {}", junit.display()))

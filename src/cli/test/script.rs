@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::cases::Entry;
+use super::suite::{Goldens, Suite};
 use super::trial::{Run, Trial};
 use super::{Case, Failure, Findings, bless, compare};
 use crate::cli::args::TestArgs;
@@ -9,11 +11,13 @@ use crate::cli::context::Context;
 use crate::cli::files;
 use crate::diagnostic::{Code, Diagnostic, Problem};
 use crate::run::{Coverage, Testing};
+use crate::text;
 
-pub(super) fn run(context: &Context, args: &TestArgs, path: &Path) -> Findings {
+pub(super) fn run(context: &Context, args: &TestArgs, suite: &Suite) -> Findings {
+    let Suite { script: path, goldens, cases } = suite;
     let file = files::name_of(path);
     let filter = args.filter.as_deref().filter(|filter| !file.contains(filter)).unwrap_or("");
-    let mut script = Script { context, args, path, file: &file, filter, findings: Findings::default() };
+    let mut script = Script { context, args, path, goldens, cases, file: &file, filter, findings: Findings::default() };
     if let Err(problem) = script.run() {
         script.findings.cases.push(Case { file: file.clone(), failure: Some(problem.into()), ..Case::default() });
     }
@@ -24,6 +28,8 @@ struct Script<'s> {
     context: &'s Context,
     args: &'s TestArgs,
     path: &'s Path,
+    goldens: &'s Goldens,
+    cases: &'s [Entry],
     file: &'s str,
     /// Empty if every case of the file is wanted.
     filter: &'s str,
@@ -32,7 +38,7 @@ struct Script<'s> {
 
 impl Script<'_> {
     fn run(&mut self) -> Result<(), Problem> {
-        let has_goldens = ["in", "out", "err"].iter().any(|extension| self.path.with_extension(extension).exists());
+        let has_goldens = self.goldens.files().next().is_some();
         // What goes into a golden file must not depend on where the tests are run from.
         let name = if has_goldens || self.args.bless {
             self.path.file_name().unwrap_or_default().to_string_lossy()
@@ -45,6 +51,11 @@ impl Script<'_> {
         if wanted.is_empty() && !self.filter.is_empty() && (trial.can_start() || !trial.text().contains(self.filter)) {
             return Ok(());
         }
+        // Then the top level runs here only for the sake of the tests.
+        let is_left_to_cases = !has_goldens && !self.cases.is_empty();
+        if is_left_to_cases && wanted.is_empty() {
+            return Ok(());
+        }
         let top_counts = self.filter.is_empty() && (has_goldens || wanted.is_empty());
         if self.args.list {
             let names = wanted.into_iter().chain(top_counts.then(String::new));
@@ -52,12 +63,11 @@ impl Script<'_> {
             return Ok(());
         }
 
-        let input = Some(self.path.with_extension("in"))
-            .filter(|input| input.exists())
-            .map(|input| files::read(&input))
-            .transpose()?
-            .unwrap_or_default();
-        let expected_errors = compare::read_if_there(&self.path.with_extension("err"))?;
+        let first_case = self.cases.iter().find_map(Entry::case).filter(|_| is_left_to_cases);
+        let input_file = self.goldens.input.as_deref().or(first_case.map(|case| case.input.as_path()));
+        let input = input_file.map(files::read).transpose()?.unwrap_or_default();
+        let lacks_input = |run: &Run| run.reads_input && input_file.is_none();
+        let expected_errors = self.goldens.errors.as_deref().map(compare::read).transpose()?;
         // A script whose golden is a failed diagram is meant to have one.
         let keeps_diagrams = expected_errors
             .as_ref()
@@ -69,6 +79,12 @@ impl Script<'_> {
             let mut diagnostics = run.diagnostics.iter().chain(testing.cases.iter().flat_map(|case| &case.diagnostics));
             let cut_short = self.context.is_cancelled() || diagnostics.any(is_stop);
             if let Some(blessing) = testing.blessing.filter(|_| !cut_short) {
+                if lacks_input(&run) && blessing.rewrites().next().is_some() {
+                    let details = format!("--bless has kept the diagrams: {}\n", self.no_input());
+                    let failure = Some(Failure::saying(details));
+                    self.findings.cases.push(Case { file: self.file.into(), failure, ..Case::default() });
+                    return Ok(());
+                }
                 self.findings.changes.extend(bless::diagrams(self.path, trial.text(), &blessing)?);
             }
             trial = Trial::new(self.context, self.path, &name)?;
@@ -81,6 +97,7 @@ impl Script<'_> {
         };
         let run = trial.run(input, &mut testing);
         let reached = testing.cases.len();
+        let reached_all = reached >= wanted.len();
         for test in testing.cases {
             let details =
                 if test.output.is_empty() { String::new() } else { compare::section("it printed", &test.output) };
@@ -93,18 +110,31 @@ impl Script<'_> {
         }
         self.findings.coverage = testing.coverage.unwrap_or_default();
 
-        let time = run.time;
-        let failure = self.judge_top_level(run, trial.can_start(), expected_errors)?;
-        if top_counts || failure.is_some() || (self.filter.is_empty() && self.path.with_extension("out").exists()) {
+        let (time, lacks_input, changes) = (run.time, lacks_input(&run), self.findings.changes.len());
+        let failure = match is_left_to_cases {
+            true if reached_all => None,
+            true => Some(Failure { diagnostics: run.diagnostics, details: String::new() }),
+            false => self.judge_top_level(run, trial.can_start(), lacks_input, expected_errors)?,
+        };
+        let has_new_golden = self.findings.changes.len() > changes;
+        if top_counts || failure.is_some() || has_new_golden {
             self.findings.cases.push(Case { file: self.file.into(), name: String::new(), failure, time });
         }
         Ok(())
+    }
+
+    fn no_input(&self) -> String {
+        let input = files::name_of(&self.path.with_extension("in"));
+        text::printable(&format!(
+            "the script reads input, and there is no {input}; if it is to have none, make that empty"
+        ))
     }
 
     fn judge_top_level(
         &mut self,
         run: Run,
         started: bool,
+        lacks_input: bool,
         expected_errors: Option<String>,
     ) -> Result<Option<Failure>, Problem> {
         // Warnings in the file are no sign that anyone meant the script to fail.
@@ -122,17 +152,23 @@ impl Script<'_> {
             return Ok(None);
         }
         let errors: String = run.diagnostics.iter().map(|diagnostic| diagnostic.compact() + "\n").collect();
-        let expected_output = compare::read_if_there(&self.path.with_extension("out"))?;
+        let expected_output = self.goldens.output.as_deref().map(compare::read).transpose()?;
         let objection = objection(
             &run,
             started,
             expected_output.as_deref().unwrap_or(""),
             expected_errors.as_deref().unwrap_or(""),
         );
+        let has_content = [&expected_output, &expected_errors].into_iter().flatten().any(|golden| !golden.is_empty());
+        let no_input = (lacks_input && has_content).then(|| self.no_input());
+        let objection = objection.or(no_input.as_deref());
+        let goldens = [
+            ("out", &self.goldens.output, expected_output, &run.output),
+            ("err", &self.goldens.errors, expected_errors, &errors),
+        ];
         let mut details = String::new();
-        for (extension, expected, actual) in [("out", expected_output, &run.output), ("err", expected_errors, &errors)]
-        {
-            let golden = self.path.with_extension(extension);
+        for (extension, found, expected, actual) in goldens {
+            let golden = found.clone().unwrap_or_else(|| self.path.with_extension(extension));
             let is_due = expected.as_ref().map_or(extension == "out" && !actual.is_empty(), |expected| {
                 !compare::same_as_golden(expected, actual)
             });
@@ -151,8 +187,8 @@ impl Script<'_> {
                 _ => {}
             }
         }
-        Ok((!details.is_empty())
-            .then(|| Failure::saying(details + "if the new result is right, `lagno test --bless` writes it\n")))
+        let advice = no_input.as_deref().unwrap_or("if the new result is right, `lagno test --bless` writes it");
+        Ok((!details.is_empty()).then(|| Failure::saying(format!("{details}{advice}\n"))))
     }
 }
 

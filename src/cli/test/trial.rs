@@ -17,19 +17,23 @@ use crate::{Capture, Diagnostic, Error, Host, Interpreter, Options};
 
 /// Captures like [`Capture`], and lets the script read files.
 #[derive(Default)]
-pub(super) struct Sandbox(pub Capture);
+struct Sandbox {
+    capture: Capture,
+    was_asked_for_input: bool,
+}
 
 impl Host for Sandbox {
     fn print(&mut self, text: &str) -> io::Result<()> {
-        self.0.print(text)
+        self.capture.print(text)
     }
 
     fn warn(&mut self, warning: Diagnostic) {
-        self.0.warn(warning);
+        self.capture.warn(warning);
     }
 
     fn read_input(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
-        self.0.read_input(buffer)
+        self.was_asked_for_input = true;
+        self.capture.read_input(buffer)
     }
 
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
@@ -50,6 +54,8 @@ pub(super) struct Run {
     /// The warnings, then the errors.
     pub diagnostics: Vec<Diagnostic>,
     pub failed: bool,
+    /// It, or one of its tests, asked for standard input.
+    pub reads_input: bool,
     pub time: Duration,
 }
 
@@ -117,7 +123,7 @@ impl Trial {
         interpreter.set_options([&context.global.set, set].concat());
         let (source, warning) =
             (interpreter.sources().next_id(), warning.map(|warning| warning.resolve(interpreter.sources())));
-        interpreter.host_mut().0.warnings.extend(warning);
+        interpreter.host_mut().capture.warnings.extend(warning);
         let program = interpreter.prepare(script, Role::Script);
         Ok(Self { interpreter, program, source })
     }
@@ -155,16 +161,17 @@ impl Trial {
 
     pub fn run(&mut self, input: Vec<u8>, testing: &mut Testing) -> Run {
         let (start, interpreter) = (Instant::now(), &mut self.interpreter);
-        interpreter.host_mut().0.input = input;
+        interpreter.host_mut().capture.input = input;
         let observers = Observers { watcher: None, testing: Some(&mut *testing) };
         let ran = self
             .program
             .as_ref()
             .map_err(Error::clone)
             .and_then(|program| interpreter.finish_with(program, observers, false));
-        let Capture { output, warnings: mut diagnostics, .. } = std::mem::take(&mut interpreter.host_mut().0);
+        let Sandbox { capture, was_asked_for_input: reads_input } = std::mem::take(interpreter.host_mut());
+        let Capture { output, warnings: mut diagnostics, .. } = capture;
         diagnostics.extend(ran.as_ref().err().into_iter().flat_map(|error| error.diagnostics().to_vec()));
         let time = start.elapsed().saturating_sub(testing.cases.iter().map(|case| case.time).sum());
-        Run { output, diagnostics, failed: ran.is_err(), time }
+        Run { output, diagnostics, failed: ran.is_err(), reads_input, time }
     }
 }

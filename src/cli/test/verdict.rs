@@ -66,7 +66,12 @@ pub(super) struct Jury<'j> {
     pub checker: Option<Checker<'j>>,
 }
 
-impl Jury<'_> {
+impl<'j> Jury<'j> {
+    /// One that holds a script to the answers as they stand.
+    pub fn of_script(context: &'j Context, script: &'j Path) -> Self {
+        Self { context, script: Some(script), program: None, validator: None, checker: None }
+    }
+
     pub fn validate(&self, input: &[u8]) -> Verdict {
         self.validator.as_ref().map_or(Ok(()), |validator| validator.validate(input))
     }
