@@ -45,6 +45,7 @@ mod cli;
 mod compile;
 mod diagnostic;
 mod editor;
+mod encoding;
 mod eval;
 mod format;
 mod grid;
@@ -93,7 +94,7 @@ fn scripts() -> Vec<String> {
     while let Some(path) = pending.pop() {
         pending.extend(std::fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
         if path.extension().is_some_and(|extension| extension == "grid") {
-            found.push(text::decode(std::fs::read(path).unwrap()).0);
+            found.push(encoding::decode(std::fs::read(path).unwrap()).0);
         }
     }
     found.sort();

@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Problem, Source, SourceId, Span, tidy};
 use crate::ir::{Declaration, Effects, Expr, Item, Stmt, StmtKind, Test, Var};
 use crate::syntax::Statements;
 use crate::syntax::ast::{self, Statement, StatementKind};
-use crate::{budget, library, limits, text};
+use crate::{budget, encoding, library, limits};
 
 impl Checker<'_> {
     pub(super) fn main_file(&mut self, source: Source) {
@@ -26,10 +26,9 @@ impl Checker<'_> {
             return self.report(problem.at(Span::new(id, 0..0)));
         }
         if let Some(at) = text.find('\0') {
-            let problem = Problem::new(Code::BadCharacter, "this is not a text file: it holds a zero byte");
-            return self.report(
-                problem.at(Span::new(id, at..at + 1)).help("a script is text; `lagno import` reads game files"),
-            );
+            let message = format!("this is not a text file: {}", encoding::ZERO_BYTE);
+            let problem = Problem::new(Code::BadCharacter, message).at(Span::new(id, at..at + 1));
+            return self.report(problem.help("save a script as UTF-8; `lagno import` reads game files"));
         }
         let outer = self.begin_unit();
         let mut statements = Statements::new(id, text);
@@ -158,7 +157,7 @@ impl Checker<'_> {
         limits::USE_DEPTH.check(self.using.len())?;
         limits::USE_COUNT.check(self.files_used)?;
         let bytes = (self.read)(&path).map_err(|error| Problem::unreadable(&name, &error))?;
-        let (text, encoding) = text::decode(bytes);
+        let (text, encoding) = encoding::decode(bytes);
         if let Some(guess) = encoding.guess() {
             self.report(Problem::guessed_encoding(&name, guess).at(span));
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 
 use crate::diagnostic::{Problem, Source};
-use crate::{limits, text};
+use crate::{encoding, limits, text};
 
 const STANDARD_INPUT: &str = "-";
 
@@ -50,7 +50,7 @@ fn read_all(reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
 
 /// A script, and the warning that its encoding was guessed.
 pub(super) fn read_script(path: &Path, name: &str) -> Result<(Source, Option<Problem>), Problem> {
-    let (text, encoding) = text::decode(read(path)?);
+    let (text, encoding) = encoding::decode(read(path)?);
     let warning = encoding.guess().filter(|_| !text.contains('\0')).map(|guess| Problem::guessed_encoding(name, guess));
     Ok((Source::new(name, (!is_standard_input(path)).then(|| path.into()), text), warning))
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::context::Context;
 use super::{Outcome, Status, files, walk};
 use crate::diagnostic::{Code, Problem, Source, Sources};
+use crate::encoding::{self, Encoding};
 use crate::format;
-use crate::text::{self, Encoding};
+use crate::text;
 
 pub(super) fn fmt(context: &Context, paths: &[PathBuf], check: bool) -> Outcome {
     let here = [PathBuf::from(".")];
@@ -28,6 +29,9 @@ fn one_file(context: &Context, path: &Path, check: bool) -> Outcome {
     let (name, bytes) = (files::name_of(path), files::read(path)?);
     let (encoding, mut sources) = (Encoding::of(&bytes), Sources::default());
     let original = encoding.decode(&bytes);
+    if original.contains('\0') {
+        return Err(Problem::unreadable(&name, &std::io::Error::other(encoding::ZERO_BYTE)));
+    }
     let (id, source) = sources.add(Source::new(&name, None, text::normalize(original.to_string())));
     let edits = match format::edits(id, &source.text) {
         Ok(edits) => edits,

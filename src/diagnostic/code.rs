@@ -177,7 +177,7 @@ codes! {
     Repeated "repeated" "Warning: more warnings were counted than shown."
         help "put `try` before a command to skip it silently"
         example "repeat 5 { king move L }";
-    Encoding "encoding" "Warning: a file is not Unicode, so it was read as CP949 or Windows-1252."
+    Encoding "encoding" "Warning: a file is not Unicode, so its encoding was guessed."
         help "save it as UTF-8";
     SameInputs "same_inputs" "Warning: the inputs of a stress test hardly vary, so it shows little."
         help "a command must draw from the seed that it is given: as `{seed}`, or as its last argument; and the ranges must not be too narrow";

@@ -30,6 +30,7 @@ pub(crate) use rename::{references, rename};
 use crate::check::index::{Index, Symbol};
 use crate::check::{Checked, Role};
 use crate::diagnostic::{Diagnostic, Source, SourceId, Span, tidy};
+use crate::encoding::Encoding;
 use crate::{Host, Interpreter, Options, limits, text};
 
 const NO_INPUT: &str = "an editor has none";
@@ -57,7 +58,7 @@ impl Workspace {
 
     /// A file's text as it is written.
     pub fn written(&self, path: &Path) -> Option<Arc<str>> {
-        let saved = || (self.read_saved)(path).ok().map(|bytes| text::Encoding::of(&bytes).decode(&bytes).into());
+        let saved = || (self.read_saved)(path).ok().map(|bytes| Encoding::of(&bytes).decode(&bytes).into());
         self.open.get(&tidy(path)).cloned().or_else(saved)
     }
 

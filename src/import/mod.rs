@@ -16,7 +16,7 @@ mod wthor;
 use std::ops::Range;
 
 use crate::diagnostic::{Code, Problem, Source, SourceId, Span};
-use crate::text;
+use crate::{encoding, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -102,7 +102,8 @@ impl Collection {
         }
         let declared = sokoban::slc::declared_encoding(&bytes).filter(|_| str::from_utf8(&bytes).is_err());
         let (text, encoding) =
-            text::decode(declared.map(|own| own.decode(&bytes).0.as_bytes().into()).unwrap_or(bytes));
+            encoding::decode_text(declared.map(|own| own.decode(&bytes).0.as_bytes().into()).unwrap_or(bytes))
+                .map_err(|error| Problem::unreadable(name, &error))?;
         let text = text.trim_end_matches('\x1a');
         if let Some(kind) = foreign::text(text) {
             return Err(foreign::problem(name, kind));

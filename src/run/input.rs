@@ -13,7 +13,7 @@ use crate::eval::{Args, Eval};
 use crate::grid::{Cell, Dir};
 use crate::ir::{Io, Value, Verbatim};
 use crate::limits;
-use crate::text::{self, Encoding};
+use crate::{encoding, text};
 
 #[derive(Default)]
 pub(crate) struct Input {
@@ -80,13 +80,14 @@ impl Run<'_, '_> {
             // Other encodings can be told, and cut into lines, only once all of the input is there.
             let lines = input.pending[searched..].iter().rposition(|&byte| byte == b'\n').map(|at| searched + at + 1);
             let Some(length) = lines
-                .filter(|&length| Encoding::of(&input.pending[..length]).is_utf8())
+                .filter(|&length| str::from_utf8(&input.pending[..length]).is_ok())
                 .or(input.ended.then_some(input.pending.len()))
             else {
                 continue;
             };
             let rest = input.pending.split_off(length);
-            let (more, encoding) = text::decode(std::mem::replace(&mut input.pending, rest));
+            let decoded = encoding::decode_text(std::mem::replace(&mut input.pending, rest));
+            let (more, encoding) = decoded.map_err(|error| Problem::unreadable("standard input", &error))?;
             self.shell.environment.sources.extend_input(&more);
             if let Some(guess) = encoding.guess() {
                 self.shell.warn(Problem::guessed_encoding("standard input", guess));
@@ -202,7 +203,8 @@ impl Run<'_, '_> {
             .map_err(|error| Problem::unreadable(&name, &error).at(span))?;
         limits::SOURCE_SIZE.check(bytes.len())?;
         self.machine.budget.reserve(2 * bytes.len())?;
-        let (string, encoding) = text::decode(bytes);
+        let (string, encoding) =
+            encoding::decode_text(bytes).map_err(|error| Problem::unreadable(&name, &error).at(span))?;
         if let Some(guess) = encoding.guess().filter(|_| self.shell.admit_warning(span)) {
             self.shell.warn(Problem::guessed_encoding(&name, guess).at(span));
         }

@@ -6,11 +6,8 @@ use crate::folder::{Folder, project};
 pub fn forms(text: &str) -> Vec<Vec<u8>> {
     let utf16 = |order: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(order).collect();
     let crlf = text.replace('\n', "\r\n");
-    let mut forms = vec![
-        utf16(u16::to_le_bytes, &format!("\u{feff}{crlf}")),
-        utf16(u16::to_be_bytes, &format!("\u{feff}{text}")),
-        utf16(u16::to_le_bytes, text),
-    ];
+    let mut forms =
+        vec![utf16(u16::to_le_bytes, &format!("\u{feff}{crlf}")), utf16(u16::to_be_bytes, &format!("\u{feff}{text}"))];
     let plain = [
         format!("\u{feff}{text}"),
         crlf,
@@ -44,8 +41,32 @@ fn input_reads_the_same_in_every_form() {
 }
 
 #[test]
+fn utf16_without_a_mark_is_refused_by_name() {
+    let cause = "UTF-16 with no byte-order mark";
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = "print 1 # 돌\n".encode_utf16().flat_map(order).collect();
+        let folder = Folder::new().with("a.grid", &bytes).with("b.grid", "print 1").with("b.out", &bytes);
+        folder.run(&["a.grid"]).exits(2).says(cause);
+        folder.run(&["-e", "use \"a.grid\""]).exits(2).says(cause);
+        folder.run(&["-e", "print file(\"a.grid\")"]).exits(1).says(cause);
+        folder.feed(&["-e", "print read_line()"], &bytes).exits(1).says(cause);
+        folder.feed(&["repl"], &bytes).says(cause);
+        folder.run(&["import", "a.grid"]).exits(2).says(cause);
+        folder.run(&["fmt", "a.grid"]).exits(2).says(cause);
+        folder.run(&["test", "b.grid"]).says(cause);
+    }
+}
+
+#[test]
 fn a_guessed_encoding_is_named() {
-    Folder::new().with("a.grid", b"print \"\xb5\xb9\"").run(&["a.grid"]).prints("돌\n").says("read as CP949");
+    for (scheme, words, name) in [
+        (encoding_rs::EUC_KR, "입력을 읽는다", "CP949"),
+        (encoding_rs::SHIFT_JIS, "これは短い問題です。", "Shift_JIS"),
+        (encoding_rs::GBK, "检查棋盘规则", "GBK"),
+    ] {
+        let folder = Folder::new().with("a.grid", scheme.encode(&format!("print \"{words}\"")).0);
+        folder.run(&["a.grid"]).prints(&format!("{words}\n")).says(&format!("read as {name}"));
+    }
     Folder::new().feed(&["-e", "print read_word()"], b"d\xe9part\n").prints("départ\n").says("read as Windows-1252");
 }
 

@@ -7,7 +7,8 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::cli::files;
 use crate::diagnostic::{Code, Problem};
-use crate::text::{self, Encoding};
+use crate::encoding::{self, Encoding};
+use crate::text;
 
 pub(super) struct Folder {
     root: PathBuf,
@@ -45,7 +46,7 @@ impl Folder {
     }
 
     pub fn source(&self) -> Result<Option<String>, Problem> {
-        self.script.as_deref().map(|script| Ok(text::decode(files::read(script)?).0)).transpose()
+        self.script.as_deref().map(|script| Ok(encoding::decode(files::read(script)?).0)).transpose()
     }
 
     /// Replaces the script, in its own encoding and with its own line ends, if it still holds the `old` text.

@@ -20,7 +20,7 @@ use super::{Outcome, Status, usage};
 use crate::diagnostic::Problem;
 use crate::search::Effort;
 use crate::syntax;
-use crate::text::{self, Encoding};
+use crate::{encoding, text};
 use assist::Assistant;
 
 type Repl<'c> = crate::repl::Repl<Console<'c>>;
@@ -122,7 +122,7 @@ fn converse_plainly(repl: &mut Repl) -> io::Result<()> {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
         }
-        let lines = text::decode(std::mem::take(&mut bytes)).0;
+        let lines = encoding::decode(std::mem::take(&mut bytes)).0;
         if !lines.ends_with('\n') {
             entry.clear();
             repl.say("");
@@ -159,10 +159,10 @@ fn follow(repl: &mut Repl) -> io::Result<()> {
             return Ok(());
         }
         // Other encodings can be told, and cut into lines, only once all of the input is there.
-        if !Encoding::of(&bytes).is_utf8() {
+        if str::from_utf8(&bytes).is_err() {
             io::Read::read_to_end(&mut input, &mut bytes)?;
         }
-        let (lines, encoding) = text::decode(bytes);
+        let (lines, encoding) = encoding::decode_text(bytes)?;
         encoding.guess().into_iter().for_each(|guess| {
             repl.front_end().context.report_problem(Problem::guessed_encoding("standard input", guess))
         });

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use crate::cli::files;
 use crate::diagnostic::{Code, Problem};
+use crate::encoding::Encoding;
 use crate::run::Blessing;
-use crate::text::{self, Cursor, Encoding, newline_of};
+use crate::text::{self, Cursor, newline_of};
 
 /// Writes a golden file in the encoding and line ending that it had, and says so.
 pub(super) fn golden(path: &Path, content: &str) -> Result<String, Problem> {

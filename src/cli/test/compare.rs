@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use crate::cli::files;
 use crate::diagnostic::Problem;
-use crate::text;
+use crate::{encoding, text};
 
 const MOST_LINES: usize = 60;
 
 /// The text of a file in the one form.
 pub(super) fn read(path: &Path) -> Result<String, Problem> {
-    Ok(text::decode(files::read(path)?).0)
+    let decoded = encoding::decode_text(files::read(path)?);
+    let (content, _) = decoded.map_err(|error| Problem::unreadable(&files::name_of(path), &error))?;
+    Ok(content)
 }
 
 /// A golden file may lack its final newline, and nothing else.
@@ -29,7 +31,13 @@ pub(super) fn same_to_a_judge(expected: &[u8], actual: &[u8]) -> bool {
 
 /// The text, without the white space that a judge ignores.
 pub(super) fn trimmed(bytes: &[u8]) -> String {
-    text::decode(bytes.into()).0.trim_ascii_end().split('\n').map(str::trim_ascii_end).collect::<Vec<_>>().join("\n")
+    encoding::decode(bytes.into())
+        .0
+        .trim_ascii_end()
+        .split('\n')
+        .map(str::trim_ascii_end)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// A line that says where a program's output first departs from the answer.

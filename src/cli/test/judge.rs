@@ -8,7 +8,7 @@ use super::{Case, Failure, Findings, compare, suite};
 use crate::cli::args::TestArgs;
 use crate::cli::files;
 use crate::diagnostic::Problem;
-use crate::text;
+use crate::{encoding, text};
 
 const NO_INPUT: &str = "this is an answer with no input\nput its input back, or move it out of the folder of cases\n";
 
@@ -61,7 +61,7 @@ fn judge(jury: &Jury, args: &TestArgs, case: &JudgeCase, findings: &mut Findings
         let verdict = checker.check(&input, own.as_bytes(), answer.as_deref());
         return verdict.map_err(|rejection| rejection.showing("the script printed", own.as_bytes()));
     }
-    let expected = text::decode(answer.unwrap_or_default()).0;
+    let expected = encoding::decode(answer.unwrap_or_default()).0;
     if compare::same_to_a_judge(expected.as_bytes(), own.as_bytes()) {
         return Ok(());
     }

@@ -13,7 +13,7 @@ use crate::cli::context::Context;
 use crate::cli::{files, usage};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::run::{Choices, Testing};
-use crate::{Options, text};
+use crate::{Options, encoding, text};
 
 const SEED: &str = "{seed}";
 
@@ -60,7 +60,7 @@ impl<'t> Tool<'t> {
 
 /// What a command wrote, for the heading of a verdict.
 fn message(finished: &Finished) -> String {
-    let said = text::decode([&finished.errors[..], &finished.output].concat()).0;
+    let said = encoding::decode([&finished.errors[..], &finished.output].concat()).0;
     if said.trim().is_empty() { "\n".into() } else { format!(": {}", compare::excerpt(said.trim())) }
 }
 

@@ -13,7 +13,7 @@ use crate::cli::context::Context;
 use crate::cli::files;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::run::Coverage;
-use crate::text;
+use crate::{encoding, text};
 
 /// A way to fail. Shrinking keeps to one.
 #[derive(Clone, PartialEq)]
@@ -44,7 +44,7 @@ impl Rejection {
 
     /// Adds a section to the details.
     pub fn showing(mut self, heading: &str, bytes: &[u8]) -> Self {
-        self.failure.details += &compare::section(heading, &text::decode(bytes.into()).0);
+        self.failure.details += &compare::section(heading, &encoding::decode(bytes.into()).0);
         self
     }
 }
@@ -90,12 +90,12 @@ impl<'j> Jury<'j> {
         *time = taken;
         let failed =
             |kind, word: &str| Rejection::new(kind, None, format!("{word}: the program {}\n", program.fate(&end)));
-        let expected = answer.map(|answer| text::decode(answer.into()).0);
+        let expected = answer.map(|answer| encoding::decode(answer.into()).0);
         let is_right = answer
             .into_iter()
             .chain(expected.as_deref().map(str::as_bytes))
             .any(|answer| compare::same_to_a_judge(answer, &output));
-        let (decoded, answer_text) = (text::decode(output.clone()).0, expected.as_deref().unwrap_or(""));
+        let (decoded, answer_text) = (encoding::decode(output.clone()).0, expected.as_deref().unwrap_or(""));
         // Where only the encoding or a special space is wrong, the two would look alike.
         let looks_right =
             !is_right && answer.is_some() && compare::same_to_a_judge(answer_text.as_bytes(), decoded.as_bytes());
