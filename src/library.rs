@@ -14,6 +14,9 @@ pub(crate) const GAMES: &[Game] = games! {
 /// The world of a script that declares none.
 pub(crate) const DEFAULT: &str = "sandbox";
 
+/// The world of a game that has players of its own, and declares no board.
+pub(crate) const BLANK: &str = "board 8x8";
+
 pub(crate) struct Game {
     pub name: &'static str,
     pub source: &'static str,

@@ -20,6 +20,8 @@ pub(crate) struct World {
     pub players: Vec<Player>,
     pub states: Vector<StateVariable>,
     pub functions: Vector<Arc<Routine<Function>>>,
+    /// A replacement is not self-contained where the original was, so the effects of its callers are out of date.
+    pub has_stale_effects: bool,
     /// Indexed by [`crate::ir::Phrase::rule`].
     pub rules: Vector<Arc<Routine<Rule>>>,
     /// How many of them are of each [`Tier`].
@@ -38,6 +40,7 @@ impl Default for World {
     fn default() -> Self {
         let (legend, players, states, functions, rules, endings) = Default::default();
         Self {
+            has_stale_effects: false,
             legend,
             players,
             states,
@@ -103,6 +106,13 @@ pub(crate) struct Ending {
 }
 
 impl World {
+    /// Whether a function neither touches a top-level variable nor can be refused.
+    pub fn is_self_contained(&self, function: u32) -> bool {
+        use crate::ir::Effects as E;
+        let outward = [E::VARIABLES, E::ASSIGNS, E::REQUIRES, E::OPERATES, E::COMMANDS, E::WRITES];
+        let effects = self.functions[function as usize].effects;
+        !self.has_stale_effects && !outward.into_iter().any(|effect| effects.meets(effect))
+    }
     pub fn new_edition(&mut self) {
         static EDITIONS: AtomicU64 = AtomicU64::new(1);
         self.edition = EDITIONS.fetch_add(1, Relaxed);

@@ -14,10 +14,9 @@ const ELSEWHERE: &str = "tests/golden/command_line";
 const PRINTS_ONE: &str = concat!("'", env!("CARGO_BIN_EXE_lagno"), "' one.txt");
 
 /// The codes that no script can cause by itself, each with arguments that do.
-const COMMAND_LINES: [(&str, &[&str]); 8] = [
+const COMMAND_LINES: [(&str, &[&str]); 7] = [
     ("same_inputs", &["test", "one.txt", "--gen", "one.txt", "--runs", "3", "--against", PRINTS_ONE]),
     ("hidden_ending", &["check", "ending.txt"]),
-    ("empty_subset", &["check", "subset.txt"]),
     ("stray_cell", &["check", "cell.txt"]),
     ("usage", &["explain", "no_flip"]),
     ("unwritable", &["-e", "place B at d3", "--svg", "missing/a.svg"]),

@@ -4,7 +4,9 @@ use super::emitter::Emitter;
 use super::expression::later;
 use super::{Op, Ref, Reg, Request};
 use crate::diagnostic::Span;
-use crate::ir::{Arithmetic, Builtin, Comparison, Data, Effects, Expr, ExprKind, Measure, Scalar, Sets, Type, Words};
+use crate::ir::{
+    Arithmetic, Builtin, Comparison, Data, Effects, Expr, ExprKind, Measure, Modification, Scalar, Sets, Type, Words,
+};
 
 impl Emitter {
     /// Whether this call has an instruction of its own, which gives a word.
@@ -16,6 +18,8 @@ impl Emitter {
     }
 
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Expr], call: &Expr, to: Reg) {
+        let ends = super::ends::for_builtin(builtin, args);
+        let args = ends.as_deref().unwrap_or(args);
         let (span, sets) = (call.span, self.sets);
         let operands = [0, 1].map(|n| args.get(n).map_or(span, |arg| arg.span));
         let op = match builtin {
@@ -34,6 +38,10 @@ impl Emitter {
             }
             Builtin::Measure(builtin) => Op::Measure { builtin, to, args: self.typed_arguments(args) },
             Builtin::Data(Data::Item) => return self.item(&args[0], &args[1], call, to),
+            Builtin::Data(Data::Concat) if self.has_last_use(call) || is_fresh(&args[0]) => {
+                self.value_to(&args[0], to);
+                return self.apply(Modification::Append, Ref::local(to), &args[1], |this| this.end_last_uses(call));
+            }
             Builtin::Data(Data::Lookup | Data::Get) => return self.lookup(args, call, to),
             Builtin::Data(Data::Number) => match args[0].kind {
                 ExprKind::Layer(layer) => Op::GetNumber { to, layer, cell: self.word(&args[1]) },
@@ -117,6 +125,12 @@ impl Emitter {
                 Some((Builtin::Sets(Sets::Cells), [inner])) => return this.contains(inner, cell, to),
                 Some((Builtin::Sets(Sets::Empty), _)) => Op::IsVacant { to, cell },
                 Some((Builtin::Sets(Sets::All), _)) => Op::OnBoard { to, cell },
+                Some((Builtin::Sets(Sets::Step), [from, dir])) if !dir.effects.meets(Effects::UNREPEATABLE) => {
+                    this.set(from);
+                    let dir = this.word(dir);
+                    this.sets -= 1;
+                    Op::IsStepAway { to, cell, dir }
+                }
                 Some((Builtin::Sets(Sets::Spread), [from, dirs])) if !dirs.effects.meets(Effects::UNREPEATABLE) => {
                     this.set(from);
                     let dirs = this.value(dirs);
@@ -171,4 +185,9 @@ fn is_plain(index: &Expr) -> bool {
         ExprKind::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, operands) => operands.iter().all(is_plain),
         _ => false,
     }
+}
+
+/// Whether a list or text is likely to have no other owner, so that more can be appended in place.
+fn is_fresh(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Call(..)) || expr.args_of(Data::Concat).is_some()
 }

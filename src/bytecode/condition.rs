@@ -138,6 +138,11 @@ impl Emitter {
                     this.emit(Op::DropWitnesses { from: before, to: Some(of_left) }, span);
                     return this.place(end);
                 }
+                ExprKind::If(block) if let ([], Some(value)) = (&block.arms[..], &block.otherwise.value) => {
+                    this.statements(&block.otherwise.statements);
+                    this.explain(value, to);
+                    return this.let_go(&block.otherwise);
+                }
                 ExprKind::Compare(test, operands) => {
                     ExprKind::Compare(*test, Box::new(operands.each_ref().map(|side| this.witness(side))))
                 }

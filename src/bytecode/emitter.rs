@@ -17,6 +17,9 @@ pub(super) struct Loop {
 
 #[derive(Default)]
 pub(crate) struct Emitter {
+    /// The frame ends with the code, so a result may take the values of its variables.
+    pub(super) in_function: bool,
+    pub(super) last_uses: Vec<super::last_use::LastUse>,
     pub(super) chunk: Chunk,
     /// Whether to record which way each `if` goes.
     pub(super) covering: bool,
@@ -89,7 +92,8 @@ impl Emitter {
     pub fn function(mut self, function: &Function) -> Chunk {
         self.begin(function.frame, false);
         function.parameters.iter().for_each(|&parameter| self.declare(parameter));
-        self.statements(&function.body.statements);
+        self.in_function = true;
+        self.body_statements(&function.body, &function.parameters);
         match &function.body.value {
             Some(value) => self.give(value),
             None if function.result == Type::Nothing => self.emit(Op::Return, function.span),

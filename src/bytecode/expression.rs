@@ -148,7 +148,11 @@ impl Emitter {
             ExprKind::Convert(conversion, operand) => {
                 return self.builtin(conversion.builtin(), std::slice::from_ref(operand), expr, to);
             }
-            ExprKind::Call(function, args) => self.call(*function, args, to),
+            ExprKind::Call(function, args) => {
+                let call = self.call(*function, args, to);
+                self.end_last_uses(expr);
+                call
+            }
             ExprKind::List(items) => {
                 self.emit(Op::NewList { to }, span);
                 return items.iter().for_each(|item| self.push(into, item));
@@ -307,7 +311,11 @@ impl Emitter {
             let op = match value.kind {
                 _ if Scalar::of(value.ty).is_some() => Op::ReturnWord { from: this.word(value) },
                 ExprKind::Var(var) if !var.global => Op::ReturnValue { from: var.slot },
-                _ => Op::ReturnValue { from: this.own_value(value) },
+                _ => {
+                    let (from, in_function) = (this.temporary(), this.in_function);
+                    this.with_last_uses(value, &|var| in_function && !var.global, |this| this.value_to(value, from));
+                    Op::ReturnValue { from }
+                }
             };
             this.drop_sets(0, value.span);
             this.emit(op, value.span);

@@ -128,6 +128,8 @@ pub(crate) enum Op {
     Clone { to: Ref, from: Ref },
     Move { to: Ref, from: Reg },
     Drop { value: Ref },
+    /// Drops a top-level variable that is about to get the function's result, if nothing can see it meanwhile.
+    DropUnseen { value: Ref, function: u32 },
     Box { kind: Scalar, to: Ref, from: Reg },
     Unbox { to: Reg, from: Ref },
     NewList { to: Reg },
@@ -180,6 +182,8 @@ pub(crate) enum Op {
     OnBoard { to: Reg, cell: Reg },
     /// Whether a step along one of the directions leads to the cell from the top set.
     IsReached { to: Reg, cell: Reg, dirs: Ref },
+    /// As `IsReached`, along one direction.
+    IsStepAway { to: Reg, cell: Reg, dir: Reg },
 
     // Built-ins. But for `Data`, an argument is a word if it is a scalar, and on the stack if it is a set.
     Words { builtin: Words, to: Reg, args: [Ref; 3] },

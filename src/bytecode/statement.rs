@@ -17,7 +17,9 @@ impl Emitter {
     pub(super) fn statement(&mut self, statement: &Stmt) {
         let (span, outer) = (statement.span, self.statement.replace(statement.span));
         self.scoped(span, |this| match &statement.kind {
-            StmtKind::Set(var, value) => this.assign(*var, value),
+            StmtKind::Set(var, value) => {
+                this.with_last_uses(value, &|dead| dead == *var, |this| this.assign(*var, value))
+            }
             StmtKind::SetItem(assignment) => this.set_item(assignment, span),
             StmtKind::Modify(change) => this.modify(change, span),
             StmtKind::Block(steps) => this.block(steps),
@@ -30,7 +32,10 @@ impl Emitter {
                 }
             }
             StmtKind::For(parts) => {
-                this.each(&parts.1, parts.0, span, |this, next, end| this.loop_body(&parts.2, next, end))
+                let ends = super::ends::for_loop(&parts.1, &parts.2);
+                this.each(ends.as_ref().unwrap_or(&parts.1), parts.0, span, |this, next, end| {
+                    this.loop_body(&parts.2, next, end)
+                })
             }
             StmtKind::While(parts) => {
                 let (start, next, end) = (this.label(), this.label(), this.label());
@@ -240,7 +245,7 @@ impl Emitter {
     }
 
     /// Works out the operand, runs `then`, and changes the value at `to`.
-    fn apply(&mut self, how: Modification, to: Ref, operand: &Expr, then: impl FnOnce(&mut Self)) {
+    pub(super) fn apply(&mut self, how: Modification, to: Ref, operand: &Expr, then: impl FnOnce(&mut Self)) {
         let op = match (how, &operand.kind) {
             (Modification::Append, ExprKind::List(items)) if let [item] = &items[..] => match Scalar::of(item.ty) {
                 Some(kind) => Op::PushWord { kind, list: to, from: self.own_word(item) },

@@ -16,6 +16,7 @@ use crate::syntax::ast;
 use crate::text;
 
 /// A variable or a state, or a part of one.
+#[derive(Clone)]
 pub(super) struct Target {
     pub root: Root,
     /// The root, as a value.

@@ -73,7 +73,10 @@ impl Checker<'_> {
             }
             (_, None) => {
                 let value = self.convert_for_variable(value, target.ty);
-                self.store(target, value, &mut changes);
+                match appended_entry(&value).filter(|_| matches!(target.path.last(), Some((Type::Map(_), _)))) {
+                    Some((old, more)) => self.store_appended(target, old, more, &mut changes),
+                    None => self.store(target, value, &mut changes),
+                }
             }
             (_, Some(op)) => self.update(target, op, value, span, &mut changes),
         }
@@ -111,6 +114,21 @@ impl Checker<'_> {
             }
             _ => self.change(target, Alteration::Set, vec![value], changes),
         }
+    }
+
+    /// `m[k] = old + more`. The entry lets go first, so that `old` can grow in place if it came from there.
+    fn store_appended(&mut self, target: Target, old: Expr, more: Expr, changes: &mut Changes) {
+        let (ty, span) = (old.ty, old.span);
+        let target = self.pin_path(target, &mut changes.steps);
+        let whole = self.new_var(ty);
+        changes.steps.set(whole, old);
+        let operand = self.pin(more, &mut changes.steps);
+        if let Some(empty) = self.zero(ty, span) {
+            self.store(target.clone(), empty, changes);
+        }
+        let append = Modify { var: whole, path: Vec::new(), places: Vec::new(), how: Modification::Append, operand };
+        changes.steps.statements.push(Stmt { span, kind: StmtKind::Modify(Box::new(append)) });
+        self.store(target, Expr::variable(whole, ty, span), changes);
     }
 
     pub(super) fn change(&mut self, target: Target, how: Alteration, operands: Vec<Expr>, changes: &mut Changes) {
@@ -244,6 +262,19 @@ impl Checker<'_> {
 /// Whether a function in the operand may change the target, which must then be read before it.
 fn may_interfere(operand: &Expr) -> bool {
     operand.effects.meets(Effects::CALLS) && operand.effects.meets(Effects::ASSIGNS.with(Effects::CHANGES_POSITION))
+}
+
+/// For a value such as `get(m, k, []) + [x]`: the entry, and what is appended.
+fn appended_entry(value: &Expr) -> Option<(Expr, Expr)> {
+    let entry = std::cell::Cell::new(None);
+    let is_entry = |expr: &Expr| {
+        let is_entry = expr.args_of(Data::Get).or(expr.args_of(Data::Lookup)).is_some();
+        entry.set(is_entry.then(|| expr.clone()));
+        is_entry
+    };
+    let (how, more) = modification(value, &is_entry)?;
+    let entry = entry.take().filter(|entry| how == Modification::Append && entry.ty == value.ty)?;
+    Some((entry, more))
 }
 
 /// How a new value can be made in place from the old one, if that is its first operand.

@@ -163,7 +163,7 @@ impl Checker<'_> {
                 format!("`count({code})` says how many there are")
             }
             (Type::Text, _) => format!("`\"{{{code}}}\"` makes text of any value"),
-            (Type::Cell, Type::Cells) if expr.args_of(Sets::Spread).is_some() => {
+            (Type::Cell, Type::Cells) if expr.args_of(Sets::Step).is_some() => {
                 "a piece plus a direction is a set of cells; `where(P) + d` is the one cell".into()
             }
             (Type::Int, Type::Cell) if expr.as_const().is_some() => format!("`{code}` is not a declared name, so it is read as a cell"),
@@ -206,19 +206,10 @@ impl Checker<'_> {
                 args,
             ) => ExprKind::Builtin(*builtin, all(args)?),
             // `B + R` was read as the cells to the right of B.
-            ExprKind::Builtin(Builtin::Sets(Sets::Spread), args) => {
+            ExprKind::Builtin(Builtin::Sets(Sets::Step), args) => {
                 let from = args[0].args_of(Sets::Cells).map_or(&args[0], |piece| &piece[0]);
-                let step = match &args[1].kind {
-                    ExprKind::Const(Value::List(dirs)) if dirs.len() == 1 => {
-                        Expr::constant(dirs.get(0)?, Type::Dir, args[1].span)
-                    }
-                    ExprKind::List(dirs) if dirs.len() == 1 => dirs[0].clone(),
-                    _ => return None,
-                };
-                ExprKind::Builtin(
-                    Words::AddDirs.into(),
-                    Box::new([self.as_direction(from).filter(|from| from.ty == Type::Dir)?, step]),
-                )
+                let from = self.as_direction(from).filter(|from| from.ty == Type::Dir)?;
+                ExprKind::Builtin(Words::AddDirs.into(), Box::new([from, args[1].clone()]))
             }
             ExprKind::If(choice) => {
                 let arms = choice

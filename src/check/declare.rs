@@ -89,6 +89,7 @@ impl Checker<'_> {
 
     /// Whether the world has room for one more of these, and nothing else of that name.
     fn is_free(&mut self, name: Name, limit: limits::Limit, count: usize) -> bool {
+        self.note_name(name.text, name.span);
         let problem = match self.scope.names.get(name.text) {
             Some(earlier @ (Binding::Piece(..) | Binding::Mark(..) | Binding::State(..) | Binding::Layer(..))) => {
                 let problem = Problem::new(Code::Duplicate, format!("`{}` is already declared", name.text));
@@ -100,7 +101,7 @@ impl Checker<'_> {
     }
 
     fn mention_sandbox(&self, problem: Problem) -> Problem {
-        if self.scope.implicit {
+        if self.scope.has_sandbox(self.sources) {
             problem.help("this is the default world; declare a `board` first to start your own")
         } else {
             problem
@@ -206,6 +207,7 @@ impl Checker<'_> {
     }
 
     fn players(&mut self, names: &[(Name, Option<ast::Expr>)], span: Span) {
+        self.leave_sandbox_for(names, span);
         let mut players = Vec::new();
         for (name, forward) in names {
             let forward = forward.as_ref().map(|dir| self.expect(dir, Type::Dir)).map(|dir| self.keep(dir, span));
@@ -245,6 +247,7 @@ impl Checker<'_> {
             self.scope.names.insert(name.text.into(), Binding::Layer(count as u16, name.span));
             self.lookup_at(name.text, name.span);
             self.scope.legend.layers.push(name.text.into());
+            self.scope.legend.boardless = false;
             let first = self.keep(value, span);
             self.emit(Declaration::Layer(first), span);
         }

@@ -43,7 +43,7 @@ impl Checker<'_> {
             (parameters.collect(), this.body(&function.body, result))
         });
         // If it calls itself inside a question, what came after that call has not been held to the question's terms.
-        let FunctionInfo { forbidden, causes, .. } = self.scope.functions[index].clone();
+        let FunctionInfo { forbidden, causes, effects, .. } = self.scope.functions[index].clone();
         if let Some(&(effects, cause)) =
             causes.iter().find(|cause| cause.0.meets(forbidden) && !cause.0.meets(info.forbidden))
         {
@@ -53,7 +53,10 @@ impl Checker<'_> {
         if index < earlier {
             self.spread_effects(index);
         }
-        self.emit(Declaration::Function(index, Arc::new(Function { parameters, result, frame, body, span })), span);
+        self.emit(
+            Declaration::Function(index, Arc::new(Function { parameters, result, frame, body, effects, span })),
+            span,
+        );
     }
 
     /// A function of the same types takes the place of the one it replaces, so that existing rules call it.
@@ -274,7 +277,14 @@ impl Checker<'_> {
             Stuck::Pass(body) => Stuck::Pass(body.as_ref().map(|body| {
                 let (body, frame) =
                     self.framed(Setting::PASS, Some(Type::Nothing), None, |this| this.body(body, Type::Nothing));
-                Arc::new(Function { parameters: Vec::new(), result: Type::Nothing, frame, body, span })
+                Arc::new(Function {
+                    parameters: Vec::new(),
+                    result: Type::Nothing,
+                    frame,
+                    body,
+                    effects: Effects::WRITES,
+                    span,
+                })
             })),
             Stuck::Ends(verdict) => Stuck::Ends(*verdict),
             Stuck::Depends(condition, verdicts) => Stuck::Depends(

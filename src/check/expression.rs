@@ -24,6 +24,7 @@ impl Checker<'_> {
         let mut checked = budget::deeper(|| self.dispatch(expr));
         self.effects = self.effects.with(outer);
         checked.ty = self.known(checked.ty, expr.span);
+        self.note_cells_in(&checked);
         if checked.ty.is_wrong() { poison(expr.span) } else { checked }
     }
 
@@ -93,8 +94,10 @@ impl Checker<'_> {
                 None => return self.unknown_name(name, span),
             },
         };
-        if let ExprKind::Const(Value::Cell(cell)) = kind {
-            self.note_cell(cell, span);
+        if let ExprKind::Const(Value::Cell(cell)) = kind
+            && cell != Cell::OUTSIDE
+        {
+            return self.named_cell(cell, name, span);
         }
         self.effect(effects, span);
         self.node(kind, ty, span)

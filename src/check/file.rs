@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::default::Survey;
 use super::{Checker, Role};
 use crate::diagnostic::{Code, Problem, Source, SourceId, Span, tidy};
 use crate::ir::{Declaration, Effects, Expr, Item, Stmt, StmtKind, Test, Var};
@@ -13,11 +14,7 @@ impl Checker<'_> {
     pub(super) fn main_file(&mut self, source: Source) {
         self.using.push(source.path.as_deref().map(tidy));
         let (id, source) = self.sources.add(source);
-        let start = Span::new(id, 0..0);
-        if !self.scope.has_board && self.scope.legend.pieces.is_empty() && !declares(id, &source.text, true) {
-            self.use_game(library::DEFAULT, start);
-            self.scope.implicit = true;
-        }
+        self.default_world(id, &source.text);
         self.file(id, &source.text, true);
     }
 
@@ -133,7 +130,7 @@ impl Checker<'_> {
 
     fn fresh_world(&mut self, span: Span) {
         if !self.in_test {
-            self.lint_cells();
+            self.judge_cells();
         }
         self.scope.fresh_world();
         self.emit(Declaration::FreshWorld, span);
@@ -164,7 +161,7 @@ impl Checker<'_> {
         Ok(Source::new(name, Some(path), text))
     }
 
-    fn use_source(&mut self, source: Result<Source, Problem>, span: Span) {
+    pub(super) fn use_source(&mut self, source: Result<Source, Problem>, span: Span) {
         let source = match source {
             Ok(source) => source,
             Err(problem) => {
@@ -175,28 +172,11 @@ impl Checker<'_> {
         self.using.push(source.path.as_deref().map(tidy));
         let (id, source) = self.sources.add(source);
         self.mention_file(span, id);
-        if declares(id, &source.text, false) {
+        if Survey::of(id, &source.text).has_board {
             self.fresh_world(span);
         }
         self.file(id, &source.text, false);
         self.emit(Declaration::Settle, span);
         self.using.pop();
     }
-}
-
-/// Whether a file has a `board`, or else, if `or_uses`, a `use`.
-fn declares(id: SourceId, text: &str, or_uses: bool) -> bool {
-    let mut statements = Statements::new(id, text);
-    let likely = |text: &str| !text.starts_with("test ") && (text.contains("board") || text.starts_with("use"));
-    // A script with more mistakes than are shown will not run, and each can cost a scan to its end.
-    let mut broken = 0;
-    let readable = |statement: &Statement| {
-        broken += usize::from(matches!(statement.kind, StatementKind::Broken(_)));
-        broken <= limits::DIAGNOSTICS.most
-    };
-    std::iter::from_fn(|| statements.next_where(likely)).take_while(readable).any(|statement| match &statement.kind {
-        StatementKind::Declaration(ast::Declaration::UseGame(..) | ast::Declaration::UseFile(..)) => or_uses,
-        StatementKind::Broken(broken) if broken.text.starts_with("use") => or_uses,
-        _ => statement.declares_board(),
-    })
 }

@@ -10,6 +10,7 @@ mod collections;
 mod command;
 mod convert;
 mod declare;
+mod default;
 mod define;
 mod expression;
 mod file;
@@ -24,6 +25,8 @@ mod reading;
 mod recover;
 mod scope;
 mod statement;
+mod steps;
+mod stray;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -90,6 +93,7 @@ pub(crate) fn check(
     sources: &mut Sources,
     read: &mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
 ) -> Checked {
+    let named_cells = stray::NamedCells::within(scope.extent);
     let mut checker = Checker {
         scope,
         sources,
@@ -102,7 +106,7 @@ pub(crate) fn check(
         in_test: false,
         using: Vec::new(),
         files_used: 0,
-        named_cells: lint::NamedCells::default(),
+        named_cells,
         locals: tables::Locals::default(),
         frame: None,
         loops: 0,
@@ -112,9 +116,10 @@ pub(crate) fn check(
         uses: Vec::new(),
         conditions: Vec::new(),
     };
+    checker.note_known_names();
     checker.main_file(source);
     checker.settle_conditions();
-    checker.lint_cells();
+    checker.judge_cells();
     checker.program
 }
 
@@ -132,7 +137,7 @@ struct Checker<'c> {
     /// The chain of files being used, the main one first.
     using: Vec<Option<PathBuf>>,
     files_used: usize,
-    named_cells: lint::NamedCells,
+    named_cells: stray::NamedCells,
     locals: tables::Locals,
     frame: Option<Frame>,
     /// How many loops and blocks are open.
@@ -302,6 +307,7 @@ impl Checker<'_> {
 
     fn bind(&mut self, name: &str, var: Var, ty: Type, mutable: bool, span: Span) {
         let binding = Binding::Variable { var, ty, mutable, span };
+        self.note_name(name, span);
         if self.blocks == 0 {
             self.scope.names.insert(name.into(), binding);
             self.program.declares = true;

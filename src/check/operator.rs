@@ -60,6 +60,12 @@ impl Checker<'_> {
                 let positive = self.binary(if op == O::Unequal { O::Equal } else { O::In }, left, right, span);
                 self.node(ExprKind::Not(Box::new(positive)), Type::Bool, span)
             }
+            O::In
+                if left.args_of(Sets::Step).is_some()
+                    && let Some(meaning) = self.meaning(op, &left, &right) =>
+            {
+                self.stepped_in(left, right.effects, span, |this, moved| this.apply(meaning, moved, right, span))
+            }
             O::In if self.is(&left, Type::Int) && right.args_of(Data::Range).is_some() => {
                 let bounds = right.args_of(Data::Range).unwrap_or_default().iter().cloned();
                 let args = [self.convert(left, Type::Int)].into_iter().chain(bounds).collect();
@@ -164,6 +170,9 @@ impl Checker<'_> {
                 None if left.ty == Type::Cell && self.is(right, Type::Dir) => {
                     Some(([Type::Cell, Type::Dir], Words::Step.into(), Type::Cell))
                 }
+                None if self.covers_cells(left.ty) && self.conversion(right, Type::DIRS) == Some(Fit::Alone) => {
+                    Some(([Type::Cells, Type::Dir], Sets::Step.into(), Type::Cells))
+                }
                 None if self.covers_cells(left.ty) && self.conversion(right, Type::DIRS).is_some() => {
                     Some(([Type::Cells, Type::DIRS], Sets::Spread.into(), Type::Cells))
                 }
@@ -180,10 +189,8 @@ impl Checker<'_> {
     }
 
     fn apply(&mut self, (operands, builtin, ty): Meaning, left: Expr, right: Expr, span: Span) -> Expr {
-        match builtin {
-            Builtin::Measure(Measure::Subset) => self.lint_subset(&left, span),
-            Builtin::Sets(Sets::Rectangle) => self.allow_cells(span),
-            _ => {}
+        if builtin == Sets::Rectangle.into() {
+            self.allow_cells(span);
         }
         let args = [self.convert(left, operands[0]), self.convert(right, operands[1])];
         self.effect(builtin.effects(), span);

@@ -7,7 +7,7 @@ use super::Checked;
 use super::command::OPERATION_WORDS;
 use super::infer::Unknowns;
 use super::tables::Phrases;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Sources, Span};
 use crate::grid::{Mark, Piece};
 use crate::ir::{Effects, Type, Var};
 use crate::notation::Legend;
@@ -35,6 +35,7 @@ pub(crate) struct Scope {
     pub(super) score: Option<Origin>,
     pub(super) needs: Effects,
     pub(super) has_board: bool,
+    pub(super) extent: super::stray::Extent,
     /// The world is the default one, which nothing asked for. The first `board` drops it.
     pub(super) implicit: bool,
     /// A `use` failed, so a name that is not found may well have been declared there.
@@ -122,6 +123,11 @@ impl Scope {
 
     pub fn has_implicit_world(&self) -> bool {
         self.implicit
+    }
+
+    /// Whether the world is the default one, and has the sandbox's rules.
+    pub fn has_sandbox(&self, sources: &Sources) -> bool {
+        self.implicit && self.rules.origins().any(|origin| sources.get(origin.span.source).is_library())
     }
 
     /// The names of the top level's values and functions.

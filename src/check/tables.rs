@@ -72,6 +72,10 @@ impl Phrases {
         self.known.iter().map(|known| &*known.0)
     }
 
+    pub fn origins(&self) -> impl Iterator<Item = Origin> {
+        self.known.iter().map(|known| known.1)
+    }
+
     pub fn one_starts_with(&self, word: &str) -> bool {
         self.first_words.contains(word)
     }

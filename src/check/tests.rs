@@ -7,7 +7,10 @@ const WORLD: &str = "board 3x3; piece X; mark M";
 
 fn checked(scope: &mut Scope, text: &str, role: Role) -> Checked {
     let source = Source::new("a.grid", None, text.into());
-    check(source, role, None, &[], scope, &mut Sources::default(), &mut |_| Err(io::ErrorKind::NotFound.into()))
+    // A scope refers to the sources that it was made from.
+    thread_local!(static SOURCES: std::cell::RefCell<Sources> = Default::default());
+    let no_files = &mut |_: &_| Err(io::ErrorKind::NotFound.into());
+    SOURCES.with_borrow_mut(|sources| check(source, role, None, &[], scope, sources, no_files))
 }
 
 fn scope_after(text: &str) -> Scope {

@@ -87,6 +87,10 @@ pub(crate) struct Effort {
     most: usize,
     spent: usize,
     known: lower::Known,
+    /// How often effort has been spent.
+    charges: usize,
+    /// By the time limit or an interruption, which is no fault of the rules.
+    is_cut_short: bool,
 }
 
 impl Effort {
@@ -94,7 +98,21 @@ impl Effort {
     pub const MOST: usize = 400_000;
 
     pub fn up_to(most: usize) -> Self {
-        Self { most, spent: 0, known: lower::Known::default() }
+        Self { most, spent: 0, known: lower::Known::default(), charges: 0, is_cut_short: false }
+    }
+
+    /// Whether it is time to look at the clock.
+    fn is_due_to_look(&mut self) -> bool {
+        self.charges += 1;
+        self.charges.is_multiple_of(64)
+    }
+
+    fn cut_short(&mut self) {
+        (self.most, self.is_cut_short) = (0, true);
+    }
+
+    pub fn was_cut_short(&self) -> bool {
+        self.is_cut_short
     }
 
     fn has_run_out(&self) -> bool {

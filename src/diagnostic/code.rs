@@ -115,9 +115,6 @@ codes! {
     StaleDefinition "stale_definition" "Earlier code still uses a definition that a later one of another type has replaced."
         help "enter again whatever uses it, or keep its types as they were"
         example "use draughts\nfn ways(a: cell, n: int) -> [dir] { diagonal }";
-
-    EmptySubset "empty_subset" "Warning of `lagno check`: a piece plus a direction is a set, and at the edge an empty one, which is `in` every set."
-        help "for one piece, write `where(P) + d`";
     StrayCell "stray_cell" "Warning of `lagno check`: a name that nothing declares reads as a cell, and that cell is off the board."
         help "declare the name, or name a cell of the board";
     HiddenEnding "hidden_ending" "Warning of `lagno check`: an earlier ending holds wherever this one does, so this one never decides a game."

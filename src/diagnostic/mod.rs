@@ -114,7 +114,11 @@ impl Diagnostic {
 
     /// One line of severity, code, place and message: the form that `.err` files hold.
     pub(crate) fn compact(&self) -> String {
-        let place = self.excerpt.as_ref().map_or(String::new(), |excerpt| format!(" {}", excerpt.place()));
+        let place = match &self.excerpt {
+            Some(excerpt) if excerpt.in_library => format!(" {}", excerpt.file),
+            Some(excerpt) => format!(" {}", excerpt.place()),
+            None => String::new(),
+        };
         format!("{}[{}]{place}: {}", self.severity, self.code(), self.message)
     }
 }

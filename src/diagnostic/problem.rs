@@ -65,6 +65,16 @@ impl Problem {
     }
 
     /// A drawing, shown as it is.
+    /// A name that reads as a cell off the board, and is close to one that the script declares.
+    pub fn stray_cell(name: &str, meant: &str) -> Self {
+        let help = if name == meant {
+            format!("the script declares `{name}` elsewhere, but not for this place")
+        } else {
+            format!("did you mean `{meant}`?")
+        };
+        Self::new(Code::UnknownName, format!("unknown name `{name}`")).note("as a cell, it is off the board").help(help)
+    }
+
     pub fn figure(mut self, figure: String) -> Self {
         self.0.figure = figure;
         self

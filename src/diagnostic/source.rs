@@ -148,9 +148,12 @@ impl Sources {
         self.get(span.source).line_at(span.start as usize).0
     }
 
-    /// `file:line`.
+    /// `file:line`. The library's lines move from release to release, and users store what is said, so it has only `file`.
     pub fn line_of(&self, span: Span) -> String {
-        format!("{}:{}", self.get(span.source).name, self.line_number(span))
+        match self.get(span.source) {
+            source if source.is_library() => source.name.clone(),
+            source => format!("{}:{}", source.name, self.line_number(span)),
+        }
     }
 
     /// The first line of a span, cut to a window round it and made safe to show.
@@ -184,6 +187,7 @@ impl Sources {
             file: text::printable(&source.name).replace('\n', " "),
             line,
             column: column + 1,
+            in_library: source.is_library(),
             marked: bytes(first)..bytes(first + length),
             text: shown.iter().collect(),
         }
@@ -196,6 +200,7 @@ pub(crate) struct Excerpt {
     pub file: String,
     pub line: usize,
     pub column: usize,
+    pub in_library: bool,
     pub text: String,
     pub marked: Range<usize>,
 }

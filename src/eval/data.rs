@@ -41,6 +41,7 @@ impl Context<'_> {
             }
             Data::MapOf => self.map_of(arg(0).as_list())?,
             Data::Entries => self.entries(arg(0), |key, value| Value::tuple([key, value.clone()]))?,
+            Data::Ends => Value::Map(Shared::new(arg(0).as_map().ends(self.order(), self.budget)?)),
             Data::Keys => self.entries(arg(0), |key, _| key)?,
             Data::Values => self.entries(arg(0), |_, value| value.clone())?,
             Data::KeyCount => Value::Int(arg(0).as_map().len() as i64),
@@ -66,6 +67,8 @@ impl Context<'_> {
                 super::texts::part(text.character(as_size(at)).ok_or_else(|| no_item(at, text.count()))?)
             }
             Data::ListCells => self.list_cells(arg(0))?,
+            Data::NamedCell if self.position.geometry().contains(arg(0).as_cell()) => arg(0).clone(),
+            Data::NamedCell => return Err(Problem::stray_cell(&arg(0).as_cell().to_string(), arg(1).as_str())),
             Data::Symmetries => Value::dirs(&arg(0).as_dir().symmetries()),
             Data::Diagram => {
                 self.budget.reserve(self.position.geometry().size() * 4)?;

@@ -352,6 +352,11 @@ impl<'a> Evaluator<'a> {
                     value_mut!(to).replace(value);
                 }
                 Op::Drop { value } => value_mut!(value).replace(Value::Nothing),
+                Op::DropUnseen { value, function } => {
+                    if world.is_self_contained(function) {
+                        value_mut!(value).replace(Value::Nothing);
+                    }
+                }
                 Op::Box { kind, to, from } => value_mut!(to).replace_with_word(kind, word!(from)),
                 Op::Unbox { to, from } => word!(to) = value!(from).word(),
                 Op::NewList { to } => whole!(register!(to).replace(Value::List(Shared::default()))),
@@ -481,6 +486,10 @@ impl<'a> Evaluator<'a> {
                 }
                 Op::OnBoard { to, cell } => {
                     word!(to) = machine.position.geometry().contains(Cell::unpack(word!(cell))).into()
+                }
+                Op::IsStepAway { to, cell, dir } => {
+                    let (cell, dir) = (Cell::unpack(word!(cell)), crate::grid::Dir::unpack(word!(dir)));
+                    word!(to) = whole!(machine.is_step_away(cell, dir)).into();
                 }
                 Op::IsReached { to, cell, dirs } => {
                     let cell = Cell::unpack(word!(cell));

@@ -119,6 +119,12 @@ impl Machine {
             .any(|index| from.contains(&self.position, index))
     }
 
+    pub(super) fn is_step_away(&mut self, cell: Cell, dir: Dir) -> bool {
+        let (from, geometry) = (self.pop_set(), self.position.geometry());
+        let behind = geometry.index(geometry.step_cell(cell, dir.opposite()));
+        behind.is_some_and(|index| from.contains(&self.position, index))
+    }
+
     /// A walk round a large wrapped board can pass every cell, which no count of steps made beforehand could tell.
     #[inline(always)]
     pub(super) fn before_walk(&mut self) -> Done<()> {
@@ -164,6 +170,10 @@ impl Machine {
                 } else {
                     Area::Set(layer.cells_within(bounds).carried_to(geometry))
                 }
+            }
+            Sets::Step => {
+                let (from, dir): (_, Dir) = (self.pop_set(), self.argument(args, 1));
+                Area::Set(from.as_set(&self.position).spread(std::iter::once(dir)))
             }
             Sets::Spread => {
                 let (from, dirs) = (self.pop_set(), args.frame.borrow(&self.values, args.refs[1]));
@@ -224,6 +234,11 @@ impl Machine {
                 .iter()
                 .all(|&cell| has(Cell::unpack(cell)))
                 .into(),
+            Measure::Stays => {
+                let moved = set.as_set(&self.position).spread(std::iter::once(self.argument::<Dir>(args, 1)));
+                self.budget.spend(moved.weight())?;
+                (moved.count() == count()).into()
+            }
             Measure::Count => count() as i64,
             Measure::Any => (!set.is_empty(&self.position)).into(),
             Measure::First => nth(0).ok_or_else(none)?,

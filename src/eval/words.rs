@@ -35,10 +35,10 @@ impl Machine {
             Words::Abs => int(0)
                 .checked_abs()
                 .ok_or_else(|| Problem::new(Code::Overflow, "the result does not fit in 64 bits"))?,
-            Words::Repeats => self.repeats().count() as i64,
+            Words::Repeats => self.repeats(None),
             Words::RepeatsBy => {
                 let player = world.turn_of(self.argument(args, 0))?;
-                self.repeats().filter(|turn| turn.1 == player).count() as i64
+                self.repeats(Some(player))
             }
             Words::Xor => int(0) ^ int(1),
             Words::Pow => power(int(0), int(1))?,
@@ -65,8 +65,9 @@ impl Machine {
         })
     }
 
-    fn repeats(&self) -> impl Iterator<Item = (u32, u8)> {
-        self.position.record.iter().flat_map(|record| record.repeats(self.in_rule && !self.in_formula))
+    fn repeats(&self, by: Option<u8>) -> i64 {
+        let in_move = self.in_rule && !self.in_formula;
+        self.position.record.as_ref().map_or(0, |record| record.count_repeats(in_move, by).into())
     }
 
     /// The one cell of a piece.

@@ -3,6 +3,8 @@
 //! 128 bits of hash stand for the pieces, marks and layers, which makes a false match far less likely than a hardware
 //! fault. The hash is kept up with each change, and only differences between hashes mean anything.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 
 use super::{Field, Index};
@@ -30,6 +32,9 @@ struct Line {
     start: u32,
     /// The latest earlier turn that left the same board.
     same: Option<u32>,
+    /// The first turn since the start that left this board, and how many have, with this one.
+    first: u32,
+    times: u32,
 }
 
 #[derive(Clone, Default)]
@@ -38,6 +43,8 @@ pub(crate) struct Record {
     lines: Vec<Line>,
     /// For each board, the latest turn that left it.
     latest: HashMap<[u64; 2], u32>,
+    /// By the first turn that left a board, how often a player has left it since.
+    returns: HashMap<(u32, u8), u32>,
 }
 
 /// The SplitMix64 finaliser.
@@ -85,11 +92,24 @@ impl Record {
         let at = self.lines.len() as u32;
         let start = self.lines.last().filter(|_| played.kind != Stage::Start).map_or(at, |last| last.start);
         let same = (played.kind != Stage::Midway).then(|| self.latest.insert(played.key, at)).flatten();
-        self.lines.push(Line { played, start, same });
+        let before = same.filter(|&same| same >= start).map(|same| self.lines[same as usize]);
+        let (first, times) = before.map_or((at, 1), |before| (before.first, before.times + 1));
+        if times > 1 {
+            *self.returns.entry((first, played.player)).or_default() += 1;
+        }
+        self.lines.push(Line { played, start, same, first, times });
     }
 
     pub(super) fn pop(&mut self) -> Option<Played> {
-        let Line { played, same, .. } = self.lines.pop()?;
+        let Line { played, same, first, times, .. } = self.lines.pop()?;
+        if times > 1
+            && let Entry::Occupied(mut returns) = self.returns.entry((first, played.player))
+        {
+            *returns.get_mut() -= 1;
+            if *returns.get() == 0 {
+                returns.remove();
+            }
+        }
         match same {
             _ if played.kind == Stage::Midway => None,
             Some(same) => self.latest.insert(played.key, same),
@@ -104,6 +124,17 @@ impl Record {
             while self.pop().is_some() {}
             self.push(start);
         }
+    }
+
+    /// How many [`Self::repeats`] there are, or how many of them are one player's.
+    pub fn count_repeats(&self, in_move: bool, by: Option<u8>) -> u32 {
+        let start = self.lines.last().map_or(0, |last| last.start);
+        let Some(&at) = self.latest.get(&self.key).filter(|&&at| at >= start) else { return 0 };
+        let Line { first, times, .. } = self.lines[at as usize];
+        let counts = |at: u32| by.is_none_or(|player| self.lines[at as usize].played.player == player);
+        let returns = by.map_or(times - 1, |player| self.returns.get(&(first, player)).copied().unwrap_or(0));
+        let is_present = !in_move && at as usize + 1 == self.lines.len();
+        u32::from(counts(first)) + returns - u32::from(is_present && counts(at))
     }
 
     /// The earlier turns that left the board as it stands, the latest first: how many moves had been made, and whose the

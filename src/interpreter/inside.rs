@@ -222,6 +222,10 @@ impl<H: Host> Interpreter<H> {
         &self.sources
     }
 
+    pub(crate) fn has_sandbox(&self) -> bool {
+        self.scope.has_sandbox(self.sources())
+    }
+
     pub(crate) fn scope(&self) -> &Scope {
         &self.scope
     }

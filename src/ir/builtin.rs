@@ -254,6 +254,7 @@ builtins! {
         Union reads Nothing {}
         Intersection reads Nothing {}
         Difference reads Nothing {}
+        Step reads Nothing {}
         Spread reads Nothing {}
         Rectangle reads Shape {}
         Compared reads Shape {}
@@ -276,6 +277,8 @@ builtins! {
         Contains reads Nothing {}
         ContainsAll reads Nothing {}
         Subset reads Nothing {}
+        // Whether a step keeps them all on the board.
+        Stays reads Nothing {}
         Same reads Nothing {}
         Nth reads Shape {}
         Only reads Shape { Board "where"(p: Cells) -> Cell, ""; }
@@ -304,6 +307,9 @@ builtins! {
         Item reads Nothing {}
         Character reads Nothing {}
         ListCells reads Shape {}
+        // A cell that is a slip for the given name if it is off the board.
+        NamedCell reads Shape {}
+        Ends reads Nothing {}
         Number reads Nothing {}
         Numbers reads Shape {}
         Distances reads Shape { Geometry "distances"(from: Cells, dirs: [Dir], through: Cells) -> Layer, "The fewest steps from `from` to each cell, entering only cells of `through`: 0 on `from`, and -1 where there is no way. With `cost`, entering a cell costs its number there, which cannot be negative."; }

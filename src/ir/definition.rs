@@ -25,10 +25,12 @@ pub(crate) struct Test {
 
 pub(crate) enum Declaration {
     FreshWorld,
+    /// Takes away the sandbox's rules, and its pieces from the board.
+    LeaveSandbox,
     /// The end of a `use`: what the file did cannot be undone.
     Settle,
     Legend(Arc<Legend>),
-    /// A legend that differs only in its styles.
+    /// A legend that differs only in how things are drawn.
     Style(Arc<Legend>),
     /// Each player's piece, and the variable that has just been given its `forward`.
     Players(Vec<(Piece, Option<Var>)>),
@@ -69,6 +71,8 @@ pub(crate) struct Function {
     /// How many local variables it has, its parameters first.
     pub frame: usize,
     pub body: Block,
+    /// With those of its callees, as they were when it was defined.
+    pub effects: super::Effects,
     /// The whole declaration.
     pub span: Span,
 }

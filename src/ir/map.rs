@@ -1,14 +1,20 @@
 //! Maps. One is a hash table, and its keys are sorted only when they are listed.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::OnceLock;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
+use super::order::Ranked;
 use super::{Order, Scalar, Value};
 use crate::budget::{Budget, refused_memory};
 use crate::diagnostic::Problem;
 use crate::grid::Shared;
+
+/// The room that a key takes in a tree.
+const BYTES_IN_ORDER: usize = 2 * size_of::<Ranked>();
 
 /// As in a list, scalar keys are kept as words, apart from all others.
 #[derive(Clone, Default, Debug)]
@@ -20,6 +26,8 @@ pub(crate) struct Map {
     words: HashTable<(i64, Value)>,
     /// Each key with its hash.
     values: HashTable<(u64, Value, Value)>,
+    /// The keys once more, from when the first or last is asked for.
+    in_order: OnceLock<Box<(Order, BTreeSet<Ranked>)>>,
 }
 
 /// A key that is ready to be looked up.
@@ -84,7 +92,8 @@ impl Map {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.dense[..]) + self.words.allocation_size() + self.values.allocation_size()
+        let in_order = self.in_order.get().map_or(0, |_| self.len() * BYTES_IN_ORDER);
+        in_order + size_of_val(&self.dense[..]) + self.words.allocation_size() + self.values.allocation_size()
     }
 
     #[inline(always)]
@@ -123,6 +132,7 @@ impl Map {
                 if !is_there(value) {
                     self.in_dense += 1;
                     value.replace(first());
+                    keep_in_order(&mut self.in_order, key);
                 }
                 return Ok(value);
             }
@@ -139,6 +149,7 @@ impl Map {
 
     #[inline(never)]
     fn add(&mut self, key: Key, value: Value, budget: &mut Budget) -> Result<&mut Value, Problem> {
+        keep_in_order(&mut self.in_order, key);
         match key {
             Key::Word(kind, word) => {
                 self.kind = kind;
@@ -179,6 +190,9 @@ impl Map {
     }
 
     pub fn remove(&mut self, key: Key) {
+        if let Some((order, keys)) = self.in_order.get_mut().map(Box::as_mut) {
+            keys.remove(&order.ranked(key.to_value()));
+        }
         match key {
             Key::Word(_, word) if let Some(value) = self.dense.get_mut(word as usize) => {
                 self.in_dense -= usize::from(is_there(&std::mem::take(value)))
@@ -197,6 +211,24 @@ impl Map {
             self.words.shrink_to(2 * self.words.len(), |entry| hash_of(entry.0));
             self.values.shrink_to(2 * self.values.len(), |entry| entry.0);
         }
+    }
+
+    /// A map of the first and the last entry alone.
+    pub fn ends(&self, order: Order, budget: &mut Budget) -> Result<Self, Problem> {
+        let sort = || Box::new((order, self.sorted(order).map(|(key, _)| order.ranked(key)).collect::<BTreeSet<_>>()));
+        let kept = self.in_order.get().filter(|kept| kept.0 == order);
+        if kept.is_none() {
+            budget.reserve(self.len() * (BYTES_IN_ORDER + 160))?;
+        }
+        // A new board may have turned the order of cells round.
+        let (kept, resorted) = (self.in_order.get_or_init(sort), OnceLock::new());
+        let keys = if kept.0 == order { &kept.1 } else { &resorted.get_or_init(sort).1 };
+        let mut ends = Self::default();
+        for end in keys.first().into_iter().chain(keys.last()) {
+            let key = Key::of(&end.value, budget)?;
+            ends.entry(key, || self.get(key).cloned().unwrap_or_default(), budget)?;
+        }
+        Ok(ends)
     }
 
     fn by_word(&self) -> impl Iterator<Item = (i64, &Value)> {
@@ -218,6 +250,13 @@ impl Map {
         values.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let words = words.into_iter().map(|(_, (word, value))| (self.kind.boxed(word), value));
         words.chain(values.into_iter().map(|(key, value)| (key.value, value)))
+    }
+}
+
+#[inline(always)]
+fn keep_in_order(in_order: &mut OnceLock<Box<(Order, BTreeSet<Ranked>)>>, key: Key) {
+    if let Some((order, keys)) = in_order.get_mut().map(Box::as_mut) {
+        keys.insert(order.ranked(key.to_value()));
     }
 }
 

@@ -33,7 +33,7 @@ impl<'p> Printer<'p> {
     pub fn brief(self, value: &Value) -> String {
         let mut out = String::new();
         self.literal(value, &mut out, 1000);
-        text::clip(&out, 200)
+        text::printable(&text::clip(&out, 200))
     }
 
     pub fn literal(self, value: &Value, out: &mut String, most: usize) {

@@ -20,7 +20,7 @@ fn walk_all<'e>(exprs: impl IntoIterator<Item = &'e Expr>, visitor: &mut impl Vi
 }
 
 impl If {
-    fn walk(&self, visitor: &mut impl Visitor) {
+    pub fn walk(&self, visitor: &mut impl Visitor) {
         for (condition, then) in &self.arms {
             condition.walk(visitor);
             then.walk(visitor);
@@ -30,7 +30,7 @@ impl If {
 }
 
 impl Stmt {
-    fn walk(&self, visitor: &mut impl Visitor) {
+    pub fn walk(&self, visitor: &mut impl Visitor) {
         visitor.statement(self);
         match &self.kind {
             StmtKind::Set(_, expr) | StmtKind::Discard(expr) | StmtKind::Written(expr) | StmtKind::Weight(expr) => {
@@ -61,7 +61,7 @@ impl Stmt {
 }
 
 impl Expr {
-    fn walk(&self, visitor: &mut impl Visitor) {
+    pub fn walk(&self, visitor: &mut impl Visitor) {
         visitor.expr(self);
         match &self.kind {
             ExprKind::Not(operand) | ExprKind::Convert(_, operand) | ExprKind::Part(operand, _) => {

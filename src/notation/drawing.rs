@@ -134,6 +134,9 @@ impl Drawing<'_> {
 
     /// With `roomy`, each cell has space for its own brackets.
     fn lines(&self, columns: Range<u32>, lines: Range<u32>, roomy: bool) -> String {
+        if self.legend.boardless && (0..self.geometry.size() as Index).all(|index| (self.face)(index).is_blank()) {
+            return String::new();
+        }
         let (margin, (layers, width)) = (self.margin(), self.layout(&columns, &lines));
         // Each line of a hex board starts half a cell further in, so a cell must take an even room.
         let (is_hex, top) = (self.is_hex(), lines.start);

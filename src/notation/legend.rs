@@ -32,6 +32,8 @@ pub(crate) struct Legend {
     /// In the order of declaration.
     pub symbols: Vec<(String, Content)>,
     pub styles: Vec<(Subject, Style)>,
+    /// The game has declared no board and speaks of no cell, so a blank board is not drawn.
+    pub boardless: bool,
 }
 
 impl Legend {
@@ -49,6 +51,11 @@ impl Legend {
 
     pub fn style(&self, subject: Subject) -> &Style {
         self.styles.iter().find(|styled| styled.0 == subject).map_or(&Style::PLAIN, |styled| &styled.1)
+    }
+
+    pub fn draws_board(&self, position: &Position) -> bool {
+        let is_used = |index| Content::at(position, index) != Content::EMPTY;
+        !self.boardless || (0..position.geometry().size() as Index).any(is_used)
     }
 
     /// Without what is `hidden`.

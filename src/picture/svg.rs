@@ -21,6 +21,9 @@ const CAPTION: u32 = 26;
 pub(crate) fn svg(world: &World, position: &Position, last: &CellSet, caption: &str) -> Result<String, Problem> {
     let geometry = position.geometry();
     limits::PICTURE_CELLS.check(geometry.size())?;
+    if !world.legend.draws_board(position) {
+        return Ok(caption_alone(caption));
+    }
     let layout = Layout::new(world, geometry);
     let (corner, rounding) = (|index| layout.corner(index), layout.rounding());
     let (mut faces, mut cells) = (Catalogue::new(), String::new());
@@ -44,6 +47,22 @@ pub(crate) fn svg(world: &World, position: &Position, last: &CellSet, caption: &
         .map(|(n, face)| format!("<g id=\"g{n}\">{}</g>\n", glyph(world, face)))
         .collect();
     Ok(frame(world, geometry, caption, &format!("<defs>\n{glyphs}</defs>\n{cells}")))
+}
+
+/// The picture of a game with no board.
+fn caption_alone(caption: &str) -> String {
+    let (width, height) = (caption.width().min(400) as u32 * 9 + MARGIN, CAPTION + MARGIN);
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="system-ui, sans-serif" role="img">
+<title>{0}</title>
+<rect width="{width}" height="{height}" rx="10" fill="#fbfaf7"/>
+<text x="{1}" y="{2}" font-size="16" fill="#1d2025" text-anchor="middle">{0}</text>
+</svg>
+"##,
+        escaped(caption),
+        width / 2,
+        height / 2 + 5,
+    )
 }
 
 /// The empty board with its coordinates and caption, round `cells`, whose origin is the board's top left corner.

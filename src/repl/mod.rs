@@ -27,6 +27,8 @@ struct Entry {
     pub code: String,
     /// After it the world is still the default one.
     pub leaves_default: bool,
+    /// After it the world has the sandbox's rules.
+    pub has_sandbox: bool,
     /// It declares something that goes when the world does.
     pub declares_world: bool,
     /// It met a `stop`, which in a script would end more than the entry.
@@ -215,6 +217,7 @@ impl<F: FrontEnd> Repl<F> {
         self.entries.extend((!does_nothing).then_some(Entry {
             code,
             leaves_default,
+            has_sandbox: self.interpreter.has_sandbox(),
             declares_world,
             stopped: program.stopped,
         }));

@@ -50,7 +50,12 @@ impl<F: FrontEnd> Repl<F> {
             .position(|entry| !entry.leaves_default)
             .filter(|&first| !self.entries[first].code.starts_with("use "))
         else {
-            let needed = self.entries.first().is_none_or(|first| first.leaves_default);
+            let needed = self
+                .entries
+                .iter()
+                .take_while(|entry| entry.leaves_default)
+                .last()
+                .map_or(self.entries.is_empty(), |last| last.has_sandbox);
             return needed
                 .then(|| format!("use {}", library::DEFAULT))
                 .into_iter()

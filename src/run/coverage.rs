@@ -16,7 +16,8 @@ use crate::world::World;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Site {
     pub file: String,
-    pub line: usize,
+    /// `None` in the library, whose lines move from release to release.
+    pub line: Option<usize>,
     offset: usize,
     branch: Branch,
     pub code: String,
@@ -81,7 +82,7 @@ impl Coverage {
             let file = source.path.as_deref().map_or(source.name.clone(), |path| tidy(path).display().to_string());
             let site = Site {
                 file,
-                line: sources.line_number(span),
+                line: (!source.is_library()).then(|| sources.line_number(span)),
                 offset: span.range().start,
                 branch,
                 code: crate::text::clip(sources.text(span), 70),

@@ -31,18 +31,26 @@ impl Shell<'_> {
         }
         match declaration {
             Declaration::FreshWorld => {
-                *world = World { functions: std::mem::take(&mut world.functions), ..World::default() };
+                *world = World {
+                    functions: std::mem::take(&mut world.functions),
+                    has_stale_effects: world.has_stale_effects,
+                    ..World::default()
+                };
                 self.forget_history(machine);
                 (machine.position, self.session.progress.auto) = (Position::default(), false);
             }
+            Declaration::LeaveSandbox => {
+                (world.rules, world.tiers) = Default::default();
+                machine.position.replace_board(machine.position.geometry());
+                self.forget_history(machine);
+            }
             Declaration::Settle => {
                 self.forget_history(machine);
-                let title = format!(
-                    "use {}",
-                    Some(self.environment.sources.text(span))
-                        .filter(|name| !name.is_empty())
-                        .unwrap_or(crate::library::DEFAULT)
-                );
+                let title = match self.environment.sources.text(span) {
+                    "" if world.rules.is_empty() => "start".to_owned(),
+                    "" => format!("use {}", crate::library::DEFAULT),
+                    name => format!("use {name}"),
+                };
                 Run { shell: self, world, machine }.announce(span, title, super::Details::default());
                 return Ok(());
             }
@@ -89,7 +97,9 @@ impl Shell<'_> {
                 return Ok(());
             }
             Declaration::Function(index, function) => {
-                world.functions[*index] = routine(function, machine, Emitter::function)
+                let was_self_contained = world.is_self_contained(*index as u32);
+                world.functions[*index] = routine(function, machine, Emitter::function);
+                world.has_stale_effects |= was_self_contained && !world.is_self_contained(*index as u32);
             }
             Declaration::Rule(rule) => world.set_rule(routine(rule, machine, Emitter::rule)),
             &Declaration::Ending { verdict, ref condition, replaces } => {

@@ -169,6 +169,18 @@ impl Reading<'_> {
     }
 }
 
+/// Whether a token such as `07` is one number, padded to the width of others. In a run of digits, a 0 is a move.
+fn is_padded(before: &str, token: &str, after: &str, domain: &[Value]) -> bool {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let width = |value: &Value| match value {
+        Value::Int(number) => number.unsigned_abs().to_string().len(),
+        _ => 0,
+    };
+    let digits = token.matches(is_digit).count();
+    let stands_alone = !before.ends_with(is_digit) && !after.starts_with(is_digit);
+    stands_alone && domain.iter().any(|value| width(value) >= digits)
+}
+
 /// As [`prefix`], with a `-` or `x` between the two cells that the form starts with.
 fn joined_prefix(text: &str, form: &str) -> Option<usize> {
     let cell_length = |form: &str| {
@@ -315,7 +327,13 @@ impl<'w> Reader<'_, '_, 'w> {
         let prefixes = (1..=20).filter_map(|length| Some((length, text.get(..length)?)));
         let mut tokens: Vec<(usize, bool, Value)> = match ty {
             Type::Int => {
-                prefixes.filter_map(|(length, token)| Some((length, true, Value::Int(token.parse().ok()?)))).collect()
+                let before = &self.text[..self.text.len() - text.len()];
+                let number = |(length, token): (usize, &str)| {
+                    let number: i64 = token.parse().ok()?;
+                    let is_meant = token == number.to_string() || is_padded(before, token, &text[length..], &domain);
+                    is_meant.then_some((length, true, Value::Int(number)))
+                };
+                prefixes.filter_map(number).collect()
             }
             Type::Dir => prefixes
                 .filter_map(|(length, token)| Some((length, true, Value::Dir(Dir::parse(token.as_bytes())?))))

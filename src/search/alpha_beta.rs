@@ -8,9 +8,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use super::doubt::{Doubt, Doubts};
 use super::game::{Child, Children, Game, Halt, Header, Key, key_of};
 use super::table::{Entry, Table};
-use crate::diagnostic::{Code, Problem};
 use crate::grid::Outcome;
 use crate::{budget, limits};
 
@@ -27,10 +27,6 @@ const TO_LOOK_AHEAD: f32 = 100.0;
 const TO_SHARE: f32 = 300.0;
 /// How many more replies a move that is always good enough may leave than one that never is, and still go first.
 const HISTORY_WEIGHT: f32 = 7.0;
-
-pub(super) fn repeats() -> Problem {
-    Problem::new(Code::RepeatingGame, "this game can repeat a position, so it has no value")
-}
 
 /// What the threads have in common.
 pub(super) struct Shared<'s> {
@@ -75,6 +71,7 @@ pub(super) enum Interruption {
     Halt(Halt),
     /// By [`Shared::stop`].
     Stopped,
+    Undecided(Doubt),
 }
 
 impl<T: Into<Halt>> From<T> for Interruption {
@@ -90,6 +87,7 @@ pub(super) struct AlphaBeta<'s> {
     /// The positions being searched; and a count of them by hash, so that the list is seldom looked through.
     path: Vec<Key>,
     on_path: Vec<u16>,
+    doubts: Doubts,
     spare: Vec<Children>,
     nodes: u64,
     /// Since the shared counts were last added to.
@@ -98,8 +96,8 @@ pub(super) struct AlphaBeta<'s> {
 
 impl<'s> AlphaBeta<'s> {
     pub fn new(game: &'s mut dyn Game, shared: &'s Shared<'s>, experience: Experience) -> Self {
-        let (path, spare, nodes, unreported) = Default::default();
-        Self { game, shared, experience, path, on_path: vec![0; PATH_FILTER], spare, nodes, unreported }
+        let (path, doubts, spare, nodes, unreported) = Default::default();
+        Self { game, shared, experience, path, on_path: vec![0; PATH_FILTER], doubts, spare, nodes, unreported }
     }
 
     /// Says whether to go on.
@@ -125,7 +123,11 @@ impl<'s> AlphaBeta<'s> {
 
     fn search(&mut self, state: &[u64], beta: i64, depth: usize) -> Result<i64, Interruption> {
         // A line that repeats goes ever deeper, and a depth that has not been met counts as large.
-        let key = (self.size_at(depth) > TO_REMEMBER).then(|| key_of(self.game, state));
+        let has_doubts = !self.doubts.is_empty();
+        let key = (has_doubts || self.size_at(depth) > TO_REMEMBER).then(|| key_of(self.game, state));
+        if has_doubts && let Some(doubt) = key.and_then(|key| self.doubts.get(key)) {
+            return Err(Interruption::Undecided(doubt));
+        }
         let known = key.map_or(Entry::VACANT, |key| self.shared.table.get(key));
         if let Some(value) = bound(known, beta) {
             return Ok(value);
@@ -136,26 +138,33 @@ impl<'s> AlphaBeta<'s> {
             return Err(Interruption::Stopped);
         }
         let mut children = self.spare.pop().unwrap_or_default();
-        if let Some(outcome) = self.game.expand(state, true, &mut children)? {
+        if let Some(outcome) = self.game.expand(state, true, &mut children).map_err(in_rules)? {
             self.spare.push(children);
             return self.final_value(state, outcome);
         }
-        limits::SEARCH_DEPTH.check(depth + 1)?;
+        limits::SEARCH_DEPTH.check(depth + 1).map_err(|limit| Interruption::Undecided(Doubt::TooDeep(limit.into())))?;
         key.map(|key| self.enter(key)).transpose()?;
-        let turn = Header::read(state).turn;
-        let (value, best) = match depth % 16 {
-            15 => budget::deeper(|| self.best_child(turn, &mut children, known.best, beta, depth))?,
-            _ => self.best_child(turn, &mut children, known.best, beta, depth)?,
+        let (turn, earlier_doubts) = (Header::read(state).turn, self.doubts.len());
+        let found = match depth % 16 {
+            15 => budget::deeper(|| self.best_child(turn, &mut children, known.best, beta, depth)),
+            _ => self.best_child(turn, &mut children, known.best, beta, depth),
         };
         self.spare.push(children);
+        if let Some(key) = key {
+            self.leave(key);
+            match &found {
+                Ok(_) => self.doubts.resolve(key, earlier_doubts),
+                Err(Interruption::Undecided(doubt)) => self.doubts.add(key, doubt)?,
+                Err(_) => {}
+            }
+        }
+        let (value, best) = found?;
 
         let (work, sizes) = (self.nodes - nodes, &mut self.experience.sizes);
         sizes.resize(sizes.len().max(depth + 1), f32::MAX);
         sizes[depth] =
             if sizes[depth] == f32::MAX { work as f32 } else { sizes[depth] + (work as f32 - sizes[depth]) / 128.0 };
         let Some(key) = key else { return Ok(value) };
-        self.on_path[key[1] as usize % PATH_FILTER] -= 1;
-        self.path.pop();
         if let Ok(narrow) = i32::try_from(value) {
             let work = known.work.saturating_add(work.min(u32::MAX.into()) as u32);
             self.shared.table.put(
@@ -171,14 +180,19 @@ impl<'s> AlphaBeta<'s> {
         Ok(value)
     }
 
-    fn enter(&mut self, key: Key) -> Result<(), Problem> {
+    fn enter(&mut self, key: Key) -> Result<(), Interruption> {
         let count = &mut self.on_path[key[1] as usize % PATH_FILTER];
         if *count > 0 && self.path.contains(&key) {
-            return Err(repeats());
+            return Err(Interruption::Undecided(self.doubts.return_to(key)));
         }
         *count += 1;
         self.path.push(key);
         Ok(())
+    }
+
+    fn leave(&mut self, key: Key) {
+        self.on_path[key[1] as usize % PATH_FILTER] -= 1;
+        self.path.pop();
     }
 
     fn best_child(
@@ -203,6 +217,7 @@ impl<'s> AlphaBeta<'s> {
             }
         }
         let (mut best, count, mut n) = ((i64::MIN, hint), children.list.len(), 0);
+        let mut gravest = None;
         while n < children.list.len() {
             // Most nodes are settled by their first moves, so the rest are sorted only if they are needed.
             let Children { words, list } = &mut *children;
@@ -226,7 +241,13 @@ impl<'s> AlphaBeta<'s> {
             }
             let value = self.test(turn, children.state(child), beta, depth + 1);
             mark.into_iter().for_each(|(place, _)| place.store(0, Relaxed));
-            let value = value?;
+            let value = match value {
+                Err(Interruption::Undecided(doubt)) => {
+                    gravest = Some(doubt.or_graver(gravest));
+                    continue;
+                }
+                value => value?,
+            };
             best = if value > best.0 { (value, child.tag) } else { best };
             if value >= beta {
                 // Only a choice between moves tells which are good.
@@ -236,10 +257,10 @@ impl<'s> AlphaBeta<'s> {
                     let credit = &mut self.experience.history[slot(turn, tried)];
                     *credit += (f32::from(u8::from(at + 1 == n)) - *credit) / 256.0;
                 }
-                break;
+                return Ok(best);
             }
         }
-        Ok(best)
+        gravest.map_or(Ok(best), |doubt| Err(Interruption::Undecided(doubt)))
     }
 
     /// Lower goes first.
@@ -264,11 +285,20 @@ impl<'s> AlphaBeta<'s> {
         let sign = if Header::read(state).turn == 0 { 1 } else { -1 };
         Ok(sign
             * match outcome {
-                Outcome::Won(_) if self.shared.scored => self.game.margin(state)?,
+                Outcome::Won(_) if self.shared.scored => self.game.margin(state).map_err(in_rules)?,
                 Outcome::Won(0) => 1,
                 Outcome::Won(_) => -1,
                 _ => 0,
             })
+    }
+}
+
+/// A rule that fails leaves its position undecided.
+#[cold]
+fn in_rules(halt: Halt) -> Interruption {
+    match halt {
+        Halt::Failed(problem) if !problem.is_cut_short() => Interruption::Undecided(Doubt::Fails(problem.into())),
+        halt => Interruption::Halt(halt),
     }
 }
 

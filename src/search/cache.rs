@@ -101,6 +101,7 @@ impl Entry {
             let effort = &mut Effort::up_to(most);
             self.code = match compile::compile(world, machine, layout, effort) {
                 Ok(compiled) => Code::Ready(Arc::new(compiled)),
+                Err(declined) if effort.was_cut_short() => return Some(Err(declined)),
                 Err(_) if effort.fell_short() => {
                     Code::Due { effort: Effort::MOST.min(4 * most), steps: most as u64 * STEPS_PER_EFFORT }
                 }

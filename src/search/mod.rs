@@ -4,6 +4,7 @@
 mod alpha_beta;
 mod bounded;
 mod cache;
+mod doubt;
 mod engine;
 mod evaluated;
 mod game;
@@ -18,6 +19,7 @@ mod random;
 mod simulate;
 mod solve;
 mod store;
+mod survey;
 mod table;
 mod think;
 mod value;

@@ -2,14 +2,15 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::HashMap;
-
 use super::Job;
-use super::alpha_beta::{AlphaBeta, Experience, Interruption, Shared, repeats};
+use super::alpha_beta::{AlphaBeta, Experience, Interruption, Shared};
+use super::doubt::repeats;
 use super::game::{Child, Children, Game, Halt, Header, Pick, Searched};
+use super::survey::{Ahead, survey};
 use super::table::Table;
 use super::workers::Workers;
 use crate::budget;
+use crate::diagnostic::Problem;
 use crate::grid::Outcome;
 
 const REPEAT_PROBE: usize = 2000;
@@ -41,7 +42,7 @@ pub(super) fn best(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched
         && let Some(win) = first_win(game, &root, &children, &moves)?
     {
         let is_small = win != moves[0].1.tag
-            && match survey(game, &root, SMALL_GAME, usize::MAX) {
+            && match survey(game, &root, SMALL_GAME) {
                 Err(Halt::Failed(problem)) if !problem.is_cut_short() => false,
                 ahead => ahead? == Ahead::Small,
             };
@@ -51,7 +52,9 @@ pub(super) fn best(game: &mut dyn Game, job: &mut Job, scored: bool) -> Searched
     }
     for (n, &(_, child)) in moves.iter().enumerate() {
         let is_left = n + 1 == moves.len() || (value == -1 && !scored);
-        if is_left || solver.test(game, &job.workers, children.state(child), value, 1)? >= value {
+        if is_left
+            || solver.test(game, &job.workers, children.state(child), value, 1)?.is_ok_and(|bound| bound >= value)
+        {
             return game.pick(&root, child.tag).map(Some);
         }
     }
@@ -74,37 +77,6 @@ fn first_win(
     Ok(None)
 }
 
-#[derive(PartialEq)]
-enum Ahead {
-    Small,
-    Repeats,
-    Large,
-}
-
-/// Looks depth first at the positions that can be reached, until it has seen `most`, or has `most_waiting` to come back to.
-fn survey(game: &mut dyn Game, root: &[u64], most: usize, most_waiting: usize) -> Searched<Ahead> {
-    // Each position met, and whether it is on the line being followed. A state is stacked again to mark its end.
-    let (mut met, mut children) = (HashMap::<Vec<u64>, bool>::default(), Children::default());
-    let mut pending = vec![(root.to_vec(), false)];
-    while let Some((state, ended)) = pending.pop() {
-        if met.len() >= most || pending.len() >= most_waiting {
-            return Ok(Ahead::Large);
-        }
-        match met.get_mut(&state) {
-            Some(on_line) if ended => *on_line = false,
-            Some(true) => return Ok(Ahead::Repeats),
-            Some(false) => {}
-            None => {
-                game.expand(&state, false, &mut children)?;
-                met.insert(state.clone(), true);
-                pending.push((state, true));
-                pending.extend(children.list.iter().map(|&child| (children.state(child).to_vec(), false)));
-            }
-        }
-    }
-    Ok(Ahead::Small)
-}
-
 struct Solver<'s> {
     shared: Shared<'s>,
     experience: Experience,
@@ -122,16 +94,15 @@ impl<'s> Solver<'s> {
 
     fn value(&mut self, game: &mut dyn Game, workers: &Workers) -> Searched<i64> {
         let root = game.root();
-        // Alpha-beta meets a repeat only if its order of moves happens to lead there. A short look comes first, so that a
-        // small game is an error whatever the order, and a large one that can repeat nearly always is.
-        if survey(game, &root, REPEAT_PROBE, 64 * REPEAT_PROBE)? == Ahead::Repeats {
+        // Most games that can repeat do so soon, and alpha-beta could take long to find that it has no answer.
+        if survey(game, &root, REPEAT_PROBE)? == Ahead::Repeats {
             return Err(repeats().into());
         }
         let bound = if self.shared.scored { i64::MAX } else { 1 };
         // Each question is near the last, and uses what that left in the table. They stride out until both bounds are known.
         let (mut low, mut high, mut beta, mut stride) = (-bound, bound, 1, 0_i64);
         while low < high {
-            let value = self.test(game, workers, &root, beta, 0)?;
+            let value = self.test(game, workers, &root, beta, 0)??;
             (low, high) = if value >= beta { (value, high) } else { (low, value) };
             beta = match (low == -bound, high == bound) {
                 (false, true) => low.saturating_add(1 + stride / 2),
@@ -143,7 +114,7 @@ impl<'s> Solver<'s> {
         Ok(low)
     }
 
-    /// See [`AlphaBeta::test`].
+    /// See [`AlphaBeta::test`]. The inner error says why the question is undecided.
     fn test(
         &mut self,
         game: &mut dyn Game,
@@ -151,7 +122,7 @@ impl<'s> Solver<'s> {
         state: &[u64],
         beta: i64,
         depth: usize,
-    ) -> Searched<i64> {
+    ) -> Searched<Result<i64, Problem>> {
         loop {
             let (entries, larger) = (self.shared.table.len(), 4 * self.shared.table.len());
             let threads = if entries >= SHARED_ENTRIES { workers.count() } else { 1 };
@@ -166,10 +137,13 @@ impl<'s> Solver<'s> {
                 let value = search.test(turn, state, beta, depth);
                 search.report();
                 shared.stop.store(true, Relaxed);
-                match value {
+                let answer = match value {
+                    Ok(value) => Some(Ok(value)),
+                    Err(Interruption::Undecided(doubt)) => Some(Err(doubt.into_problem())),
+                    Err(Interruption::Stopped) => None,
                     Err(Interruption::Halt(halt)) => return Err(halt),
-                    value => results.push((value.ok(), search.experience)),
-                }
+                };
+                results.push((answer, search.experience));
                 Ok(())
             })?;
             let Some((value, experience)) = results.into_iter().flatten().max_by_key(|result| result.0.is_some())

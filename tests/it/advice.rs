@@ -46,9 +46,9 @@ fn a_require_at_the_top_level_draws_the_board_only_if_it_is_about_that() {
 
 #[test]
 fn only_check_warns_of_likely_mistakes() {
-    let folder = Folder::new().with("a.grid", "print king + L in empty, r2");
-    assert_eq!(folder.run(&["a.grid"]).prints("true r2\n").err, "");
-    folder.run(&["check", "a.grid"]).exits(0).says("[empty_subset]").says("[stray_cell]");
+    let folder = Folder::new().with("a.grid", "print r2");
+    assert_eq!(folder.run(&["a.grid"]).prints("r2\n").err, "");
+    folder.run(&["check", "a.grid"]).exits(0).says("[stray_cell]");
     folder.run(&["check", "a.grid", "--strict"]).exits(1);
     let meant = [
         "print where(king) + L in empty, king + around in empty, a1..z99, legal(clear z9)",

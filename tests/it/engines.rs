@@ -2,7 +2,7 @@
 
 use crate::folder::{Folder, Ran};
 
-fn on_each_engine(script: &str, check: impl Fn(Ran) -> Ran) {
+pub fn on_each_engine(script: &str, check: impl Fn(Ran) -> Ran) {
     for flags in [["auto", "2"], ["portable", "1"], ["evaluator", "1"], ["evaluator", "2"]] {
         check(Folder::new().run(&["-e", script, "--engine", flags[0], "--threads", flags[1]]));
     }

@@ -4,6 +4,7 @@ mod advice;
 mod api;
 mod cases;
 mod data;
+mod defaults;
 mod docs;
 mod engines;
 mod files;

@@ -151,7 +151,7 @@ fn coverage_names_what_no_test_reached() {
     folder
         .run(&["test", "--coverage"])
         .tallies(1, 0)
-        .says("king.grid:6: push king d")
+        .says("king.grid: push king d")
         .says("never refused with push_off_board")
         .omits("with off_board");
     folder.write("b.grid", "use king\nput king at g1; put stone at h1\nexpect refused king move R");

@@ -121,7 +121,8 @@ impl<'r> Report<'r> {
         let mut out =
             format!("\ncoverage: the tests reach {} of the {total} ways that the rules can go\n", total - missed.len());
         for sites in missed.chunk_by(|a, b| (&a.file, a.line, &a.code) == (&b.file, b.line, &b.code)) {
-            out += &format!("{}:{}: {}\n", sites[0].file, sites[0].line, sites[0].code);
+            let line = sites[0].line.map_or(String::new(), |line| format!(":{line}"));
+            out += &format!("{}{line}: {}\n", sites[0].file, sites[0].code);
             sites.iter().for_each(|site| out += &format!("    {}\n", site.unreached()));
         }
         text::printable(&out)

@@ -85,6 +85,10 @@ impl Lowering<'_> {
             Sets::Union => self.combine_sets(args, Self::union)?,
             Sets::Intersection => self.combine_sets(args, Self::intersection)?,
             Sets::Difference => self.combine_sets(args, Self::difference)?,
+            Sets::Step => {
+                let from = self.set(&args[0])?;
+                self.shifted(&from, constant(&args[1])?.as_dir())
+            }
             Sets::Spread => {
                 let from = self.set(&args[0])?;
                 match self.fan(&from, &args[1]) {
@@ -171,7 +175,9 @@ impl Lowering<'_> {
                             .clone();
                         word_of(&CellSet::rectangle(geometry, columns, lines))
                     };
-                    let halves: Table = (0..columns * lines).map(half).collect();
+                    let known = &mut self.effort.known.half_planes[side];
+                    let halves: Table = known.get_or_insert_with(|| (0..columns * lines).map(half).collect()).clone();
+                    self.effort.spent += halves.len() / 16;
                     let [a, b] = indices.map(|index| self.graph.table(halves.clone(), index));
                     let either = self.graph.or(a, b);
                     self.graph.and(inside, either)
@@ -213,6 +219,10 @@ impl Lowering<'_> {
                 let (forth, back) =
                     (self.is_subset(&a, &b), if builtin == Measure::Subset { TRUE } else { self.is_subset(&b, &a) });
                 Sym::Bool(self.graph.and(forth, back))
+            }
+            Measure::Stays => {
+                let set = self.set(&args[0])?;
+                Sym::Bool(self.stays(&set, constant(&args[1])?.as_dir()))
             }
             Measure::Any => {
                 let set = self.set(&args[0])?;

@@ -72,6 +72,7 @@ impl Lowering<'_> {
             | Data::Lookup
             | Data::HasKey
             | Data::Get
+            | Data::Ends
             | Data::Keys
             | Data::Values
             | Data::KeyCount
@@ -79,7 +80,7 @@ impl Lowering<'_> {
             Data::Slice | Data::Sort | Data::IndexOf | Data::LeastItem | Data::GreatestItem => return no_form(),
             Data::ReverseText | Data::IndexOfText | Data::Replace | Data::Ints | Data::Dirs => return no_form(),
             Data::Distances | Data::Costs => return no_form(),
-            Data::Distinct | Data::Symmetries => return no_form(),
+            Data::Distinct | Data::Symmetries | Data::NamedCell => return no_form(),
             Data::InText | Data::Character | Data::Characters | Data::Int | Data::Upper => {
                 return no_form();
             }

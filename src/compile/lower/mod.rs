@@ -187,6 +187,10 @@ impl<'a> Lowering<'a> {
 
     pub fn spend(&mut self, work: usize) -> Lowered<()> {
         self.effort.spent += work;
+        // Whoever goes on after this is declined meets the same end of the budget at its first step.
+        if self.effort.is_due_to_look() && self.machine.budget.settle().is_err() {
+            self.effort.cut_short();
+        }
         if self.effort.spent + self.graph.nodes.len() > self.effort.most {
             self.effort.spent += self.graph.nodes.len();
             decline("the rules unroll into too much code", "use sets of cells in the place of nested loops and lists")

@@ -256,14 +256,19 @@ impl Lowering<'_> {
 
     /// Moves some pieces one step. Where they arrive must be free, or their own.
     fn step_all(&mut self, movers: &Set, dir: Dir, need: &dyn Fn(&mut Self, Node)) {
-        let (all, arrivals, occupied) =
-            (Set::fixed(self.graph.board), self.shifted(movers, dir), self.holding(Kinds::ANY_PIECE));
-        let (with_room, obstacles) = (self.shifted(&all, dir.opposite()), self.difference(&occupied, movers));
+        let (arrivals, occupied) = (self.shifted(movers, dir), self.holding(Kinds::ANY_PIECE));
+        let obstacles = self.difference(&occupied, movers);
         let collisions = self.intersection(&arrivals, &obstacles);
-        let (stays, collides) = (self.is_subset(movers, &with_room), self.any(&collisions));
+        let (stays, collides) = (self.stays(movers, dir), self.any(&collisions));
         let possible = self.graph.without(stays, collides);
         need(self, possible);
         self.carry(movers, dir);
+    }
+
+    /// Whether a step keeps all of these cells on the board.
+    pub fn stays(&mut self, cells: &Set, dir: Dir) -> Node {
+        let with_room = self.shifted(&Set::fixed(self.graph.board), dir.opposite());
+        self.is_subset(cells, &with_room)
     }
 
     /// Moves some pieces a step at a time, until none can go on.

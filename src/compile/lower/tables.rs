@@ -36,6 +36,8 @@ pub(super) struct Call<'c> {
 /// Shared by all the code of one game.
 #[derive(Default)]
 pub(in crate::compile) struct Known {
+    /// For each side of a cell, the cells on that side or level with it.
+    pub(super) half_planes: [Option<crate::compile::op::Table>; 4],
     /// By the player to move. `None` is an error.
     values: HashMap<(Callee, u8, Vec<Value>), Option<Value>>,
     functions: HashMap<u32, Survey>,
