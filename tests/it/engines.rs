@@ -40,6 +40,27 @@ fn an_error_in_the_score_is_met_wherever_a_game_ends() {
 }
 
 #[test]
+fn a_search_stops_at_the_librarys_draws() {
+    let cases = [
+        // The count is python-chess's, with no move made after `is_insufficient_material`.
+        ("use chess; fen(\"6k1/8/8/4b3/8/2Bn4/8/K7 w - -\"); print perft(3)", "1019\n"),
+        (
+            "use draughts; clear all; put black_king at a1; put white_king at h6; king_steps = 78\n\
+            print perft(2), perft(3)",
+            "2 0\n",
+        ),
+        (
+            "use morris; put W at [a1, d2, g7, c5]; put B at [b6, f2, e3, g4]; placed = 18; since_mill = 97\n\
+            print perft(3), perft(4)",
+            "475 0\n",
+        ),
+    ];
+    for (script, counts) in cases {
+        on_each_engine(script, |ran| ran.prints(counts));
+    }
+}
+
+#[test]
 fn an_error_in_the_body_of_a_last_pass_is_met() {
     let game = "state n = 0; rule go (c in empty) { require me == X; put me at c }; when stuck pass { n = 1 / n }";
     on_each_engine(&format!("{PLAYERS}{game}\nprint perft(2)"), |ran| ran.exits(1).says("division_by_zero"));
