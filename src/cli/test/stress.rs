@@ -178,6 +178,12 @@ impl<'s> Search<'s> {
         Self { stress, smallest, runs: 0, start: Instant::now(), pace, generating, progress }
     }
 
+    fn same_failure(&mut self, input: &[u8]) -> Option<Found> {
+        self.runs += 1;
+        let found = self.stress.try_input(input, None).filter(|_| !self.stress.jury.context.is_cancelled());
+        found.filter(|found| found.rejection.kind == self.smallest.rejection.kind)
+    }
+
     /// Tries the other seeds whose inputs are smaller, and shrinks the best. Also says where the result comes from.
     fn run(mut self, first: u64, mut best: Sample, seeds: &mut dyn Iterator<Item = u64>) -> (Found, String) {
         let (mut seed, length, can_shrink) = (first, best.input.len(), !best.choices.is_empty());
@@ -231,10 +237,11 @@ impl Subject for Search<'_> {
     }
 
     fn fails(&mut self, input: &[u8]) -> bool {
-        self.runs += 1;
-        let found = self.stress.try_input(input, None).filter(|_| !self.stress.jury.context.is_cancelled());
-        let found = found.filter(|found| found.rejection.kind == self.smallest.rejection.kind);
-        found.map(|found| self.smallest = found).is_some()
+        self.same_failure(input).map(|found| self.smallest = found).is_some()
+    }
+
+    fn would_fail(&mut self, input: &[u8]) -> bool {
+        self.same_failure(input).is_some()
     }
 
     fn is_spent(&self) -> bool {

@@ -1,10 +1,12 @@
 //! Makes a failing input smaller by changing the random choices that its generator made, so that every input tried is one
 //! that the generator could print. The idea is Hypothesis's.
 //!
-//! Running the generator is cheap and running the program is not, so the program sees only inputs that are new and
-//! smaller than the best. The passes are repeated until none of them helps.
+//! Running the generator is cheap and running the program is not, so the program sees few inputs but those that are
+//! new and smaller than the best. The passes are repeated until none of them helps.
 
 mod counts;
+mod filters;
+mod remainders;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -50,6 +52,8 @@ pub(super) trait Subject {
     fn generate(&mut self, choices: Choices, seed: u64) -> Option<Sample>;
     /// Whether the input fails as the first did.
     fn fails(&mut self, input: &[u8]) -> bool;
+    /// The same, of an input that is not to be the result.
+    fn would_fail(&mut self, input: &[u8]) -> bool;
     /// No more effort is to be spent.
     fn is_spent(&self) -> bool;
 }
@@ -62,6 +66,7 @@ pub(super) fn shrink(subject: &mut dyn Subject, best: Sample) -> Sample {
         let before = shrinker.best.choices.clone();
         shrinker.lower_counts();
         shrinker.drop_items();
+        shrinker.filter_out();
         let length = shrinker.best.choices.len();
         if resampled.replace(length) != Some(length) && shrinker.resample() {
             resampled = None;
@@ -69,6 +74,10 @@ pub(super) fn shrink(subject: &mut dyn Subject, best: Sample) -> Sample {
         }
         shrinker.lower_values();
         shrinker.reorder();
+        // This takes many runs, so it waits until nothing else helps.
+        if shrinker.best.choices == before {
+            shrinker.lower_past_remainders();
+        }
         if shrinker.best.choices == before {
             break;
         }

@@ -26,6 +26,10 @@ impl<F: Fn(&str) -> bool> Subject for Pair<F> {
         (self.is_wrong)(str::from_utf8(input).unwrap())
     }
 
+    fn would_fail(&mut self, input: &[u8]) -> bool {
+        self.fails(input)
+    }
+
     fn is_spent(&self) -> bool {
         self.runs > 1500
     }
@@ -114,4 +118,59 @@ fn a_smaller_input_is_one_that_the_generator_could_print() {
     );
     let distinct = "let a = random(5..99); var b = a; while b == a { b = random(5..99) }; print a, b";
     shrinks(distinct, |_| true, |small| small == "5 6" || small == "6 5");
+}
+
+#[test]
+fn a_number_is_lowered_past_its_remainder() {
+    let lowest = |is_wrong: fn(i64) -> bool| {
+        let least = (1..).find(|&n| is_wrong(n)).unwrap().to_string();
+        shrinks("print random(1..1000000000)", |input| is_wrong(numbers(input)[0]), |small| small == least);
+    };
+    lowest(|n| n % 10 == 7);
+    lowest(|n| n % 97 == 60);
+    lowest(|n| n % 251 == 200);
+    lowest(|n| n % 256 == 255);
+    lowest(|n| n % 100 >= 90);
+    lowest(|n| n > 50_000 && n % 13 == 4);
+    lowest(|n| n.to_string().contains("42"));
+    shrinks("print random(-99999..99999)", |input| numbers(input)[0] % 11 == -9, |small| small == "-9");
+}
+
+#[test]
+fn several_numbers_are_lowered_past_their_remainders() {
+    let both = |input: &str| numbers(input)[0] % 10 == 7 && numbers(input)[1] % 7 == 5;
+    shrinks("print random(0..999999), random(0..999999)", both, |small| small == "7 5");
+    shrinks(LIST, |input| numbers(input)[1..].iter().any(|n| n % 37 == 20), |small| small == "1 20");
+}
+
+#[test]
+fn a_filter_keeps_only_what_matters() {
+    let has_both = |input: &str| [7, 13].iter().all(|n| numbers(input).contains(n));
+    for generator in [
+        "for n in [t for t in 1..20 if random(1..2) == 1] { print n }",
+        "for t in 1..20 { if random(1..2) == 2 { print t } }",
+        "for t in 1..20 { if random(1..3) != 2 { print t } }",
+        "for t in 1..200 { if random(1..100) <= 60 { print t } }",
+        "for t in 1..20 { if random(-50..50) >= 0 { print t } }",
+        "for t in 1..20 { if random([true, false]) { print t } }",
+    ] {
+        shrinks(generator, has_both, |small| small == "7 13");
+    }
+}
+
+#[test]
+fn an_item_that_is_filtered_out_takes_its_own_choices_along() {
+    let has_pair = |input: &str| input.lines().any(|line| line == "9 8");
+    for generator in [
+        "for t in 1..20 { if random(1..2) == 1 { print t, random(0..9) } }",
+        "for n in [t for t in 1..20 if random(1..2) == 1] { print n, random(0..9) }",
+    ] {
+        shrinks(generator, has_pair, |small| small == "9 8");
+    }
+}
+
+#[test]
+fn a_count_that_is_subtracted_is_raised() {
+    let list = "let n = 60 - random(0..59); repeat n { print random(0..99) }";
+    shrinks(list, |input| numbers(input).len() >= 3 && numbers(input)[0] == 77, |small| small == "77 0 0");
 }

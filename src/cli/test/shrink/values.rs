@@ -6,9 +6,9 @@ use super::{Shrinker, halvings, starts};
 use crate::run::Choice;
 
 /// With so few values to choose among, each lower one is tried: they may be letters, in no order of size.
-const FEW_VALUES: u128 = 10;
+pub(super) const FEW_VALUES: u128 = 10;
 /// In a record this short, every pair of choices is tried.
-const FEW_CHOICES: usize = 12;
+pub(super) const FEW_CHOICES: usize = 12;
 
 impl Shrinker<'_> {
     pub(super) fn lower_values(&mut self) {
@@ -23,10 +23,7 @@ impl Shrinker<'_> {
             let least = self.values(&places).into_iter().flatten().min().unwrap_or(0);
             self.change(&places, |_, value| value - least);
         }
-        // A fault may lie in two values being equal.
-        let mut equals = BTreeMap::<i128, Vec<usize>>::new();
-        self.best.choices.iter().enumerate().for_each(|(at, choice)| equals.entry(choice.value).or_default().push(at));
-        equals.values().filter(|places| places.len() > 1).for_each(|places| self.lower_together(places));
+        self.equals().iter().for_each(|places| self.lower_together(places));
 
         let length = self.best.choices.len();
         for at in 0..length {
@@ -57,13 +54,20 @@ impl Shrinker<'_> {
         }
     }
 
+    /// The places of each value that is there more than once. A fault may lie in their being equal.
+    pub(super) fn equals(&self) -> Vec<Vec<usize>> {
+        let mut equals = BTreeMap::<i128, Vec<usize>>::new();
+        self.best.choices.iter().enumerate().for_each(|(at, choice)| equals.entry(choice.value).or_default().push(at));
+        equals.into_values().filter(|places| places.len() > 1).collect()
+    }
+
     /// `None` if the record has become too short for them.
-    fn values(&self, places: &[usize]) -> Option<Vec<i128>> {
+    pub(super) fn values(&self, places: &[usize]) -> Option<Vec<i128>> {
         places.iter().map(|&at| Some(self.best.choices.get(at)?.value)).collect()
     }
 
     /// Gives some choices new values, each from its number among them and its old value. Says whether that was better.
-    fn change(&mut self, places: &[usize], new: impl Fn(usize, i128) -> i128) -> bool {
+    pub(super) fn change(&mut self, places: &[usize], new: impl Fn(usize, i128) -> i128) -> bool {
         let Some(old) = self.values(places).filter(|_| !self.subject.is_spent()) else { return false };
         if old.iter().enumerate().all(|(n, &old)| new(n, old) == old) {
             return false;
@@ -94,7 +98,7 @@ impl Shrinker<'_> {
 }
 
 /// Looks for the largest amount up to `most` that works, by halving. Where neither 1 nor 2 does, it expects none to.
-fn largest(most: i128, mut works: impl FnMut(i128) -> bool) {
+pub(super) fn largest(most: i128, mut works: impl FnMut(i128) -> bool) {
     if most == 0 || works(most) {
         return;
     }
