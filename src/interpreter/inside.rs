@@ -55,6 +55,11 @@ impl<H: Host> Interpreter<H> {
         })
     }
 
+    /// From now on a refused move is an error, even under `else skip`.
+    pub(crate) fn never_skip(&mut self) {
+        self.settings.skipping = run::Skipping::Never;
+    }
+
     /// Runs some items of a program, after those before them.
     pub(crate) fn run_part(
         &mut self,

@@ -88,7 +88,7 @@ fn a_checker_gives_the_reason_and_its_own_failure_is_no_wrong_answer() {
     judge("sh -c 'cat $0 $1 $2; exit 1'", "echo 9")
         .says("wrong answer: 49\n1 3")
         .says("turns down the jury's answer too");
-    judge("sh -c 'exit 0'", "echo 9").tallies(1, 0);
+    judge("sh -c 'grep -qx 9 $1'", "echo 9").tallies(1, 0);
     judge("sh -c 'exit 2'", "echo 9").says("presentation error");
     for crash in
         ["sh -c 'exit 3'", "sh -c 'kill -9 $$'", "sh -c 'echo \"Traceback (most recent call last):\" >&2; exit 1'"]

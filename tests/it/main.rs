@@ -3,6 +3,7 @@
 mod advice;
 mod api;
 mod cases;
+mod checkers;
 mod data;
 mod defaults;
 mod docs;

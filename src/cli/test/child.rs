@@ -19,6 +19,11 @@ pub(super) enum End {
 }
 
 impl End {
+    /// The exit status, if it ended by itself.
+    pub fn code(&self) -> Option<i32> {
+        if let Self::Exited(status) = self { status.code() } else { None }
+    }
+
     pub fn is_success(&self) -> bool {
         matches!(self, Self::Exited(status) if status.success())
     }

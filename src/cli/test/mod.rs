@@ -2,11 +2,13 @@
 
 mod bless;
 mod cases;
+mod checker;
 mod child;
 mod compare;
 mod judge;
 mod listing;
 mod naming;
+mod nonsense;
 mod program;
 mod report;
 mod script;
@@ -15,6 +17,7 @@ mod stress;
 mod suite;
 mod tools;
 mod trial;
+mod validator;
 mod verdict;
 
 use std::collections::BTreeMap;
@@ -30,11 +33,13 @@ use crate::diagnostic::{Diagnostic, Problem, Sources};
 use crate::run::Coverage;
 use crate::search::thread_count;
 use cases::Entry;
+use checker::Checker;
 use program::Program;
 use report::Report;
 use stress::Stress;
 use suite::Suite;
-use tools::{Checker, Generator, Tool, Validator};
+use tools::{Generator, Tool};
+use validator::Validator;
 use verdict::Jury;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -145,14 +150,25 @@ fn judge_all(context: &Context, args: &TestArgs, cases: Option<Vec<Entry>>, repo
     trial::check_settings(context, scripts())?;
 
     let [generator, validator, checker] = tools;
-    let (validator, checker) = (validator.map(Validator), checker.map(Checker::new).transpose()?);
+    let (validator, checker) = (validator.map(Validator::new), checker.map(Checker::new).transpose()?);
     let jury = &Jury { context, script, program, validator, checker };
     if let (Some(generator), Some(script), Some(program)) = (&generator.map(Generator), script, &jury.program) {
         return Ok(Stress { jury, script, generator, program }.run(args, report));
     }
     let mut cases = cases.unwrap_or_default();
     cases.retain(|case| is_picked(args, case.file()));
-    in_parallel(context, &cases, |case| judge::run(jury, args, case), report);
+    // One at a time until the checker has been tried on nonsense, so that it is always with the same case.
+    let mut rest = &cases[..];
+    while let (Some(checker), [case, later @ ..]) = (&jury.checker, rest)
+        && !checker.is_tried()
+        && !context.is_cancelled()
+    {
+        let findings = judge::run(jury, args, case);
+        checker.check_trust()?;
+        report.add(findings);
+        rest = later;
+    }
+    in_parallel(context, rest, |case| judge::run(jury, args, case), report);
     Ok(Status::Success)
 }
 

@@ -1,16 +1,16 @@
-//! A problem's generator, validator and checker, each of which is a script or a command.
+//! A problem's tools, each of which is a script or a command: what they share, and the generator.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::child::{End, Finished};
+use super::child::Finished;
 use super::compare;
 use super::program::Program;
 use super::shrink::Sample;
 use super::trial::{self, Trial};
 use super::verdict::{Kind, Rejection, Verdict};
 use crate::cli::context::Context;
-use crate::cli::{files, usage};
+use crate::cli::files;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::run::{Choices, Testing};
 use crate::{Options, encoding, text};
@@ -18,16 +18,30 @@ use crate::{Options, encoding, text};
 const SEED: &str = "{seed}";
 
 /// What an uncaught error leaves on standard error in Python, Java and Node. Each then exits as a wrong answer does.
-const STACK_TRACES: [&str; 5] = [
-    "Traceback (most recent call last)",
-    "\nSyntaxError: ",
-    "can't open file",
-    "Exception in thread \"",
-    "\nNode.js v",
-];
+const STACK_TRACES: [&str; 3] = ["Traceback (most recent call last)", "Exception in thread \"", "\nNode.js v"];
 
-/// The uncaught errors by which a validator says no: an assertion, or an input that it cannot read.
-const REJECTIONS: [&str; 5] = ["AssertionError", "ValueError", "EOFError", "InputMismatch", "NoSuchElement"];
+/// What Python, Java, Perl, Lua, awk and the shells say of a program that they cannot find or compile.
+const START_FAILURES: [&str; 19] = [
+    "\nSyntaxError: ",
+    "\nIndentationError: ",
+    "\nTabError: ",
+    ": can't open file ",
+    ": can't find '__main__' module",
+    "No module named ",
+    "Error: Could not find or load main class",
+    "Error: Main method not found",
+    "Error: LinkageError",
+    " jarfile ",
+    "no main manifest attribute",
+    "error: compilation failed",
+    "Can't open perl script",
+    "compilation aborted at ",
+    "lua: cannot open ",
+    "awk: cannot open ",
+    "sh: 0: cannot open ",
+    ": Syntax error: ",
+    ": syntax error near unexpected token",
+];
 
 pub(super) enum Tool<'t> {
     Script(&'t Context, PathBuf),
@@ -59,18 +73,24 @@ impl<'t> Tool<'t> {
 }
 
 /// What a command wrote, for the heading of a verdict.
-fn message(finished: &Finished) -> String {
+pub(super) fn message(finished: &Finished) -> String {
     let said = encoding::decode([&finished.errors[..], &finished.output].concat()).0;
     if said.trim().is_empty() { "\n".into() } else { format!(": {}", compare::excerpt(said.trim())) }
 }
 
-fn has_crashed(finished: &Finished) -> bool {
+pub(super) fn has_not_started(finished: &Finished) -> bool {
+    let errors = String::from_utf8_lossy(&finished.errors);
+    // A shell's statuses for a command that it cannot run or find.
+    matches!(finished.end.code(), Some(126 | 127)) || START_FAILURES.iter().any(|words| errors.contains(words))
+}
+
+pub(super) fn has_crashed(finished: &Finished) -> bool {
     let errors = String::from_utf8_lossy(&finished.errors);
     STACK_TRACES.iter().any(|trace| errors.contains(trace))
 }
 
 /// Whether a script stopped to say no, and not because it went wrong.
-fn is_objection(error: &Diagnostic) -> bool {
+pub(super) fn is_objection(error: &Diagnostic) -> bool {
     error.is_refusal() || ["expect_failed", "bad_move"].contains(&error.code())
 }
 
@@ -117,122 +137,5 @@ impl<'g> Generator<'g> {
                 Err(Rejection::new(Kind::Tool, None, details).showing("on standard error", &errors))
             }
         }
-    }
-}
-
-pub(super) struct Validator<'v>(pub Tool<'v>);
-
-impl Validator<'_> {
-    pub fn validate(&self, input: &[u8]) -> Verdict {
-        const INVALID: &str = "invalid input, says the validator";
-        const FAILED: &str = "the validator failed, not the program";
-        let rejection = match &self.0 {
-            Tool::Script(context, path) => {
-                let run = Trial::new(context, path, &files::name_of(path))?.run_alone(input.into(), None);
-                match run.error() {
-                    None => return Ok(()),
-                    // An input that cannot even be read is not valid.
-                    Some(error) if is_objection(error) || ["bad_input", "bad_diagram"].contains(&error.code()) => {
-                        let details = format!("{INVALID}: {}", compare::excerpt(error.message()));
-                        Rejection::new(Kind::Invalid(error.line()), Some(error), details)
-                    }
-                    error => Rejection::new(Kind::Tool, error, format!("{FAILED}\n")),
-                }
-            }
-            Tool::Command(program) => match program.run(input, 0)? {
-                finished if finished.end.is_success() => return Ok(()),
-                finished
-                    if has_crashed(&finished) && !REJECTIONS.iter().any(|error| message(&finished).contains(error)) =>
-                {
-                    Rejection::new(Kind::Tool, None, format!("{FAILED}{}", message(&finished)))
-                }
-                finished if matches!(finished.end, End::Exited(_)) => {
-                    Rejection::new(Kind::Invalid(None), None, format!("{INVALID}{}", message(&finished)))
-                }
-                finished => Rejection::new(Kind::Tool, None, format!("{FAILED}: it {}\n", program.fate(&finished.end))),
-            },
-        };
-        Err(rejection.showing("input", input))
-    }
-}
-
-pub(super) struct Checker<'c> {
-    pub tool: Tool<'c>,
-    /// A script with no option `answer` judges without one.
-    pub needs_answer: bool,
-}
-
-impl<'c> Checker<'c> {
-    const FAILED: &'static str = "the checker failed, not the program";
-
-    pub fn new(tool: Tool<'c>) -> Result<Self, Problem> {
-        let Tool::Script(context, path) = &tool else { return Ok(Self { tool, needs_answer: true }) };
-        let trial = Trial::new(context, path, &files::name_of(path))?;
-        let has = |name: &str| trial.options().iter().any(|option| option.name == name);
-        if !has("output") {
-            return Err(usage(format!("the checker {} has no option `output`", files::name_of(path)))
-                .help("start it with `option output = \"\"`, and with `option answer = \"\"` if it needs the jury's"));
-        }
-        if let Some((name, _)) = context.global.set.iter().find(|set| ["output", "answer"].contains(&set.0.as_str())) {
-            return Err(usage(format!("--set names `{name}`, which --checker sets")).help("leave it out"));
-        }
-        Ok(Self { needs_answer: has("answer"), tool })
-    }
-
-    pub fn check(&self, input: &[u8], output: &[u8], answer: Option<&[u8]>) -> Verdict {
-        let mut verdict = self.ask(input, output, answer.unwrap_or_default());
-        if let Some((rejection, answer)) = verdict.as_mut().err().zip(answer)
-            && rejection.kind == Kind::Wrong
-            && self.ask(input, answer, answer).is_err()
-        {
-            rejection.failure.details +=
-                "the checker turns down the jury's answer too, if that is given as the output\n";
-        }
-        verdict
-    }
-
-    fn ask(&self, input: &[u8], output: &[u8], answer: &[u8]) -> Verdict {
-        match &self.tool {
-            Tool::Script(context, path) => {
-                let set = [("output", output), ("answer", answer)]
-                    .map(|(name, bytes)| (name.into(), compare::trimmed(bytes)));
-                let run = Trial::with(context, path, &files::name_of(path), context.options(), &set)?
-                    .run_alone(input.into(), None);
-                match run.error() {
-                    None => Ok(()),
-                    Some(error) if is_objection(error) => {
-                        let details = format!("wrong answer: {}", compare::excerpt(error.message()));
-                        Err(Rejection::new(Kind::Wrong, Some(error), details))
-                    }
-                    error => Err(Rejection::new(Kind::Tool, error, format!("{}\n", Self::FAILED))),
-                }
-            }
-            Tool::Command(program) => {
-                Self::ask_command(program.clone(), [("input", input), ("output", output), ("answer", answer)])
-            }
-        }
-    }
-
-    /// As testlib's checkers are called, and by their exit statuses.
-    fn ask_command(mut program: Program, files: [(&str, &[u8]); 3]) -> Verdict {
-        let unwritable = |error| Problem::unwritable("the checker's files", &error);
-        let folder = tempfile::Builder::new().prefix("lagno-").tempdir().map_err(unwritable)?;
-        for (name, bytes) in files {
-            std::fs::write(folder.path().join(name), bytes).map_err(unwritable)?;
-            program.words.push(folder.path().join(name).to_string_lossy().into());
-        }
-        let finished = program.run(&[], 0)?;
-        let status = if let End::Exited(status) = finished.end { status.code() } else { None };
-        let (kind, verdict) = match status.filter(|&status| status == 0 || !has_crashed(&finished)) {
-            Some(0) => return Ok(()),
-            Some(1) => (Kind::Wrong, "wrong answer".into()),
-            Some(2 | 4 | 8) => (Kind::Wrong, "presentation error".into()),
-            Some(7) => (Kind::Wrong, "partial score".into()),
-            _ => (Kind::Tool, format!("{}: it {}", Self::FAILED, program.fate(&finished.end))),
-        };
-        // testlib starts its message with the verdict.
-        let said = message(&finished);
-        let said = said.strip_prefix(": wrong answer ").map_or(said.clone(), |rest| format!(": {rest}"));
-        Err(Rejection::new(kind, None, verdict + &said))
     }
 }

@@ -159,6 +159,18 @@ impl Trial {
         run
     }
 
+    /// Runs a validator or checker, which must pass over no objection: a failed test fails the run, and so does a refused
+    /// move under `else skip`.
+    pub fn run_as_judge(&mut self, input: Vec<u8>) -> Run {
+        self.interpreter.never_skip();
+        let mut testing = Testing { filter: Some(String::new()), ..Testing::default() };
+        let run = self.run(input, &mut testing);
+        match testing.cases.into_iter().find(|case| !case.passed) {
+            Some(case) => Run { diagnostics: case.diagnostics, failed: true, ..run },
+            None => run,
+        }
+    }
+
     pub fn run(&mut self, input: Vec<u8>, testing: &mut Testing) -> Run {
         let (start, interpreter) = (Instant::now(), &mut self.interpreter);
         interpreter.host_mut().capture.input = input;

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use super::checker::Checker;
 use super::child::{End, Finished};
 use super::program::{Program, quote};
-use super::tools::{Checker, Validator};
 use super::trial::{self, Trial};
+use super::validator::Validator;
 use super::{Failure, compare};
 use crate::cli::context::Context;
 use crate::cli::files;
