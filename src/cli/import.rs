@@ -23,16 +23,19 @@ pub(super) fn import(context: &Context, path: &Path, pick: Option<usize>, format
 
     let mut sources = Sources::default();
     let (source, _) = sources.add(collection.source.clone());
-    let mut damage = collection.damage(pick, source);
-    let shown = damage
+    let mut refusals = collection.refusals(pick, source);
+    let shown = refusals
         .by_ref()
         .take(limits::DIAGNOSTICS.most)
         .map(|problem| context.report(&problem.resolve(&sources)))
         .count();
-    if let more @ 1.. = damage.count() {
+    if let more @ 1.. = refusals.count() {
         let problem = Problem::new(
             Code::BadRecord,
-            format!("{name} has {}", text::counted(more, &format!("more damaged {}", collection.noun()))),
+            format!(
+                "{name} has {} that cannot be imported",
+                text::counted(more, &format!("more {}", collection.noun()))
+            ),
         );
         context.report_problem(problem.help("the script has a comment in the place of each"));
     }

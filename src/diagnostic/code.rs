@@ -183,8 +183,8 @@ codes! {
         example "use \"missing.grid\"";
     Unwritable "unwritable" "A file cannot be written. The old file, if any, is left whole."
         help "check the folder, its permissions and the free space";
-    BadRecord "bad_record" "`lagno import` found a damaged game, position or level."
-        help "mend the record, or remove it";
+    BadRecord "bad_record" "`lagno import` found a damaged record, or one of a kind that it does not read."
+        help "`lagno import --help` lists the formats";
     Usage "usage" "The command line asks for something that cannot be done."
         help "`lagno --help` lists the commands";
 }

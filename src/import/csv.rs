@@ -10,6 +10,8 @@ use super::{Entry, Record, damaged, is_remark, lines, transcript};
 /// How many rows are looked at to find the column of moves.
 const SAMPLE: usize = 20;
 
+const SCORES: [&str; 2] = ["blackscore", "whitescore"];
+
 /// A transcript may have commas too, but its first line is a game.
 pub(super) fn is_likely(text: &str) -> bool {
     let first = lines(text).find(|(_, line)| !is_remark(line));
@@ -20,8 +22,8 @@ pub(super) fn is_likely(text: &str) -> bool {
 }
 
 fn names_moves(heading: &str) -> bool {
-    let heading = heading.to_lowercase();
-    !heading.contains(' ') && (heading.ends_with("moves") || heading == "transcript")
+    let key = othello::key(heading);
+    othello::names_moves(&key) || (!heading.contains(' ') && key.ends_with("moves"))
 }
 
 /// Each row that is not blank, and where it stands.
@@ -44,7 +46,8 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (StringRecord, Range<
 
 /// The delimiter and the column that give the most games, and then the most columns.
 fn layout(text: &str) -> Option<(u8, usize)> {
-    let is_game = |field: &str| othello::moves(field, 0).is_ok_and(|moves| moves.len() > 1);
+    let is_game =
+        |field: &str| othello::moves(field, 0).is_ok_and(|moves| moves.len() > 1 && moves[0] != othello::PASS);
     let best = |delimiter| {
         let sample: Vec<_> = rows(text, delimiter).take(SAMPLE).map(|(row, _)| row).collect();
         let width = sample.iter().map(StringRecord::len).max()?;
@@ -97,24 +100,23 @@ impl Table<'_> {
         };
         let (mut title, mut results, mut unused, mut warning) = (String::new(), Vec::new(), Vec::new(), None);
         let score = |name: &str| {
-            row.get(self.headings.iter().position(|heading| heading.eq_ignore_ascii_case(name))?)?.parse::<u16>().ok()
+            row.get(self.headings.iter().position(|heading| othello::key(heading) == name)?)?.parse::<u16>().ok()
         };
-        let scores = score("black_score").zip(score("white_score"));
+        let scores = score(SCORES[0]).zip(score(SCORES[1]));
         results.extend(scores.map(|(black, white)| Result::Discs(black.into(), white.into())));
         for (column, field) in
             row.iter().enumerate().filter(|&(column, field)| column != self.column && !field.is_empty())
         {
             let heading = self.headings.get(column).unwrap_or("");
-            match self.result(&heading.to_lowercase(), field) {
+            let key = othello::key(heading);
+            let is_score = SCORES.contains(&key.as_str());
+            match self.result(&key, field) {
                 Some(result) => results.push(result),
-                None if title.is_empty() && heading.to_lowercase().ends_with("id") => {
-                    title = format!("{heading} {field}")
-                }
-                None if scores.is_some() && ["black_score", "white_score"].contains(&&*heading.to_lowercase()) => {}
+                None if title.is_empty() && key.ends_with("id") => title = format!("{heading} {field}"),
+                None if scores.is_some() && is_score => {}
                 None if heading.is_empty() => unused.push(field.into()),
                 None => {
-                    warning =
-                        othello::names_result(&heading.to_lowercase()).then(|| othello::unread(field)).or(warning);
+                    warning = (is_score || othello::names_result(&key)).then(|| othello::unread(field)).or(warning);
                     unused.push(format!("{heading}: {field}"));
                 }
             }
@@ -123,14 +125,16 @@ impl Table<'_> {
     }
 
     /// A number for a winner means something only in the layout of eOthello's games, which has `game_moves`.
-    fn result(&self, heading: &str, field: &str) -> Option<Result> {
-        match (heading, field) {
-            ("winner", "1" | "-1" | "0") if &self.headings[self.column] == "game_moves" => Result::named(match field {
-                "1" => "black",
-                "-1" => "white",
-                _ => "draw",
-            }),
-            _ => Result::named(field).filter(|_| othello::names_result(heading)),
+    fn result(&self, key: &str, field: &str) -> Option<Result> {
+        match (key, field) {
+            ("winner", "1" | "-1" | "0") if othello::key(&self.headings[self.column]) == "gamemoves" => {
+                Result::named(match field {
+                    "1" => "black",
+                    "-1" => "white",
+                    _ => "draw",
+                })
+            }
+            _ => Result::named(field).filter(|_| othello::names_result(key)),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::othello::{self, Result};
-use super::{Damage, Entry, Record, damaged};
+use super::{Entry, Record, Refusal, damaged, ends_in_escape, unsupported};
 
 const USUAL_START: &str = "...........................WB......BW...........................B";
 
@@ -33,12 +33,12 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
 }
 
 /// The properties of the game that starts at an offset, and where it ends.
-fn properties(text: &str, start: usize) -> std::result::Result<(Vec<Property<'_>>, usize), Damage> {
+fn properties(text: &str, start: usize) -> std::result::Result<(Vec<Property<'_>>, usize), Refusal> {
     let (mut properties, mut rest) = (Vec::new(), text[start + 2..].trim_start());
     while !rest.starts_with(";)") {
         let key = rest.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or("");
         let value = rest[key.len()..].strip_prefix('[').filter(|_| !key.is_empty()).and_then(|value| {
-            let end = value.match_indices(']').map(|(at, _)| at).find(|&at| !value[..at].ends_with('\\'))?;
+            let end = value.match_indices(']').map(|(at, _)| at).find(|&at| !ends_in_escape(&value[..at]))?;
             Some(&value[..end]).filter(|value| !value.contains("(;GM["))
         });
         let Some(value) = value else { return damaged("it stops before its `;)`", start..start + 2) };
@@ -55,7 +55,7 @@ fn game(properties: &[Property], start: usize) -> Entry {
     if let Some((_, game, place)) =
         property("GM").filter(|game| !["othello", "reversi"].contains(&game.1.to_lowercase().as_str()))
     {
-        return damaged(format!("it is a game of {game}, not of Othello"), place.clone());
+        return unsupported(format!("it is a game of {game}, not of Othello"), place.clone());
     }
     let Some((_, board, place)) = property("BO") else {
         return damaged("it has no start position, `BO`", start..start + 2);

@@ -1,5 +1,6 @@
 //! Othello, Sokoban and Life files to scripts. Knows formats, not rules: the script that it writes does the judging.
 
+mod charset;
 mod csv;
 mod foreign;
 mod ggf;
@@ -16,7 +17,7 @@ mod wthor;
 use std::ops::Range;
 
 use crate::diagnostic::{Code, Problem, Source, SourceId, Span};
-use crate::{encoding, text};
+use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -48,6 +49,9 @@ pub(crate) enum Format {
     Rle,
     /// A pattern of Life, as a picture
     Cells,
+    /// A pattern of Life, in Life 1.05 or 1.06
+    #[value(alias = "life")]
+    Lif,
 }
 
 /// A game, position, level or pattern, as statements.
@@ -64,13 +68,31 @@ struct Record {
     warning: Option<String>,
 }
 
-/// What is wrong with a record, and where in the text, if the file is text.
-struct Damage(String, Option<Range<usize>>);
+/// Why a record gives no statements, and where in the text, if the file is text.
+enum Refusal {
+    Damaged(String, Option<Range<usize>>),
+    /// It may be quite sound, but it is of a kind that we do not read.
+    Unsupported(String, Option<Range<usize>>),
+}
 
-type Entry = Result<Record, Damage>;
+impl Refusal {
+    /// What is said of the record, after its name.
+    fn predicate(&self) -> String {
+        match self {
+            Self::Damaged(why, _) => format!("is damaged: {why}"),
+            Self::Unsupported(why, _) => format!("is not read: {why}"),
+        }
+    }
+}
 
-fn damaged<T>(message: impl Into<String>, place: Range<usize>) -> Result<T, Damage> {
-    Err(Damage(message.into(), Some(place)))
+type Entry = Result<Record, Refusal>;
+
+fn damaged<T>(message: impl Into<String>, place: Range<usize>) -> Result<T, Refusal> {
+    Err(Refusal::Damaged(message.into(), Some(place)))
+}
+
+fn unsupported<T>(message: impl Into<String>, place: Range<usize>) -> Result<T, Refusal> {
+    Err(Refusal::Unsupported(message.into(), Some(place)))
 }
 
 /// A file that has been read.
@@ -79,7 +101,7 @@ pub(crate) struct Collection {
     /// What follows `use`.
     game: String,
     entries: Vec<Entry>,
-    /// The text that damage points into.
+    /// The text that refusals point into.
     pub source: Source,
     pub guessed_encoding: Option<&'static str>,
 }
@@ -100,10 +122,10 @@ impl Collection {
             }
             .unless_empty();
         }
-        let declared = sokoban::slc::declared_encoding(&bytes).filter(|_| str::from_utf8(&bytes).is_err());
-        let (text, encoding) =
-            encoding::decode_text(declared.map(|own| own.decode(&bytes).0.as_bytes().into()).unwrap_or(bytes))
-                .map_err(|error| Problem::unreadable(name, &error))?;
+        let (text, guessed_encoding) = charset::decode(&bytes).map_err(|error| {
+            foreign::media(&bytes)
+                .map_or_else(|| Problem::unreadable(name, &error), |kind| foreign::problem(name, &kind))
+        })?;
         let text = text.trim_end_matches('\x1a');
         if let Some(kind) = foreign::text(text) {
             return Err(foreign::problem(name, kind));
@@ -120,9 +142,14 @@ impl Collection {
         let format = format.or_else(|| detect(text)).ok_or_else(unknown)?;
         let mut game = if matches!(format, Format::Sokoban | Format::Slc) { "sokoban" } else { "lagno" }.to_owned();
         let entries = match format {
-            Format::Rle | Format::Cells => {
+            Format::Rle | Format::Cells | Format::Lif => {
+                let pattern = match format {
+                    Format::Rle => life::rle::read(text),
+                    Format::Cells => life::cells::read(text),
+                    _ => life::lif::read(text),
+                };
                 let entry;
-                (game, entry) = life::script(if format == Format::Rle { life::rle(text) } else { life::cells(text) });
+                (game, entry) = life::script(pattern);
                 vec![entry]
             }
             Format::Pgn => pgn::read(text),
@@ -135,8 +162,7 @@ impl Collection {
             Format::Slc => sokoban::slc::read(text),
             Format::Transcript | Format::Wtb => transcript::read(text),
         };
-        Self { format, game, entries, source: Source::new(name, None, text.into()), guessed_encoding: encoding.guess() }
-            .unless_empty()
+        Self { format, game, entries, source: Source::new(name, None, text.into()), guessed_encoding }.unless_empty()
     }
 
     fn unless_empty(self) -> Result<Self, Problem> {
@@ -154,7 +180,7 @@ impl Collection {
     pub fn noun(&self) -> &'static str {
         match self.format {
             Format::Obf => "position",
-            Format::Rle | Format::Cells => "pattern",
+            Format::Rle | Format::Cells | Format::Lif => "pattern",
             Format::Sokoban | Format::Slc => "level",
             _ => "game",
         }
@@ -167,8 +193,8 @@ impl Collection {
         for (number, entry) in self.picked(pick) {
             let record = match entry {
                 Ok(record) => record,
-                Err(Damage(why, _)) => {
-                    script += &format!("\n# {} {number} is damaged: {}\n", self.noun(), one_line(why));
+                Err(refusal) => {
+                    script += &format!("\n# {} {number} {}\n", self.noun(), one_line(&refusal.predicate()));
                     continue;
                 }
             };
@@ -188,14 +214,16 @@ impl Collection {
         script
     }
 
-    /// The damaged records. `source` is the id that [`Self::source`] has been given.
-    pub fn damage(&self, pick: Option<usize>, source: SourceId) -> impl Iterator<Item = Problem> {
+    /// The records that the script leaves out. `source` is the id that [`Self::source`] has been given.
+    pub fn refusals(&self, pick: Option<usize>, source: SourceId) -> impl Iterator<Item = Problem> {
         self.picked(pick).filter_map(move |(number, entry)| {
-            let Damage(why, place) = entry.as_ref().err()?;
-            let problem = Problem::new(
-                Code::BadRecord,
-                format!("{} {number} of {} is damaged: {why}", self.noun(), self.source.name),
-            );
+            let refusal = entry.as_ref().err()?;
+            let message = format!("{} {number} of {} {}", self.noun(), self.source.name, refusal.predicate());
+            let (help, place) = match refusal {
+                Refusal::Damaged(_, place) => ("mend the record, or remove it", place),
+                Refusal::Unsupported(_, place) => (foreign::WHAT_IS_READ, place),
+            };
+            let problem = Problem::new(Code::BadRecord, message).help(help);
             Some(place.clone().map_or(problem.clone(), |place| problem.at(Span::new(source, place))))
         })
     }
@@ -229,7 +257,7 @@ pub fn fuzz(format: &str, bytes: &[u8]) -> Option<String> {
     let collection = Collection::read("file", bytes.into(), clap::ValueEnum::from_str(format, true).ok()).ok()?;
     let mut sources = crate::diagnostic::Sources::default();
     let (source, _) = sources.add(collection.source.clone());
-    collection.damage(None, source).take(3).for_each(|problem| _ = problem.resolve(&sources).to_string());
+    collection.refusals(None, source).take(3).for_each(|problem| _ = problem.resolve(&sources).to_string());
     Some(collection.script(None))
 }
 
@@ -237,10 +265,12 @@ fn detect(text: &str) -> Option<Format> {
     let some_line = |test: fn(&str) -> bool| lines(text).any(|(_, line)| test(line));
     match () {
         _ if sokoban::slc::is_likely(text) => Some(Format::Slc),
-        _ if life::is_rle(text) => Some(Format::Rle),
-        _ if life::is_cells(text) => Some(Format::Cells),
+        _ if life::rle::is_likely(text) => Some(Format::Rle),
+        _ if life::lif::is_likely(text) => Some(Format::Lif),
+        _ if life::cells::is_likely(text) => Some(Format::Cells),
         _ if sgf::is_likely(text) => Some(Format::Sgf),
         _ if text.contains("(;") && text.contains("BO[") => Some(Format::Ggf),
+        _ if text.trim_start().starts_with("(;") => Some(Format::Sgf),
         _ if some_line(obf::is_likely) => Some(Format::Obf),
         _ if some_line(pgn::is_tag) && !sokoban::is_likely(text) => Some(Format::Pgn),
         _ if sokoban::is_likely(text) => Some(Format::Sokoban),
@@ -260,6 +290,11 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
 fn is_remark(line: &str) -> bool {
     let line = line.trim_start();
     line.is_empty() || line.starts_with(['#', ';', '%']) || line.starts_with("//")
+}
+
+/// Whether what follows this text is escaped by a backslash that is not itself escaped.
+fn ends_in_escape(text: &str) -> bool {
+    (text.len() - text.trim_end_matches('\\').len()) % 2 == 1
 }
 
 /// Safe in a comment or a title.

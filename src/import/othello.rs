@@ -1,6 +1,6 @@
 //! What the Othello formats share: moves, results and positions, as statements.
 
-use super::{Damage, Record, damaged, with_block};
+use super::{Record, Refusal, damaged, with_block};
 
 pub(super) const PASS: &str = "pass";
 
@@ -45,9 +45,21 @@ impl Result {
     }
 }
 
-/// Whether a field's name, in lower case, promises a result.
-pub(super) fn names_result(name: &str) -> bool {
-    ["result", "score", "winner"].contains(&name)
+/// The name of a field or a column, without what varies: `Game Moves` and `game_moves` are both `gamemoves`.
+pub(super) fn key(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a field's [`key`] promises a result.
+pub(super) fn names_result(key: &str) -> bool {
+    ["result", "score", "winner", "outcome"].contains(&key.trim_start_matches("final").trim_start_matches("game"))
+}
+
+/// Whether a field's [`key`] promises the moves of a game.
+pub(super) fn names_moves(key: &str) -> bool {
+    let names =
+        ["moves", "movesplayed", "movelist", "movehistory", "movesequence", "sequence", "transcript", "record", "kifu"];
+    names.contains(&key.trim_start_matches("game"))
 }
 
 pub(super) fn unread(result: &str) -> String {
@@ -62,6 +74,11 @@ pub(super) fn game(
     results: impl IntoIterator<Item = Result>,
 ) -> Record {
     start.extend(play(moves));
+    Record { title, setup: start, checks: expectations(results), ..Record::default() }
+}
+
+/// The statements that check the results, if the game is over.
+pub(super) fn expectations(results: impl IntoIterator<Item = Result>) -> Vec<String> {
     let expected = results.into_iter().map(|result| match result {
         Result::Discs(black, white) if black + white == 64 => format!("[score(B), score(W)] == [{black}, {white}]"),
         Result::Discs(black, white) => format!("[count(B), count(W)] == [{black}, {white}]"),
@@ -69,12 +86,7 @@ pub(super) fn game(
         Result::Lead(lead) => format!("{lead} in [score(B) - score(W), count(B) - count(W)]"),
         Result::Winner(winner) => format!("winner == {winner}"),
     });
-    Record {
-        title,
-        setup: start,
-        checks: expected.map(|condition| format!("if over {{ expect {condition} }}")).collect(),
-        ..Record::default()
-    }
+    expected.map(|condition| format!("if over {{ expect {condition} }}")).collect()
 }
 
 /// The statements that make the moves.
@@ -86,10 +98,10 @@ pub(super) fn play(mut moves: Vec<String>) -> Vec<String> {
     [play].into_iter().chain(vec!["if not over { pass }".into(); passes]).collect()
 }
 
-/// The statements for a square position, given as its cells from a1 row by row, and the side to move.
-pub(super) fn position(cells: &[char], side: usize, mover: char) -> Vec<String> {
-    let rows: Vec<String> = cells.chunks(side).map(|row| row.iter().collect()).collect();
-    let board = (side != 8).then(|| format!("board {side}x{side}"));
+/// The statements for a position, given as its cells from a1 row by row, and the side to move.
+pub(super) fn position(cells: &[char], width: usize, mover: char) -> Vec<String> {
+    let rows: Vec<String> = cells.chunks(width).map(|row| row.iter().collect()).collect();
+    let board = ((width, rows.len()) != (8, 8)).then(|| format!("board {width}x{}", rows.len()));
     board.into_iter().chain([with_block("setup", &rows)]).chain((mover == 'W').then(|| "turn W".into())).collect()
 }
 
@@ -117,7 +129,7 @@ pub(super) fn one_move(text: &str, side: usize) -> Option<(String, usize)> {
 }
 
 /// The moves of a text that holds nothing else, and starts at `offset`.
-pub(super) fn moves(text: &str, offset: usize) -> std::result::Result<Vec<String>, Damage> {
+pub(super) fn moves(text: &str, offset: usize) -> std::result::Result<Vec<String>, Refusal> {
     let mut moves = Vec::new();
     for word in text.split_whitespace() {
         add_moves(word, offset + crate::text::range_in(text, word).start, &mut moves)?;
@@ -126,7 +138,7 @@ pub(super) fn moves(text: &str, offset: usize) -> std::result::Result<Vec<String
 }
 
 /// Adds the moves of one word of a transcript, such as `12.F5d6`, which starts at `offset`.
-pub(super) fn add_moves(word: &str, offset: usize, moves: &mut Vec<String>) -> std::result::Result<(), Damage> {
+pub(super) fn add_moves(word: &str, offset: usize, moves: &mut Vec<String>) -> std::result::Result<(), Refusal> {
     let mut rest = word;
     while !rest.is_empty() {
         let unnumbered = rest.trim_start_matches(|c: char| c.is_ascii_digit());

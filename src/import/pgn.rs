@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::othello::{self, Result};
-use super::{Damage, Entry, Record, damaged, lines};
+use super::{Entry, Record, Refusal, damaged, ends_in_escape, lines};
 
 pub(super) fn is_tag(line: &str) -> bool {
     line.trim_start().strip_prefix('[').is_some_and(|rest| rest.starts_with(char::is_alphabetic) && rest.contains('"'))
@@ -26,7 +26,7 @@ struct Game {
     moves: Vec<String>,
     /// A result after the moves, which ends the game. `*` gives none.
     ending: Option<Option<Result>>,
-    damage: Option<Damage>,
+    damage: Option<Refusal>,
     has_text: bool,
     /// Comments and variations.
     asides: Vec<String>,
@@ -68,10 +68,9 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
 /// The key, the value and the length of `[Key "Value"]`.
 fn tag(line: &str) -> Option<(String, String, usize)> {
     let (key, rest) = line[1..].split_once('"')?;
-    let end = rest
-        .match_indices('"')
-        .map(|(at, _)| at)
-        .find(|&at| rest[at + 1..].trim_start().starts_with(']') && !rest[..at].ends_with('\\'))?;
+    let mut ends = rest.match_indices('"').map(|(at, _)| at).filter(|&at| rest[at + 1..].trim_start().starts_with(']'));
+    // Some programs escape nothing, and write `"C:\"`.
+    let end = ends.clone().find(|&at| !ends_in_escape(&rest[..at])).or_else(|| ends.next())?;
     let length = line.len() - rest.len() + end + rest[end..].find(']')? + 1;
     Some((key.trim().to_lowercase(), rest[..end].replace("\\\"", "\"").replace("\\\\", "\\"), length))
 }
@@ -124,7 +123,7 @@ impl Game {
         length
     }
 
-    fn word(&mut self, word: &str, at: usize) -> std::result::Result<(), Damage> {
+    fn word(&mut self, word: &str, at: usize) -> std::result::Result<(), Refusal> {
         self.has_text = true;
         match Result::parse(word) {
             result if result.is_some() || word == "*" => self.ending = Some(result),

@@ -3,13 +3,43 @@
 use std::ops::Range;
 
 use super::othello::{self, Result};
-use super::{Damage, Entry, Record, damaged};
+use super::{Entry, Record, Refusal, damaged, unsupported};
+
+/// The games that `GM` numbers, from 1.
+const GAMES: [&str; 20] = [
+    "Go",
+    "Othello",
+    "chess",
+    "Gomoku or Renju",
+    "Nine Men's Morris",
+    "backgammon",
+    "Chinese chess",
+    "shogi",
+    "Lines of Action",
+    "Ataxx",
+    "Hex",
+    "Jungle",
+    "Neutron",
+    "Philosopher's Football",
+    "Quadrature",
+    "Trax",
+    "Tantrix",
+    "Amazons",
+    "Octi",
+    "Gess",
+];
 
 struct Property<'t> {
     /// Its capitals alone, as the first versions allow `GaMe` for `GM`.
     key: String,
     value: &'t str,
     place: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Size {
+    width: usize,
+    height: usize,
 }
 
 #[derive(Default)]
@@ -37,6 +67,29 @@ fn is_root(text: &str) -> bool {
     node.contains("GM[") || node.contains("FF[")
 }
 
+/// The bytes of a file, cut before each game.
+pub(super) fn split(bytes: &[u8]) -> Vec<&[u8]> {
+    let starts_game = |&at: &usize| {
+        let may_start =
+            bytes[at] == b'(' && bytes.get(at + 1).is_some_and(|&next| next == b';' || next.is_ascii_whitespace());
+        may_start && is_root(&String::from_utf8_lossy(&bytes[at..bytes.len().min(at + 200)]))
+    };
+    let cuts: Vec<usize> = [0].into_iter().chain((1..bytes.len()).filter(starts_game)).chain([bytes.len()]).collect();
+    cuts.windows(2).map(|cut| &bytes[cut[0]..cut[1]]).collect()
+}
+
+/// A game's `CA`. It is needed before the game can be parsed, as half of a character may look like `]` or `\`.
+pub(super) fn declared_encoding(game: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(game);
+    let game = &text[next_game(&text, 0)?..];
+    let label = |(at, key): (usize, &str)| {
+        let rest = &game[at + key.len()..];
+        let (label, _) = rest[..rest.floor_char_boundary(40)].trim_start().strip_prefix('[')?.split_once(']')?;
+        (!label.contains('\\')).then(|| label.to_owned())
+    };
+    game.match_indices("CA").find_map(label)
+}
+
 pub(super) fn read(text: &str) -> Vec<Entry> {
     let (mut entries, mut at) = (Vec::new(), 0);
     while let Some(start) = next_game(text, at) {
@@ -50,10 +103,10 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
 }
 
 /// The tree that starts at an offset, and where it ends.
-fn tree(text: &str, start: usize) -> std::result::Result<(Tree<'_>, usize), Damage> {
+fn tree(text: &str, start: usize) -> std::result::Result<(Tree<'_>, usize), Refusal> {
     let (mut tree, mut depth, mut is_main, mut at) = (Tree::default(), 0, true, start);
     let mut key = None::<(String, usize)>;
-    let unclosed = || Damage("it stops before its last `)`".into(), Some(start..start + 1));
+    let unclosed = || Refusal::Damaged("it stops before its last `)`".into(), Some(start..start + 1));
     loop {
         let rest = text[at..].trim_start();
         at = text.len() - rest.len();
@@ -68,6 +121,9 @@ fn tree(text: &str, start: usize) -> std::result::Result<(Tree<'_>, usize), Dama
             '[' if let Some((key, from)) = &key => {
                 let length = value_length(&rest[1..]).ok_or_else(unclosed)?;
                 let property = Property { key: key.clone(), value: &rest[1..=length], place: *from..at + length + 2 };
+                if hides_move(property.value) {
+                    return damaged("a `\\` keeps this value open, and so hides the move after it", property.place);
+                }
                 tree.properties.extend(is_main.then_some(property));
                 length + 2
             }
@@ -95,6 +151,13 @@ fn value_length(text: &str) -> Option<usize> {
     (!text[..length].contains("(;GM[") && !text[..length].contains("(;FF[")).then_some(length)
 }
 
+/// Whether a value ends as in `C[text\];W[d3]`. A comment that quoted the move would escape its `]` too.
+fn hides_move(value: &str) -> bool {
+    let after = value.rsplit_once("\\]").map_or("", |parts| parts.1);
+    let node = after.trim_start_matches(|c: char| c.is_whitespace() || ";()".contains(c));
+    ["B[", "W["].iter().filter_map(|key| node.strip_prefix(key)).any(|cell| cell.len() <= 4)
+}
+
 fn unescaped(value: &str) -> String {
     value.split("\\\\").map(|part| part.replace("\\\n", "").replace('\\', "")).collect::<Vec<_>>().join("\\")
 }
@@ -102,38 +165,23 @@ fn unescaped(value: &str) -> String {
 fn game(tree: &Tree, start: usize) -> Entry {
     let find = |key: &str| tree.properties.iter().find(|property| property.key == key);
     let text = |key| find(key).map(|property| unescaped(property.value.trim())).filter(|text| !text.is_empty());
-    match find("GM") {
-        Some(game) if game.value.trim() == "2" => {}
-        Some(game) if game.value.trim() != "1" => {
-            return damaged("it is not a game of Othello, `GM[2]`", game.place.clone());
-        }
-        game => {
-            return damaged(
-                "it is a game of Go, not of Othello, `GM[2]`",
-                game.map_or(start..start + 1, |game| game.place.clone()),
-            );
-        }
-    }
-    let side = match find("SZ").map(|size| (size.value.trim().parse::<usize>(), size)) {
-        None => 8,
-        Some((Ok(side @ 2..=26), _)) => side,
-        Some((_, size)) => return damaged("this is not the side of a square board, from 2 to 26", size.place.clone()),
-    };
+    require_othello(find("GM"), start)?;
+    let size = find("SZ").map_or(Ok(Size { width: 8, height: 8 }), size)?;
 
-    let (mut cells, mut moves) = (vec!['.'; side * side], Vec::new());
+    let (mut cells, mut moves) = (vec!['.'; size.width * size.height], Vec::new());
     let (mut first, mut next) = (None, None);
     for Property { key, value, place } in &tree.properties {
-        let not_a = |what: &str| Damage(format!("`{value}` is not a {what}"), Some(place.clone()));
+        let not_a = |what: &str| Refusal::Damaged(format!("`{value}` is not a {what}"), Some(place.clone()));
         match key.as_str() {
             "AB" | "AW" | "AE" if !moves.is_empty() => {
-                return damaged("it edits the board after the first move", place.clone());
+                return unsupported("it edits the board after the first move", place.clone());
             }
             "AB" | "AW" | "AE" => {
                 let (from, to) = value.split_once(':').unwrap_or((value, value));
-                let (from, to) = point(from, side).zip(point(to, side)).ok_or_else(|| not_a("cell"))?;
+                let (from, to) = point(from, size).zip(point(to, size)).ok_or_else(|| not_a("cell"))?;
                 let disc = key.chars().last().and_then(othello::disc).unwrap_or('.');
                 for row in from.1.min(to.1)..=from.1.max(to.1) {
-                    cells[row * side..][from.0.min(to.0)..=from.0.max(to.0)].fill(disc);
+                    cells[row * size.width..][from.0.min(to.0)..=from.0.max(to.0)].fill(disc);
                 }
             }
             "PL" if moves.is_empty() => first = Some(if matches!(value.trim(), "W" | "w" | "2") { 'W' } else { 'B' }),
@@ -144,7 +192,7 @@ fn game(tree: &Tree, start: usize) -> Entry {
                 });
                 // A move out of turn means a pass that was not written, and the script will say whether one was due.
                 moves.extend((mover != due).then(|| othello::PASS.into()));
-                moves.push(one_move(value.trim(), side).ok_or_else(|| not_a("move"))?);
+                moves.push(one_move(value.trim(), size).ok_or_else(|| not_a("move"))?);
                 next = Some(if mover == 'B' { 'W' } else { 'B' });
             }
             _ => {}
@@ -164,24 +212,55 @@ fn game(tree: &Tree, start: usize) -> Entry {
         .filter(|property| !used.contains(&&*property.key) && (property.key != "RE" || result.is_none()));
     let unused = unused.map(|property| format!("{}[{}]", property.key, unescaped(property.value)));
     let variations = (tree.variations > 0).then(|| crate::text::counted(tree.variations, "variation"));
-    let setup = start_of(cells, side, first.unwrap_or('B'));
+    let setup = start_of(cells, size, first.unwrap_or('B'));
     Ok(Record { unused: unused.chain(variations).collect(), ..othello::game(title, setup, moves, result) })
 }
 
+fn require_othello(game: Option<&Property>, start: usize) -> std::result::Result<(), Refusal> {
+    let Some(Property { value, place, .. }) = game else {
+        return unsupported("with no `GM` it is a game of Go, not of Othello, `GM[2]`", start..start + 1);
+    };
+    let name = match value.trim().parse::<usize>() {
+        Ok(number) => GAMES.get(number.wrapping_sub(1)).copied().unwrap_or("another kind"),
+        Err(_) if value.trim().is_empty() => return damaged("this names no game", place.clone()),
+        Err(_) => value.trim(),
+    };
+    if ["othello", "reversi"].contains(&name.to_lowercase().as_str()) {
+        return Ok(());
+    }
+    unsupported(format!("it is a game of {}, not of Othello, `GM[2]`", crate::text::clip(name, 40)), place.clone())
+}
+
+/// `SZ[8]`, or columns and then rows, as in `SZ[8:6]`.
+fn size(Property { value, place, .. }: &Property) -> std::result::Result<Size, Refusal> {
+    let (width, height) = value.split_once(':').unwrap_or((value, value));
+    match (width.trim().parse(), height.trim().parse()) {
+        (Ok(width @ 2..=26), Ok(height @ 2..=26)) => Ok(Size { width, height }),
+        (Ok(width @ 1..=52), Ok(height @ 1..=52)) => {
+            unsupported(format!("its board is {width}x{height}, and only sides from 2 to 26 are read"), place.clone())
+        }
+        _ => damaged("this is not the size of a board, such as `8` or `8:6`", place.clone()),
+    }
+}
+
 /// Some programs write the four discs in the middle, and some take them for granted.
-fn start_of(mut cells: Vec<char>, side: usize, mover: char) -> Vec<String> {
-    let corner = (side / 2 - 1) * (side + 1);
-    let usual = [(corner, 'W'), (corner + 1, 'B'), (corner + side, 'B'), (corner + side + 1, 'W')];
+fn start_of(mut cells: Vec<char>, Size { width, height }: Size, mover: char) -> Vec<String> {
+    let corner = (height / 2 - 1) * width + width / 2 - 1;
+    let usual = [(corner, 'W'), (corner + 1, 'B'), (corner + width, 'B'), (corner + width + 1, 'W')];
     if usual.iter().all(|&(at, _)| cells[at] == '.') {
         usual.iter().for_each(|&(at, disc)| cells[at] = disc);
     }
     let is_usual =
         usual.iter().all(|&(at, disc)| cells[at] == disc) && cells.iter().filter(|&&cell| cell != '.').count() == 4;
-    if is_usual && side == 8 && mover == 'B' { Vec::new() } else { othello::position(&cells, side, mover) }
+    if is_usual && (width, height) == (8, 8) && mover == 'B' {
+        Vec::new()
+    } else {
+        othello::position(&cells, width, mover)
+    }
 }
 
 /// The column and the row, from 0, of `f5` or `fe`.
-fn point(text: &str, side: usize) -> Option<(usize, usize)> {
+fn point(text: &str, size: Size) -> Option<(usize, usize)> {
     let text = text.trim().to_ascii_lowercase();
     let letter = |byte: u8| byte.checked_sub(b'a').map(usize::from);
     let (column, row) = match *text.as_bytes() {
@@ -189,11 +268,11 @@ fn point(text: &str, side: usize) -> Option<(usize, usize)> {
         [column, b'1'..=b'9', ..] => (letter(column)?, text[1..].parse::<usize>().ok()? - 1),
         _ => return None,
     };
-    (column < side && row < side).then_some((column, row))
+    (column < size.width && row < size.height).then_some((column, row))
 }
 
-fn one_move(text: &str, side: usize) -> Option<String> {
-    let cell = point(text, side).map(|(column, row)| format!("{}{}", (b'a' + column as u8) as char, row + 1));
+fn one_move(text: &str, size: Size) -> Option<String> {
+    let cell = point(text, size).map(|(column, row)| format!("{}{}", (b'a' + column as u8) as char, row + 1));
     let is_pass = ["", "tt", "pass", "pa", "ps", "--", "@@@@"].contains(&text.to_ascii_lowercase().as_str());
     cell.or_else(|| is_pass.then(|| othello::PASS.into()))
 }

@@ -5,14 +5,17 @@ use super::{Entry, Record, damaged, lines, transcript};
 
 type Line<'t> = (usize, &'t str);
 
-/// The key in lower case, and the value.
+/// The key, and the value.
 fn field(line: &str) -> Option<(String, &str)> {
-    line.split_once(':').map(|(key, value)| (key.trim().to_lowercase(), value))
+    line.split_once(':').map(|(key, value)| (othello::key(key), value))
 }
 
-/// What follows `Moves:`, unless that is only how many there are.
+/// What follows `Moves:`, unless that is only how many there are. Another name, such as `Record:`, may mean anything.
 fn moves_on(line: &str) -> Option<&str> {
-    field(line).filter(|(key, value)| key == "moves" && value.trim().parse::<u32>().is_err()).map(|field| field.1)
+    let (key, value) = field(line).filter(|(key, _)| othello::names_moves(key))?;
+    let is_game =
+        if key == "moves" { value.trim().parse::<u32>().is_err() } else { value.trim().is_empty() || has_moves(value) };
+    is_game.then_some(value)
 }
 
 /// Whether a line is mostly cells. It need not be all, so that a slip in it is reported.
@@ -64,7 +67,10 @@ fn game(lines: &[Line], opening: usize) -> Entry {
     for &(_, line) in lines.iter().filter(|line| !is_played(line) && !line.1.trim().is_empty()) {
         match field(line).as_ref().map(|(key, value)| (key.as_str(), value.trim())) {
             Some(("black" | "white", name)) => players.push(name),
-            Some(("result" | "score" | "winner", value)) if let Some(result) = Result::named(value) => {
+            Some((key, value))
+                if othello::names_result(key)
+                    && let Some(result) = Result::named(value) =>
+            {
                 results.push(result)
             }
             other => {

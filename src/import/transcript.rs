@@ -1,7 +1,19 @@
-//! Othello games, one a line: the moves, then perhaps a result and a remark.
+//! Othello games, one a line: the moves, then perhaps a result, a name and a remark.
 
 use super::othello::{self, Result};
-use super::{Entry, damaged, is_remark, lines};
+use super::{Entry, Refusal, damaged, is_remark, lines};
+use crate::text::range_in;
+
+/// What may stand between the moves and their name.
+const SEPARATORS: [char; 8] = [' ', '\t', ':', '=', '-', '–', '—', '|'];
+
+/// What a line says, short of its remark.
+#[derive(Default)]
+pub(super) struct Game<'t> {
+    pub moves: Vec<String>,
+    pub results: Vec<Result>,
+    pub name: &'t str,
+}
 
 pub(super) fn is_likely(line: &str) -> bool {
     let moves = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c.is_whitespace());
@@ -14,8 +26,17 @@ pub(super) fn read(text: &str) -> Vec<Entry> {
 
 fn game(offset: usize, line: &str) -> Entry {
     let (body, remark) = line.split_once(['#', ';']).unwrap_or((line, ""));
-    let is_name = |at: &usize| body[at + 1..].starts_with(char::is_alphabetic) && body.trim_end().ends_with(')');
-    let (body, name) = body.split_at(body.find('(').filter(is_name).unwrap_or(body.len()));
+    let Game { moves, results, name } = parse(offset, body)?;
+    if moves.is_empty() {
+        return damaged("it has no moves", offset..offset + line.len());
+    }
+    Ok(othello::game(format!("{name} {remark}"), Vec::new(), moves, results))
+}
+
+pub(super) fn parse(offset: usize, line: &str) -> std::result::Result<Game<'_>, Refusal> {
+    let (body, name) = line.split_at(start_of_name(line).unwrap_or(line.len()));
+    let name = name.trim_end();
+    let body = if name.is_empty() { body } else { body.trim_end_matches(SEPARATORS) };
     // `13 - 0` is one word, of the same length.
     let mut body = body.to_owned();
     if let Some(at) = body.rfind(" - ").filter(|&at| body[at + 3..].trim().parse::<u16>().is_ok()) {
@@ -35,8 +56,29 @@ fn game(offset: usize, line: &str) -> Entry {
         }
         at += piece.len();
     }
-    if moves.is_empty() {
-        return damaged("it has no moves", offset..offset + line.len());
-    }
-    Ok(othello::game(format!("{name} {remark}"), Vec::new(), moves, result))
+    // A result may follow the name, or be in words.
+    let scores = name.rsplit(char::is_whitespace).next().and_then(|last| Result::named(last.trim_matches(['(', ')'])));
+    let named = scores.filter(|scores| matches!(scores, Result::Discs(0..=64, 0..=64))).or(Result::named(name));
+    Ok(Game { moves, results: result.into_iter().chain(named).collect(), name })
+}
+
+/// Where a name such as `Tiger` starts. A slip among the moves must not pass for one, so a name holds a real word, and
+/// no moves unless it is set apart.
+fn start_of_name(line: &str) -> Option<usize> {
+    let is_bracketed = |at: &usize| line[at + 1..].starts_with(char::is_alphabetic) && line.trim_end().ends_with(')');
+    let bracket = line.find('(').filter(is_bracketed);
+    let line = &line[..bracket.unwrap_or(line.len())];
+    let is_moves = |word: &str| othello::moves(word.trim_end_matches(':'), 0).is_ok();
+    let has_cell =
+        |word: &str| word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit());
+    let is_word = |word: &str| {
+        let letters = word.chars().filter(|c| c.is_alphabetic());
+        !has_cell(word) && letters.map(char::len_utf8).sum::<usize>() >= 3
+    };
+    let mut words = line.split_whitespace().skip_while(|word| !word.contains(char::is_alphabetic) || is_moves(word));
+    let Some(first) = words.next().filter(|first| !has_cell(first)) else { return bracket };
+    let start = range_in(line, first).start;
+    let is_set_apart = is_word(first) && (line[..start].ends_with('\t') || line[..start].ends_with("  "));
+    let is_name = is_set_apart || (!words.clone().any(has_cell) && (is_word(first) || words.any(is_word)));
+    if is_name { Some(start) } else { bracket }
 }

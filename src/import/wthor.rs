@@ -1,7 +1,7 @@
 //! The WTHOR base's `.wtb` files: a header of 16 bytes, then 68 for each game. Numbers are little-endian.
 
 use super::othello::{self, Result};
-use super::{Damage, Entry};
+use super::{Entry, Refusal};
 
 const HEADER: usize = 16;
 const GAME: usize = 68;
@@ -13,7 +13,7 @@ pub(super) fn is_likely(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Vec<Entry> {
-    let wrong = |at: usize, why: String| Err(Damage(format!("at byte {at}, {why}"), None));
+    let wrong = |at: usize, why: String| Err(Refusal::Damaged(format!("at byte {at}, {why}"), None));
     let Some((header, games)) = bytes.split_first_chunk::<HEADER>() else {
         return vec![wrong(bytes.len(), "the file ends inside its header".into())];
     };

@@ -97,19 +97,14 @@ impl Reader<'_> {
     fn without_letters<'t>(&self, mut lines: &[Line<'t>]) -> (Vec<Line<'t>>, bool) {
         let all = lines.len();
         let is_header = |line: &str, rows: usize| {
-            let letters: String = line.split_whitespace().collect::<String>().to_ascii_lowercase();
-            let (mut rest, mut columns) = (letters.as_str(), 0);
-            while let Some(after) = rest.strip_prefix(&column_name(columns + 1)) {
-                (rest, columns) = (after, columns + 1);
-            }
+            let Some(columns) = lettered_columns(line) else { return false };
             let could_be_row =
                 line.split_whitespace().flat_map(|word| word.graphemes(true)).all(|s| self.content(s).is_some());
-            let fits = if self.auto {
+            if self.auto {
                 !could_be_row
             } else {
                 columns == u32::from(self.board.width) && (!could_be_row || rows > self.board.height.into())
-            };
-            rest.is_empty() && columns > 0 && fits
+            }
         };
         if let [first, rest @ ..] = lines
             && is_header(first.1, lines.len())
@@ -208,6 +203,20 @@ impl Reader<'_> {
             text::counted(width, "cell")
         )
     }
+}
+
+/// How many columns a line names, if it is their letters in order. Go's diagrams leave out `i`.
+fn lettered_columns(line: &str) -> Option<u32> {
+    let letters = line.split_whitespace().collect::<String>().to_ascii_lowercase();
+    let (mut rest, mut columns) = (letters.as_str(), 0);
+    for name in (1..).map(column_name) {
+        match rest.strip_prefix(&name) {
+            Some(after) => (rest, columns) = (after, columns + 1),
+            None if name == "i" => {}
+            None => break,
+        }
+    }
+    (rest.is_empty() && columns > 0).then_some(columns)
 }
 
 /// The row without its number and the one space beside that.

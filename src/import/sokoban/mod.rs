@@ -147,7 +147,7 @@ fn record(title: String, board: &[Line], notes: &[Line], is_last: bool) -> Entry
 
 /// Whether the man could walk out through the bottom, or the file ends before him. A box on a goal may be a wall.
 fn is_cut_short(rows: &[String], is_last: bool) -> bool {
-    let mut rows: Vec<Vec<u8>> = rows.iter().map(|row| row.clone().into_bytes()).collect();
+    let rows: Vec<Vec<u8>> = rows.iter().map(|row| row.clone().into_bytes()).collect();
     let man = |(y, row): (usize, &Vec<u8>)| Some((row.iter().position(|cell| b"@+".contains(cell))?, y));
     let Some(start) = rows.iter().enumerate().find_map(man) else {
         return is_last && rows.last().is_some_and(|row| row.trim_ascii().iter().any(|cell| !b"#*".contains(cell)));
@@ -156,7 +156,30 @@ fn is_cut_short(rows: &[String], is_last: bool) -> bool {
     if rows.len() == 1 || rows[0].iter().any(|cell| !b"#* ".contains(cell)) {
         return false;
     }
-    let (mut pending, height) = (vec![start], rows.len());
+    leaks(rows.clone(), vec![start]) && !plugs_gap(rows, start)
+}
+
+/// Whether the man stands in a gap of the wall, with every box and its goal shut in behind him.
+fn plugs_gap(mut rows: Vec<Vec<u8>>, (x, y): (usize, usize)) -> bool {
+    let is_wall = |x: usize, y: usize| rows.get(y).and_then(|row| row.get(x)).is_some_and(|cell| b"#*".contains(cell));
+    let is_in_gap =
+        (is_wall(x.wrapping_sub(1), y) && is_wall(x + 1, y)) || (is_wall(x, y.wrapping_sub(1)) && is_wall(x, y + 1));
+    let places = |symbol: u8| -> Vec<(usize, usize)> {
+        let cells =
+            rows.iter().enumerate().flat_map(|(y, row)| row.iter().enumerate().map(move |(x, &cell)| (cell, (x, y))));
+        cells.filter(|&(cell, _)| cell == symbol).map(|(_, place)| place).collect()
+    };
+    let (boxes, goals, on_goals) = (places(b'$'), places(b'.'), places(b'*'));
+    let is_balanced = boxes.len() == goals.len() + places(b'+').len();
+    let inside = if boxes.is_empty() { on_goals } else { [boxes, goals].concat() };
+    inside.iter().for_each(|&(x, y)| rows[y][x] = b' ');
+    rows[y][x] = b'#';
+    is_in_gap && is_balanced && !inside.is_empty() && !leaks(rows, inside)
+}
+
+/// Whether there is a way out through the bottom from any of these places.
+fn leaks(mut rows: Vec<Vec<u8>>, mut pending: Vec<(usize, usize)>) -> bool {
+    let height = rows.len();
     while let Some((x, y)) = pending.pop() {
         match rows.get_mut(y).map(|row| row.get_mut(x)) {
             Some(Some(cell)) if !b"#*".contains(cell) => {

@@ -10,7 +10,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
 use super::line::{self, Kind, Line};
-use crate::import::{Damage, Entry, Record, damaged};
+use crate::import::{Entry, Record, Refusal, damaged};
 
 pub(in crate::import) fn is_likely(text: &str) -> bool {
     text.trim_start().starts_with('<')
@@ -18,11 +18,10 @@ pub(in crate::import) fn is_likely(text: &str) -> bool {
 }
 
 /// The encoding that the first line of an XML file declares.
-pub(in crate::import) fn declared_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+pub(in crate::import) fn declared_encoding(bytes: &[u8]) -> Option<String> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     let Ok(Event::Decl(declaration)) = Reader::from_str(&start).read_event() else { return None };
-    encoding_rs::Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())
-        .filter(|encoding| encoding.is_ascii_compatible() && *encoding != encoding_rs::UTF_8)
+    Some(declaration.encoding()?.ok()?.into_owned())
 }
 
 #[derive(Default)]
@@ -33,7 +32,7 @@ struct Level<'t> {
     height: Option<usize>,
     rows: Vec<Line<'t>>,
     notes: Vec<String>,
-    damage: Option<Damage>,
+    damage: Option<Refusal>,
 }
 
 pub(in crate::import) fn read(text: &str) -> Vec<Entry> {
@@ -69,9 +68,11 @@ fn read_from(text: &str, start: usize, entries: &mut Vec<Entry>, notes: &mut Vec
                 if name.as_ref() == "Level" {
                     entries.extend(level.replace(Level::new(&tag, before..after, std::mem::take(notes))).map(unclosed));
                 } else if in_row && let Some(level) = &mut level {
-                    level.damage.get_or_insert(Damage("a row is not closed before this".into(), Some(before..after)));
+                    level
+                        .damage
+                        .get_or_insert(Refusal::Damaged("a row is not closed before this".into(), Some(before..after)));
                 } else if name.as_ref() == "L" && level.is_none() {
-                    let damage = Some(Damage("this row is in no `<Level>`".into(), Some(before..after)));
+                    let damage = Some(Refusal::Damaged("this row is in no `<Level>`".into(), Some(before..after)));
                     level = Some(Level { place: before..after, damage, ..Level::default() });
                 } else if name.as_ref() == "LevelCollection" {
                     notes.extend(attributes(&tag).filter(|pair| pair.0 == "Copyright").map(note));

@@ -2,7 +2,7 @@
 
 use super::line::{self, Kind, Line};
 use super::{is_title, names_moves};
-use crate::import::{Damage, damaged, indented, one_line, with_block};
+use crate::import::{Refusal, damaged, indented, one_line, with_block};
 
 const WRAP: usize = 80;
 /// How many steps are written out one by one, which keeps their statement within its limit.
@@ -14,7 +14,7 @@ pub(super) struct MoveList {
 }
 
 /// Each list of moves, its wrapped lines joined; and the lines and remarks that are no part of one.
-pub(super) fn move_lists<'t>(notes: &[Line<'t>]) -> Result<(Vec<MoveList>, Vec<&'t str>), Damage> {
+pub(super) fn move_lists<'t>(notes: &[Line<'t>]) -> Result<(Vec<MoveList>, Vec<&'t str>), Refusal> {
     let (mut lists, mut unused, mut title, mut open) = (Vec::<MoveList>::new(), Vec::new(), None::<&Line>, false);
     for line in notes {
         if line.kind == Kind::Comment {
