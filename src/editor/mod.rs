@@ -6,6 +6,7 @@ mod complete;
 mod diagnose;
 mod hover;
 mod line;
+mod links;
 mod names;
 mod preview;
 #[cfg(any(test, fuzzing))]
@@ -24,6 +25,7 @@ use std::time::Duration;
 
 pub(crate) use complete::{Offer, complete, signatures};
 pub(crate) use diagnose::Finding;
+pub(crate) use links::Target;
 pub(crate) use names::{Class, Entry};
 pub(crate) use rename::{references, rename};
 
@@ -41,6 +43,8 @@ pub(crate) struct Workspace {
     /// As they are written, by tidy path.
     pub open: BTreeMap<PathBuf, Arc<str>>,
     pub read_saved: fn(&Path) -> io::Result<Vec<u8>>,
+    /// Where a path leads, if a file is saved there.
+    pub find_saved: fn(&Path) -> Option<Target>,
     /// Stops any run.
     pub cancel: Arc<AtomicBool>,
 }
@@ -49,17 +53,17 @@ impl Workspace {
     /// With these files and no others.
     pub fn unsaved<const N: usize>(files: [(&Path, &str); N]) -> Self {
         let open = files.map(|(path, text)| (path.into(), text.into())).into();
-        Self { open, read_saved: |_| Err(io::ErrorKind::NotFound.into()), cancel: Arc::default() }
+        Self { open, read_saved: |_| Err(io::ErrorKind::NotFound.into()), find_saved: |_| None, cancel: Arc::default() }
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.open.get(&tidy(path)).map_or_else(|| (self.read_saved)(path), |text| Ok(text.as_bytes().into()))
+        self.document(path).map_or_else(|| (self.read_saved)(path), |text| Ok(text.as_bytes().into()))
     }
 
     /// A file's text as it is written.
     pub fn written(&self, path: &Path) -> Option<Arc<str>> {
         let saved = || (self.read_saved)(path).ok().map(|bytes| Encoding::of(&bytes).decode(&bytes).into());
-        self.open.get(&tidy(path)).cloned().or_else(saved)
+        self.document(path).cloned().or_else(saved)
     }
 
     pub fn text(&self, path: &Path) -> String {

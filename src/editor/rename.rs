@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::links::Paths;
 use super::{Analysis, File, Place, Workspace};
 use crate::check::index::{Kind, Symbol};
+use crate::diagnostic::Span;
 use crate::format::{self, Edit};
 use crate::syntax::{self, lex};
 use crate::text;
@@ -25,16 +28,29 @@ struct Search {
 }
 
 impl Analysis {
-    fn identity(&self, symbol: &Symbol) -> Option<Place> {
-        self.place(self.index.identity(symbol.declared))
+    fn identity(&self, symbol: &Symbol) -> Span {
+        self.index.identity(symbol.declared)
     }
 
-    fn uses_of(&self, name: &str, declared: &Place) -> Uses {
-        let own = self.index.mentions.iter().filter(|(span, symbol)| {
-            self.interpreter.sources().text(*span) == name && self.identity(symbol).as_ref() == Some(declared)
-        });
-        own.filter_map(|(span, symbol)| Some((self.place(*span)?.file, span.range().start, *span == symbol.declared)))
-            .collect()
+    /// A place, with its file under the one path that `paths` has for it.
+    fn place_among(&self, span: Span, paths: &mut Paths) -> Option<Place> {
+        match &self.interpreter.sources().get(span.source).path {
+            Some(path) => Some(Place { file: File::Path(paths.of(path)), range: span.range() }),
+            None => self.place(span),
+        }
+    }
+
+    fn uses_of(&self, name: &str, declared: &Place, paths: &mut Paths) -> Uses {
+        let mut uses = Uses::new();
+        for (span, symbol) in &self.index.mentions {
+            if self.interpreter.sources().text(*span) == name
+                && self.place_among(self.identity(symbol), paths).as_ref() == Some(declared)
+                && let Some(place) = self.place_among(*span, paths)
+            {
+                uses.insert((place.file, place.range.start, *span == symbol.declared));
+            }
+        }
+        uses
     }
 
     /// What the names stand for, in a form that their spelling does not change: for each, the first that means the same.
@@ -78,7 +94,7 @@ impl Analysis {
             .mention_at(at)
             .filter(|found| found.1.kind != Kind::File)
             .ok_or("only a name that a script declares can be renamed")?;
-        match self.identity(symbol) {
+        match self.place(self.identity(symbol)) {
             Some(Place { file: File::Library(game), .. }) => Err(format!("it is declared in the library's `{game}`")),
             _ => Ok(span.range()),
         }
@@ -90,20 +106,33 @@ impl Search {
     fn new(files: &Workspace, path: &Path, at: usize, others: &[PathBuf]) -> Option<Self> {
         let first = files.analyse(path);
         let (span, symbol) = first.mention_at(at)?;
-        let (name, kind, declared) = (first.source.text[span.range()].to_owned(), symbol.kind, first.identity(symbol)?);
-        let mut paths: BTreeSet<&Path> = others.iter().chain(files.open.keys()).map(PathBuf::as_path).collect();
+        let name = first.source.text[span.range()].to_owned();
+        let kind = symbol.kind;
+        let known = files.open.keys().chain(others).map(PathBuf::as_path);
+        let mut paths = Paths::new(files, [path].into_iter().chain(known.clone()));
+        let declared = first.place_among(first.identity(symbol), &mut paths)?;
+        let mut uses = first.uses_of(&name, &declared, &mut paths);
+
+        // A script is checked under each of its paths, since `use` starts from the folder of the link.
+        let mut candidates: BTreeSet<PathBuf> = known.map(Into::into).collect();
         // The tests of a used file are checked only where it is the main one.
-        let used: Vec<PathBuf> = first
-            .uses_of(&name, &declared)
-            .into_iter()
-            .filter_map(|one| if let File::Path(path) = one.0 { Some(path) } else { None })
-            .collect();
-        paths.extend(used.iter().map(PathBuf::as_path));
-        let others = paths.into_iter().filter(|&other| other != path && files.text(other).contains(&name));
-        let mut scripts: Vec<_> = others.map(|other| (other.to_owned(), files.analyse(other))).collect();
+        for (file, ..) in &uses {
+            if let File::Path(used) = file {
+                candidates.insert(used.clone());
+            }
+        }
+        candidates.retain(|other| other != path && files.text(other).contains(&name));
+
+        let mut scripts = Vec::new();
+        for other in candidates {
+            let analysis = files.analyse(&other);
+            let found = analysis.uses_of(&name, &declared, &mut paths);
+            if !found.is_empty() {
+                uses.extend(found);
+                scripts.push((other, analysis));
+            }
+        }
         scripts.push((path.into(), first));
-        scripts.retain(|script| !script.1.uses_of(&name, &declared).is_empty());
-        let uses = scripts.iter().flat_map(|script| script.1.uses_of(&name, &declared)).collect();
         Some(Self { name, kind, declared, uses, scripts })
     }
 }
@@ -146,9 +175,13 @@ pub(crate) fn rename(
         edits.entry(path.clone()).or_default().push((place.range, spelt));
     }
     let mut after = files.clone();
-    after
-        .open
-        .extend(edits.iter().map(|(path, edits)| (path.clone(), format::applied(&files.text(path), edits).into())));
+    for (path, edits) in &edits {
+        check_editable(files, path)?;
+        let text: Arc<str> = format::applied(&files.text(path), edits).into();
+        for document in files.documents_of(path).map(|(document, _)| document).chain([path]) {
+            after.open.insert(document.clone(), text.clone());
+        }
+    }
     for (path, before) in &scripts {
         if let Some(line) = before.hidden_use(&name) {
             return Err(format!("mend {}:{line} first, which may use `{name}`", before.source.name));
@@ -169,4 +202,19 @@ pub(crate) fn rename(
         }
     }
     Ok(edits)
+}
+
+/// The editor makes the edits, so it must see the same text as they were worked out from.
+fn check_editable(files: &Workspace, path: &Path) -> Result<(), String> {
+    let name = path.display();
+    let text = files.written(path).unwrap_or_default();
+    if let Some((other, _)) = files.documents_of(path).find(|(_, other)| **other != text) {
+        return Err(format!("{name} is also open as {}, with another text: close one of them first", other.display()));
+    }
+    // It would open a closed file as UTF-8, and save it without the characters that it could not read.
+    let bytes = files.read(path).unwrap_or_default();
+    if bytes != text.as_bytes() && bytes.strip_prefix("\u{feff}".as_bytes()) != Some(text.as_bytes()) {
+        return Err(format!("{name} is not UTF-8: open it in its own encoding first, or the editor would damage it"));
+    }
+    Ok(())
 }

@@ -15,13 +15,18 @@ struct Editor {
 
 impl Editor {
     fn new(folder: Folder, encoding: &str) -> Self {
+        Self::with_workspace(folder, encoding, &[])
+    }
+
+    fn with_workspace(folder: Folder, encoding: &str, roots: &[&str]) -> Self {
         let mut command = folder.command(LAGNO);
         command.arg("lsp").env("XDG_CACHE_HOME", folder.path("cache")).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
         let mut editor = Self { folder, output: BufReader::new(server.stdout.take().unwrap()), server };
         assert_eq!(editor.ask("textDocument/hover", json!({}))["error"]["code"], -32002);
-        let started =
-            editor.ask("initialize", json!({ "capabilities": { "general": { "positionEncodings": [encoding] } } }));
+        let capabilities = json!({ "general": { "positionEncodings": [encoding] } });
+        let roots: Vec<Value> = roots.iter().map(|root| json!({ "uri": editor.uri(root) })).collect();
+        let started = editor.ask("initialize", json!({ "capabilities": capabilities, "workspaceFolders": roots }));
         assert_eq!(started["result"]["capabilities"]["positionEncoding"], encoding);
         editor
     }
@@ -78,6 +83,18 @@ impl Editor {
         let params = json!({ "textDocument": { "uri": self.uri("a.grid") }, "position": position, "range": range, "newName": "new" });
         self.ask(&format!("textDocument/{method}"), params)["result"].take()
     }
+
+    /// Renames the function that a document declares first. Gives each file with its number of edits, or the refusal.
+    fn rename(&mut self, name: &str) -> String {
+        let position = json!({ "line": 0, "character": 3 });
+        let params = json!({ "textDocument": { "uri": self.uri(name) }, "position": position, "newName": "longer" });
+        let reply = self.ask("textDocument/rename", params);
+        let Some(changes) = reply["result"]["changes"].as_object() else { return reply["error"].to_string() };
+        let file = |(uri, edits): (&String, &Value)| {
+            format!("{} {}", uri.trim_start_matches(&self.uri("")), edits.as_array().unwrap().len())
+        };
+        changes.iter().map(file).collect::<Vec<_>>().join(", ")
+    }
 }
 
 impl Drop for Editor {
@@ -129,6 +146,60 @@ fn a_used_file_counts_as_the_editor_has_it() {
     editor.diagnostics("a.grid", 0);
     assert_eq!(editor.at("completion", 0, 6).as_array().unwrap().len(), 2);
     assert_eq!(editor.at("definition", 0, 6)["uri"], editor.uri("b b.grid"));
+}
+
+const DECLARES: &str = "fn g() -> int { 1 }\nprint g()\n";
+const USES: &str = "use \"a.grid\"\nprint g()\n";
+
+#[test]
+fn a_rename_edits_no_closed_file_that_is_not_utf8() {
+    let folder = Folder::new().with("b.grid", format!("\u{feff}{USES}")).with("unrelated.grid", b"# d\xe9j\xe0 g\n");
+    let mut editor = Editor::new(folder, "utf-16");
+    editor.open("a.grid", DECLARES);
+    assert_eq!(editor.rename("a.grid"), "a.grid 2, b.grid 1");
+    let latin = [USES.as_bytes(), b"# d\xe9j\xe0\n"].concat();
+    let utf16 = format!("\u{feff}{USES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [latin, utf16] {
+        editor.folder.write("b.grid", bytes);
+        assert!(editor.rename("a.grid").contains("b.grid is not UTF-8"));
+    }
+    editor.open("b.grid", USES);
+    assert_eq!(editor.rename("a.grid"), "a.grid 2, b.grid 1");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rename_edits_a_linked_file_once() {
+    let folder = Folder::new()
+        .with("a.grid", "# not yet saved")
+        .with("b.grid", USES)
+        .with("c.grid", USES.replace("a.grid", "link.grid"))
+        .with("sub/d.grid", USES.replace("a.grid", "deep/../a.grid"))
+        .with("other/data", "");
+    folder
+        .shell("ln -s b.grid alias.grid; ln b.grid hard.grid; ln -s a.grid link.grid; ln -s ../other sub/deep")
+        .exits(0);
+    let mut editor = Editor::with_workspace(folder, "utf-16", &[""]);
+    editor.open("a.grid", DECLARES);
+    assert_eq!(editor.rename("a.grid"), "a.grid 2, b.grid 1, c.grid 1, sub/d.grid 1");
+    editor.open("alias.grid", &format!("{USES}print g()\n"));
+    assert_eq!(editor.rename("a.grid"), "a.grid 2, alias.grid 2, c.grid 1, sub/d.grid 1");
+    editor.open("link.grid", DECLARES);
+    assert_eq!(editor.rename("link.grid"), "alias.grid 2, c.grid 1, link.grid 2, sub/d.grid 1");
+    editor.open("b.grid", USES);
+    assert!(editor.rename("a.grid").contains("close one of them"));
+}
+
+#[test]
+fn a_rename_reaches_every_folder_of_the_workspace() {
+    let uses = USES.replace("a.grid", "../one/a.grid");
+    let folder = Folder::new().with("one/a.grid", DECLARES).with("two/b.grid", &uses).with("three/c.grid", &uses);
+    let mut editor = Editor::with_workspace(folder, "utf-16", &["one", "two"]);
+    editor.open("one/a.grid", DECLARES);
+    assert_eq!(editor.rename("one/a.grid"), "one/a.grid 2, two/b.grid 1");
+    let event = json!({ "added": [{ "uri": editor.uri("three") }], "removed": [{ "uri": editor.uri("two") }] });
+    editor.tell("workspace/didChangeWorkspaceFolders", json!({ "event": event }));
+    assert_eq!(editor.rename("one/a.grid"), "one/a.grid 2, three/c.grid 1");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What the editor has said: what it can do, and the documents that it has open.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::answer::TOKEN_TYPES;
 use super::lines::{Lines, Unit, path_of, uri_of};
 use crate::cli::{files, walk};
-use crate::editor::{File, Place, Workspace};
+use crate::editor::{File, Place, Target, Workspace};
 use crate::{library, text};
 
 /// Cheap to copy.
@@ -20,7 +20,7 @@ pub(super) struct Session {
     pub documents: BTreeMap<PathBuf, (String, Json)>,
     pub unit: Unit,
     pub has_markdown: bool,
-    roots: Vec<PathBuf>,
+    roots: BTreeSet<PathBuf>,
 }
 
 impl Session {
@@ -28,15 +28,15 @@ impl Session {
         let list = |pointer: &str| params.pointer(pointer).and_then(Json::as_array).cloned().unwrap_or_default();
         let (units, formats) =
             (list("/capabilities/general/positionEncodings"), list("/capabilities/textDocument/hover/contentFormat"));
-        let folders = list("/workspaceFolders");
-        let roots = folders
-            .iter()
-            .map(|folder| &folder["uri"])
-            .chain([&params["rootUri"]])
-            .filter_map(Json::as_str)
-            .map(path_of);
+        let mut roots = folders(&params["workspaceFolders"]);
+        roots.extend(params["rootUri"].as_str().map(path_of));
         Self {
-            files: Workspace { open: BTreeMap::new(), read_saved: files::read_regular, cancel: Default::default() },
+            files: Workspace {
+                open: BTreeMap::new(),
+                read_saved: files::read_regular,
+                find_saved,
+                cancel: Default::default(),
+            },
             documents: BTreeMap::new(),
             unit: if units.iter().find(|unit| *unit == "utf-8" || *unit == "utf-16").is_some_and(|unit| unit == "utf-8")
             {
@@ -45,7 +45,7 @@ impl Session {
                 Unit::Utf16
             },
             has_markdown: formats.is_empty() || formats.contains(&json!("markdown")),
-            roots: roots.collect(),
+            roots,
         }
     }
 
@@ -66,12 +66,19 @@ impl Session {
                 "documentFormattingProvider": true,
                 "codeActionProvider": { "codeActionKinds": ["quickfix"] },
                 "semanticTokensProvider": { "legend": legend, "full": true },
+                "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
             },
         })
     }
 
     /// Takes in a notification. Gives the URI of the document whose diagnostics it outdates, if any.
     pub fn note(&mut self, method: &str, params: &Json) -> Option<String> {
+        if method == "workspace/didChangeWorkspaceFolders" {
+            let removed = folders(&params["event"]["removed"]);
+            self.roots.retain(|root| !removed.contains(root));
+            self.roots.extend(folders(&params["event"]["added"]));
+            return None;
+        }
         let document = &params["textDocument"];
         let uri = document["uri"].as_str().or(params["changes"][0]["uri"].as_str())?;
         let path = path_of(uri);
@@ -141,16 +148,34 @@ impl Session {
         places.into_iter().filter_map(location).collect()
     }
 
-    /// The scripts that might use a document: those of its workspace, or else those beside it.
+    /// The scripts that might use a document: those of every folder of the workspace, and those beside it. Links come
+    /// last, so that a file is known by its own name.
     pub fn neighbours(&self, path: &Path) -> Vec<PathBuf> {
-        match self.roots.iter().find(|root| path.starts_with(root)) {
-            Some(root) => walk::each_file(root).flatten().filter(|file| walk::is_script(file)).collect(),
-            None => {
-                let beside = std::fs::read_dir(path.with_file_name("")).into_iter().flatten().flatten();
-                beside.map(|entry| entry.path()).filter(|file| walk::is_script(file)).collect()
-            }
+        let beside = std::fs::read_dir(path.with_file_name("")).into_iter().flatten().flatten();
+        let mut found: BTreeSet<PathBuf> = beside.map(|entry| entry.path()).collect();
+        for root in &self.roots {
+            found.extend(walk::each_file(root).flatten());
         }
+        let mut scripts: Vec<PathBuf> = found.into_iter().filter(|file| walk::is_script(file)).collect();
+        scripts.sort_by_cached_key(|script| script.ancestors().filter(|part| part.is_symlink()).count());
+        scripts
     }
+}
+
+/// The paths in a list of workspace folders.
+fn folders(list: &Json) -> BTreeSet<PathBuf> {
+    list.as_array().into_iter().flatten().filter_map(|folder| folder["uri"].as_str()).map(path_of).collect()
+}
+
+fn find_saved(path: &Path) -> Option<Target> {
+    #[cfg(unix)]
+    let inode = {
+        use std::os::unix::fs::MetadataExt;
+        path.metadata().ok().map(|file| (file.dev(), file.ino()))
+    };
+    #[cfg(not(unix))]
+    let inode = None;
+    Some(Target { path: path.canonicalize().ok()?, inode })
 }
 
 /// A copy of a game in the user's cache, since an editor can open only files.
