@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
-
 use crate::diagnostic::{Problem, Source};
 use crate::{encoding, limits, text};
 
@@ -116,20 +114,18 @@ fn own_stream(_: &Path) -> Option<File> {
     None
 }
 
-/// Writes beside the file and then renames, so that a failure leaves the old one whole. Links are followed.
+/// A failure leaves the old file whole. Links are followed.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
     let write = || match (own_stream(path), destination(path)?) {
         (Some(mut stream), _) => stream.write_all(bytes),
         (_, Destination::Stream) => File::options().append(true).open(path)?.write_all(bytes),
-        // A rename would go through, but the file's owner has said no.
+        // Root could write it, but its owner has said no.
         _ if fs::metadata(path).is_ok_and(|old| old.permissions().readonly()) => {
             Err(io::Error::other("it is read-only"))
         }
         (_, Destination::File(path)) => {
             let _whole = super::signals::critical();
-            let mut file = AtomicWriteFile::open(path)?;
-            file.write_all(bytes)?;
-            file.commit()
+            super::whole::write(&path, bytes)
         }
     };
     write().map_err(|error| Problem::unwritable(&name_of(path), &error))

@@ -20,6 +20,7 @@ mod run;
 mod signals;
 mod test;
 mod walk;
+mod whole;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

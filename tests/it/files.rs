@@ -82,6 +82,52 @@ fn a_read_only_file_is_left_whole() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_replaced_file_keeps_its_mode_and_attributes() {
+    let folder = Folder::new().with("a.grid", "print  1");
+    // Not every file system has them.
+    let has_attributes = xattr::set(folder.path("a.grid"), "user.note", b"kept").is_ok();
+    folder
+        .shell("chmod 640 a.grid; lagno fmt a.grid >/dev/null; cat a.grid; stat -c %a a.grid")
+        .prints("print 1\n640\n");
+    if has_attributes {
+        assert_eq!(xattr::get(folder.path("a.grid"), "user.note").unwrap().unwrap(), b"kept");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn another_users_file_is_written_only_with_leave_and_stays_theirs() {
+    let folder = Folder::new();
+    // Only root can set this up.
+    if folder.shell("setpriv --reuid 1001 --regid 1001 --groups 2000 true").status != Some(0) {
+        return;
+    }
+    folder
+        .shell("chmod 755 .; cp \"$(command -v lagno)\" .; mkdir -m 777 open; mkdir -m 1777 sticky; mkdir -m 755 shut")
+        .exits(0);
+    let as_user = "setpriv --reuid 1001 --regid 1001 --groups 2000 ./lagno";
+    for (name, owner, mode, text) in [
+        ("open/a.grid", "1002:2000", "644", "print  1"),
+        ("open/b.grid", "1001:2000", "464", "print  1"),
+        ("open/c.grid", "1002:2000", "664", "print 1\n"),
+        ("open/d.grid", "1001:2000", "640", "print 1\n"),
+        ("open/e.grid", "1001:3000", "640", "print 1\n"),
+        ("sticky/a.grid", "1002:2000", "664", "print 1\n"),
+        ("shut/a.grid", "1001:1001", "644", "print 1\n"),
+    ] {
+        folder.write(name, "print  1");
+        let ran = folder.shell(&format!("chown {owner} {name}; chmod {mode} {name}; {as_user} fmt {name}"));
+        assert_eq!((folder.read(name).as_str(), ran.err.contains("unwritable")), (text, text == "print  1"), "{name}");
+        folder.shell(&format!("stat -c '%u:%g %a' {name}")).prints(&format!("{owner} {mode}\n"));
+    }
+    folder.shell("mv open/c.grid open/c.html").exits(0);
+    folder.shell(&format!("trap '' XFSZ; ulimit -f 1; {as_user} -e 'print 1' --html open/c.html")).exits(1);
+    assert_eq!(folder.read("open/c.html"), "print 1\n");
+    folder.shell("ls -A open | wc -l").prints("5\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_write_that_runs_out_of_room_is_an_error_and_leaves_the_old_file() {
     let folder = Folder::new().with("a.html", "old");
     folder.shell("trap '' XFSZ; ulimit -f 1; lagno -e 'print 1' --html a.html").exits(1).says("unwritable");
