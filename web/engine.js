@@ -43,6 +43,7 @@
  * @property {View | null} [view] There is none if the script does not load.
  * @property {string[]} entries
  * @property {number} kept How many of the entries that were sent are legal.
+ * @property {boolean} [hasMoved] Whether the entry was more than a question or a declaration.
  * @property {string[]} [seats] Those that `:computer` gave the computer.
  * @property {[string, [string, string][]] | null} [advice]
  * @property {string[] | null} [solution]

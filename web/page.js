@@ -1,27 +1,32 @@
 // The page: it keeps the game, asks the engine about it one request at a time, and shows the replies.
-// Whatever comes from a script or a link is set as text, never as markup.
 import { byId, enable } from "./board.js";
-import { Engine, call, isServed } from "./engine.js";
+import { askAboutConflicts, dropConflicts } from "./conflicts.js";
+import { download, make, tell } from "./dom.js";
+import { Drafts } from "./drafts.js";
+import { Engine, isServed } from "./engine.js";
+import { ServedFile, agreed } from "./file.js";
 import { Game } from "./game.js";
 import { pack, unpack } from "./link.js";
 import { Picker } from "./picker.js";
 import { MOST_COLOURED, Source } from "./source.js";
+import { Tab } from "./tab.js";
 
 /**
  * @typedef {import("./engine.js").Reply} Reply
  * @typedef {import("./engine.js").Diagnostic} Diagnostic
- * @typedef {{name: string, source: string | null, set: Record<string, string>, stamp: string}} ServedFile
+ * @typedef {import("./game.js").Saved} Saved
  */
 
 const engine = new Engine();
+const drafts = new Drafts();
+const tab = new Tab();
+const file = new ServedFile();
 const picker = new Picker((command) => move({ ask: "enter", text: command }), refuse);
 const source = new Source(edited);
 const [menu, strength] = ["games", "strength"].map((id) => /** @type {HTMLSelectElement} */ (byId(id)));
 
 /** By the names of their files. @type {Map<string, {summary: string, source: string}>} */
 const library = new Map();
-/** @type {ServedFile | null} */
-let file = null;
 let game = new Game({ name: "", set: {}, entries: [], computer: [] }, "");
 /** @type {import("./engine.js").View | null} */
 let view = null;
@@ -35,29 +40,9 @@ let waiting = 0;
 let typing = 0;
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {(Node | string)[]} children
- * @returns {HTMLElementTagNameMap[Tag]}
- */
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-/**
- * @param {string} text
- * @param {string} [className]
- */
-function tell(text, className = "") {
-  byId("message").replaceChildren(make("p", { className }, text));
-}
-
-/**
  * Does a job after those before it. The user's wishes come before the computer's thinking.
  * @param {() => Promise<void>} job
+ * @returns {Promise<void>} It never fails.
  */
 function later(job) {
   if (isThinking) engine.stop();
@@ -71,6 +56,7 @@ function later(job) {
     await showState();
     document.body.ariaBusy = String(waiting > 0);
   });
+  return queue;
 }
 
 /** @returns {boolean} */
@@ -100,12 +86,13 @@ function diagnostics(reply) {
  * @param {{isAsked?: boolean, keepsPicks?: boolean}} [how]
  */
 function take(reply, { isAsked = false, keepsPicks = false } = {}) {
-  const [problem, made] = [diagnostics(reply).at(-1), game.entries.length];
+  const problem = diagnostics(reply).at(-1);
   if (!reply.view) return tell(problem?.message ?? "", "refused");
   const lost = game.entries[reply.kept];
-  game.update(reply, isAsked);
+  const added = game.update(reply, isAsked);
   view = reply.view;
-  const added = game.entries.slice(made);
+  // The computer's move would hide what has gone wrong.
+  isPaused ||= Boolean(lost);
   if (added.length) advised = added[0].code === advised[0] ? advised.slice(1) : [];
   const [drawn, legal] = [added.filter((entry) => entry.unasked).map((entry) => entry.code), advised[0] ?? ""];
   if (lost) tell(`Move ${reply.kept + 1}, “${lost.code}”, is no longer legal: ${problem?.message}`, "skipped");
@@ -155,8 +142,9 @@ async function think() {
 
 /** Loads the script as it is now written. If that fails, the last good one is still played. */
 async function load() {
-  const [script, loading] = [{ name: game.name, source: game.source, set: game.set, stamp: file?.stamp }, game];
-  if (game.isWaiting) [game.entries, game.future, game.isWaiting] = [[...game.entries, ...game.future], [], false];
+  const [script, loading] = [{ name: game.name, source: game.source, set: game.set, stamp: file.stamp }, game];
+  if (game.isWaiting) isPaused = false;
+  game.retry();
   const reply = await ask({ ask: "look" }, script);
   if (loading !== game) return;
   source.blame(reply.view ? [] : diagnostics(reply));
@@ -176,71 +164,186 @@ async function load() {
 /** @param {string} text */
 function edited(text) {
   game.source = text;
-  keepDraft();
+  keepEdits();
   clearTimeout(typing);
   typing = setTimeout(() => later(load), 300);
 }
 
-/** @param {import("./game.js").Saved} saved */
-function open(saved) {
+function keepEdits() {
+  drafts.keep(game);
+  tab.keep(game.saved);
+  drafts.sync().then(showEdits);
+}
+
+/**
+ * @param {string} text
+ * @param {string | null} original What it is an edit of.
+ */
+function rewrite(text, original) {
+  game.source = text;
+  game.original = original;
+  source.show(text);
+  keepEdits();
+}
+
+/** @param {string} name @returns {string | undefined} The file of the game with that name. */
+function pathOf(name) {
+  return name === file.name ? file.path : undefined;
+}
+
+/** @param {string} name @returns {string} Its text as the file or the library has it. */
+function originalOf(name) {
+  return pathOf(name) ? file.source : (library.get(name)?.source ?? "");
+}
+
+/** @param {Saved} saved */
+async function open(saved) {
   const known = library.get(saved.name);
-  game = new Game(saved, (saved.name === file?.name ? file.source : null) ?? known?.source ?? "");
-  [view, isPaused] = [null, false];
+  dropConflicts();
+  game = new Game(saved, originalOf(saved.name), pathOf(saved.name));
+  game.draft = drafts.of(game.name).find(({ text, base }) => text === game.source && (!game.path || base === game.original)) ?? null;
+  // Where the computer is to move in place of undone moves, it waits, as it did when the game was left.
+  [view, isPaused] = [null, game.future.length > 0 && !game.standIns];
   picker.clear();
-  if (![...menu.options].some((option) => option.value === saved.name)) menu.prepend(new Option(saved.name, saved.name));
+  addToMenu(saved.name);
   menu.value = saved.name;
   document.title = `${saved.name.replace(/\.grid$/, "")} · lagno`;
   byId("summary").textContent = known?.summary ?? "";
   byId("output").replaceChildren();
   source.show(game.source);
-  return load();
+  source.area.readOnly = false;
+  await catchUp();
+  await load();
 }
 
-/** Each game's edits are kept in the browser, if it allows that. */
-function keepDraft() {
-  try {
-    if (game.source === game.original) localStorage.removeItem(`draft ${game.name}`);
-    else localStorage.setItem(`draft ${game.name}`, game.source);
-  } catch {
-    // The address holds them too.
-  }
+/** @param {string} name */
+function addToMenu(name) {
+  if (![...menu.options].some((option) => option.value === name)) menu.prepend(new Option(name, name));
 }
 
-/** @returns {Map<string, string>} The text of each, by its name. */
-function drafts() {
-  try {
-    return new Map(Object.entries(localStorage).flatMap(([key, text]) => (key.startsWith("draft ") ? [[key.slice(6), text]] : [])));
-  } catch {
-    return new Map();
-  }
-}
-
-/** @param {string} name @returns {import("./game.js").Saved} */
-function fresh(name) {
-  return { name, source: drafts().get(name), set: name === file?.name ? file.set : {}, entries: [], computer: [] };
+/** @param {string} name @returns {Saved} The game as this tab left it, or else a new one with its latest edits. */
+function resumed(name) {
+  const [draft] = drafts.of(name);
+  const set = name === file.name ? file.set : {};
+  return tab.games.get(name) ?? { name, source: draft?.text, base: draft?.base, set, entries: [], computer: [] };
 }
 
 /**
- * A link's game takes another name if editing it would replace the user's own draft.
- * @param {import("./game.js").Saved} saved
- * @returns {import("./game.js").Saved}
+ * A link's game takes another name if it would take the place of the user's own, or be saved over another file.
+ * @param {Saved} linked
+ * @returns {Saved}
  */
-function besideDrafts(saved) {
-  const [own, source] = [drafts(), saved.source ?? library.get(saved.name)?.source];
-  let name = saved.name;
-  for (let n = 2; !isServed && own.has(name) && own.get(name) !== source; n++) name = saved.name.replace(/(\.grid)?$/, `-${n}.grid`);
-  return name === saved.name ? saved : { ...saved, name, source };
+function besideOwn(linked) {
+  const text = linked.source ?? originalOf(linked.name);
+  const moves = (/** @type {Saved} */ { entries, future = [] }) => [...entries, ...future].map((entry) => entry.code).join("\n");
+  const isFree = (/** @type {string} */ name) => {
+    if (pathOf(name)) return name === linked.name && (linked.path ?? file.path) === file.path;
+    const own = resumed(name);
+    const hasOtherText = own.source !== undefined && own.source !== text;
+    const hasOtherMoves = [...own.entries, ...(own.future ?? [])].some((entry) => !entry.unasked) && moves(own) !== moves(linked);
+    return !hasOtherMoves && (!hasOtherText || (!tab.games.has(name) && drafts.of(name).some((draft) => draft.text === text)));
+  };
+  let name = linked.name;
+  for (let n = 2; !isFree(name); n++) name = linked.name.replace(/(\.grid)?$/, `-${n}.grid`);
+  return name === linked.name ? linked : { ...linked, name, source: text };
+}
+
+/** Takes the file's text, unless there are edits here that it lacks. */
+async function catchUp() {
+  if (!game.path || game.original === file.source) return;
+  const text = game.source;
+  if (game.isEdited && !(await file.holds(game.original, text))) return;
+  if (game.source === text) rewrite(file.source, file.source);
+}
+
+/** Looks for changes to the file and the drafts, which an editor or another tab may make at any time. */
+async function follow() {
+  await drafts.sync();
+  // Another tab has edited or discarded what this one still shows.
+  if (game.draft && !drafts.all.some((draft) => draft.id === game.draft?.id)) keepEdits();
+  showEdits();
+  const complain = (/** @type {Error} */ error) => void (byId("message").textContent === error.message || tell(error.message, "skipped"));
+  if (isServed && (await file.hasChanged().catch(complain))) {
+    await later(async () => {
+      await file.read();
+      await catchUp();
+      await load();
+    });
+  }
+  setTimeout(follow, 500);
+}
+
+/**
+ * Brings the file's changes into the edits, and asks about any conflicts.
+ * @param {{saves: boolean}} how Whether the result is then written.
+ */
+async function merge({ saves }) {
+  // Another game may have been opened while this waited for its turn.
+  if (!game.path) return;
+  await file.read();
+  for (;;) {
+    const [merging, ours, theirs] = [game, game.source, file.source];
+    const parts = await file.merge(game.original, ours);
+    if (game.source !== ours) continue;
+    const text = agreed(parts);
+    if (text === null) {
+      return askAboutConflicts(parts, saves ? "Save these" : "Merge these", (chosen) => {
+        if (game === merging && game.source === ours) rewrite(chosen, theirs);
+        later(() => merge({ saves }));
+      });
+    }
+    const isMerged = text !== ours;
+    rewrite(text, theirs);
+    if (saves && !(await file.write(text))) continue;
+    // More may have been typed meanwhile.
+    if (saves) rewrite(game.source, text);
+    await drafts.sync();
+    if (game.source !== game.script?.source) await load();
+    if (saves) tell(`Saved ${game.name}${isMerged ? ", merged with the changes made to the file" : ""}.`, "dim");
+    return;
+  }
+}
+
+/** What the list of other drafts was last drawn from. */
+let shownOthers = "";
+
+function showEdits() {
+  const hasOriginal = Boolean(game.path) || library.has(game.name);
+  byId("name").textContent = `${game.name}${game.isEdited && hasOriginal ? " (edited)" : ""}`;
+  byId("revert").hidden = !game.isEdited || !(hasOriginal || game.draft);
+  byId("save").hidden = !game.path;
+  enable("save", game.isEdited);
+  byId("behind").hidden = !game.path || !game.isEdited || game.original === file.source;
+  const danger = drafts.danger && `Your latest edits may not outlast this page, so download them: ${drafts.danger}`;
+  if (byId("danger").textContent !== danger) byId("danger").textContent = danger;
+  byId("danger").hidden = !danger;
+
+  const others = drafts.of(game.name).filter((draft) => draft.text !== game.source);
+  const ids = others.map((draft) => draft.id).join();
+  if (ids === shownOthers) return;
+  shownOthers = ids;
+  const button = (/** @type {import("./drafts.js").Draft} */ draft) => {
+    const onclick = () => later(() => switchTo(draft));
+    return make("button", { onclick }, `Open those of ${new Date(draft.time).toLocaleString()}`);
+  };
+  byId("others").replaceChildren(make("span", { className: "skipped" }, "This script has other unsaved edits."), ...others.map(button));
+  byId("others").hidden = !others.length;
+}
+
+/** @param {import("./drafts.js").Draft} draft The edits that it replaces stay a draft too. */
+async function switchTo(draft) {
+  if (draft.name !== game.name) return;
+  if (game.isEdited && !game.draft) keepEdits();
+  await open({ ...game.saved, source: draft.text, base: draft.base, working: undefined });
 }
 
 async function showState() {
-  const isEdited = game.source !== game.original;
+  if (game.name) tab.keep(game.saved);
+  showEdits();
   byId("caption").textContent = view ? view.caption || (view.moves.length || !view.hasAllMoves ? "Your move" : "No move is legal here") : "";
-  byId("name").textContent = `${game.name}${isEdited && game.original ? " (edited)" : ""}`;
-  byId("revert").hidden = !isEdited || !game.original;
-  byId("save").hidden = game.name !== file?.name || file.source === null;
   byId("resume").hidden = !isPaused || !isComputersTurn();
   byId("hint").textContent = view?.canBeSolved ? "Solve" : "Hint";
-  for (const [id, can] of Object.entries({ undo: game.canUndo, redo: game.future.length, restart: game.entries.length || game.isWaiting, save: isEdited })) {
+  for (const [id, can] of Object.entries({ undo: game.canUndo, redo: game.future.length, restart: game.entries.length || game.isWaiting })) {
     enable(id, Boolean(can));
   }
   const item = (/** @type {import("./game.js").Entry} */ entry, /** @type {string} */ className) => make("li", { className }, entry.code);
@@ -250,7 +353,14 @@ async function showState() {
   list.replaceChildren(...made, ...game.future.slice(0, 1000).map((entry) => item(entry, "undone")));
   list.scrollTop = (made.at(-1)?.offsetTop ?? 0) - list.clientHeight / 2;
   // Browsers limit how often the address may change, so it waits for the computer to finish.
-  if (game.name && waiting === 0) history.replaceState(null, "", `#${await pack(game.saved)}`);
+  if (game.name && waiting === 0) await showAddress();
+}
+
+async function showAddress() {
+  const [saved, hash] = [game.saved, location.hash];
+  const fragment = await pack(saved);
+  // A link may have been followed meanwhile.
+  if (location.hash === hash) tab.setAddress(saved.name, fragment);
 }
 
 /**
@@ -322,36 +432,6 @@ async function hint() {
 }
 
 /**
- * @param {string} name
- * @param {string} text
- */
-function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  make("a", { href, download: name.endsWith(".grid") ? name : `${name}.grid` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/** Follows the file as it is saved, unless that would lose edits made here. */
-async function follow() {
-  /** @type {ServedFile | null} */
-  const now = await call("file").catch((error) => {
-    if (byId("message").textContent !== error.message) tell(error.message, "skipped");
-    return null;
-  });
-  setTimeout(follow, 500);
-  if (!now || !file || (now.source === file.source && now.stamp === file.stamp)) return;
-  const isNew = game.name === file.name && now.source !== null && now.source !== game.original;
-  file = { ...now, name: file.name };
-  const isEdited = isNew && game.source !== game.original && game.source !== now.source;
-  if (isNew) game.original = now.source ?? "";
-  if (isNew && !isEdited) source.show((game.source = game.original));
-  later(async () => {
-    await load();
-    if (isEdited) tell("The file has changed. Your edits here are kept: save them over it, or discard them.", "skipped");
-  });
-}
-
-/**
  * @param {string} id
  * @param {() => Promise<void>} job
  */
@@ -378,21 +458,14 @@ on("resume", async () => void (isPaused = false));
 on("test", async () => take(await ask({ ask: "test" })));
 on("revert", async () => {
   if (!confirm("Discard your edits?")) return;
-  source.show((game.source = game.original));
-  keepDraft();
+  rewrite(originalOf(game.name), originalOf(game.name));
   await load();
 });
-on("save", async () => {
-  const text = game.source;
-  await call("file", [game.original, text]);
-  game.original = text;
-  if (file) file.source = text;
-  keepDraft();
-  tell(`Saved ${game.name}.`, "dim");
-});
+on("save", () => merge({ saves: true }));
+on("merge", () => merge({ saves: false }));
 on("share", async () => {
-  const address = `${location.href.split("#")[0]}#${await pack(game.saved)}`;
-  history.replaceState(null, "", address);
+  await showAddress();
+  const address = location.href;
   const copying = navigator.clipboard?.writeText(address).then(() => true, () => false);
   tell((await copying) ? "The link is copied. It holds the script and the moves." : "Copy the address: it holds the script and the moves.", "dim");
 });
@@ -403,7 +476,7 @@ byId("stop").onclick = () => {
 };
 menu.onchange = () => {
   const name = menu.value;
-  later(() => open(fresh(name)));
+  later(() => open(resumed(name)));
 };
 byId("command").onsubmit = (event) => {
   event.preventDefault();
@@ -421,25 +494,32 @@ byId("command").onsubmit = (event) => {
   });
 };
 
-async function start() {
-  const name = file?.name ?? "lagno.grid";
-  const linked = location.hash.length > 1 ? await unpack(location.hash.slice(1)).catch((/** @type {Error} */ error) => error) : null;
-  await open(linked && !(linked instanceof Error) ? besideDrafts(linked) : fresh(name));
+/** @param {string} hash Of the address. */
+async function openAddress(hash) {
+  const linked = hash.length > 1 ? await unpack(hash.slice(1)).catch((/** @type {Error} */ error) => error) : null;
+  await open(linked && !(linked instanceof Error) ? besideOwn(linked) : resumed(file.name || "lagno.grid"));
   if (linked instanceof Error) throw linked;
 }
 
-addEventListener("hashchange", () => later(start));
+addEventListener("hashchange", () => {
+  const hash = location.hash;
+  later(() => openAddress(hash));
+});
+addEventListener("beforeunload", (event) => {
+  if (drafts.danger) event.preventDefault();
+});
 byId("share").hidden = isServed;
+// What is typed before there is a game would have nowhere to be kept.
+source.area.readOnly = true;
 later(async () => {
   for (const { name, summary, source: text } of await engine.ask({ ask: "games" })) {
     library.set(`${name}.grid`, { summary, source: text });
     menu.append(new Option(name, `${name}.grid`));
   }
-  for (const name of isServed ? [] : drafts().keys()) if (!library.has(name)) menu.prepend(new Option(name, name));
-  if (isServed) {
-    const served = (file = /** @type {ServedFile} */ (await call("file")));
-    if (served.source === null) served.name += ".grid";
-    setTimeout(follow, 500);
-  }
-  await start();
+  if (isServed) await file.read();
+  await drafts.start(pathOf);
+  for (const name of [...drafts.all.map((draft) => draft.name), ...tab.games.keys()]) addToMenu(name);
+  if (isServed) addToMenu(file.name);
+  setTimeout(follow, 500);
+  await (tab.current ? open(tab.current) : openAddress(location.hash));
 });

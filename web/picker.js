@@ -240,7 +240,7 @@ export class Picker {
   #press(event) {
     const { key, target } = event;
     if (event.altKey || event.ctrlKey || event.metaKey || !this.#view) return;
-    if (target instanceof Element && target.matches("input, textarea, select, pre, ol")) return;
+    if (target instanceof Element && target.matches("input, textarea, select, pre, ol, dialog, dialog *")) return;
     const isOnBoard = target === this.#targets[this.#cursor];
     // Where both could be meant, the arrows go from cell to cell, and with Shift they make a move.
     const isMove = event.shiftKey || !(isOnBoard && this.#takes("cell"));

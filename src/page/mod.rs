@@ -217,6 +217,7 @@ impl Game {
         match ask {
             Ask::Enter { text } => {
                 self.repl.enter(&text::normalize(text));
+                reply["hasMoved"] = (self.repl.interpreter().steps_made() != steps).into();
                 reply["seats"] = self.repl.seats().into();
                 _ = self.repl.seat_computer(&[], None);
             }

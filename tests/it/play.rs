@@ -93,3 +93,22 @@ fn scripts_read_only_under_the_folder_and_a_save_loses_nothing() {
     assert!(server.post("file", &json!(["print 0", "print 2"])).contains("has changed"));
     assert_eq!(folder.read("own/a.grid"), "print 1");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_draft_outlasts_the_server_and_belongs_to_one_file() {
+    let folder = Folder::new().with("one/a.grid", "print 1").with("two/a.grid", "print 2");
+    std::os::unix::fs::symlink("one/a.grid", folder.path("link.grid")).unwrap();
+    let update = |start: &str, add: serde_json::Value, remove: &[u64]| {
+        let reply = Server::new(&folder, start).post("drafts", &json!({ "add": add, "remove": remove }));
+        serde_json::from_str::<serde_json::Value>(reply.split_once("\r\n\r\n").unwrap().1).unwrap()
+    };
+    let draft =
+        |id: u64, name: &str| json!({ "id": id, "name": name, "base": "print 1", "text": "print 3", "time": 5 });
+    update("one/a.grid", json!([draft(1, "a.grid"), draft(2, "go.grid")]), &[]);
+    assert_eq!(update("two/a.grid", json!([]), &[1]), json!([draft(2, "go.grid")]));
+    assert_eq!(update("link.grid", json!([]), &[2]), json!([draft(1, "link.grid")]));
+    assert_eq!(update("one/a.grid", json!([draft(3, "a.grid")]), &[1]), json!([draft(3, "a.grid")]));
+    let outside = json!({ "add": [], "remove": ["../../history"] });
+    assert!(Server::new(&folder, "go").post("drafts", &outside).starts_with("HTTP/1.1 400"));
+}

@@ -22,10 +22,21 @@ after(async () => {
   fs.rmSync(folder, { recursive: true });
 });
 
-export async function served(...args) {
-  const server = spawn(LAGNO, ["play", "--no-open", ...args], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
+/** Starts `lagno play`, with its drafts under `state`, or else in a new folder. */
+export async function serve(args = [], state = fs.mkdtempSync(`${folder}/state-`)) {
+  const env = { ...process.env, XDG_STATE_HOME: state };
+  const server = spawn(LAGNO, ["play", "--no-open", ...args], { cwd: folder, env, stdio: ["ignore", "pipe", "inherit"] });
   stops.push(() => server.kill());
-  return String((await once(server.stdout, "data"))[0]).split("\n")[0];
+  const url = String((await once(server.stdout, "data"))[0]).split("\n")[0];
+  const stop = async () => {
+    server.kill();
+    await once(server, "exit");
+  };
+  return { url, port: new URL(url).port, state, stop };
+}
+
+export async function served(...args) {
+  return (await serve(args)).url;
 }
 
 export async function hosted() {
@@ -43,14 +54,19 @@ export async function hosted() {
 /** A page in a browser of its own, which fails the test if it throws or asks for anything from elsewhere. */
 export async function visit(t, url, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1200, height: 860 }, ...options });
-  const [page, faults] = [await context.newPage(), []];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (request) => request.url().includes(new URL(url).host) || faults.push(request.url()));
-  page.on("dialog", (dialog) => dialog.accept());
+  const faults = [];
   t.after(async () => {
     await context.close();
     assert.deepEqual(faults, []);
   });
+  return openTab(context, url, faults);
+}
+
+async function openTab(context, url, faults) {
+  const page = await context.newPage();
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("request", (request) => request.url().includes(new URL(url).host) || faults.push(request.url()));
+  page.on("dialog", (dialog) => dialog.accept());
   await page.goto(url);
   const idle = () => page.waitForSelector('body[aria-busy="false"]');
   const cell = (name) => page.locator(`[role=gridcell][aria-label^="${name},"]`);
@@ -62,6 +78,10 @@ export async function visit(t, url, options = {}) {
   return Object.assign(page, {
     idle,
     cell,
+    /** Another tab of the same browser. */
+    tab: (address) => openTab(context, address, faults),
+    refresh: then(() => page.reload()),
+    source: () => page.inputValue("#source"),
     text: (id) => page.textContent(`#${id}`),
     moves: () => page.locator("#moves li:not(.undone)").allTextContents(),
     choose: then((game) => page.selectOption("#games", `${game}.grid`)),

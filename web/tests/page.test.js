@@ -14,12 +14,16 @@ win when line(me, 3)
 `;
 
 const site = await hosted();
-const link = (game) =>
-  `${site}#1${zlib.deflateSync(JSON.stringify({ name: "a.grid", set: {}, entries: [], computer: [], ...game })).toString("base64url")}`;
+const link = (game, url = site) =>
+  `${url}#1${zlib.deflateSync(JSON.stringify({ name: "a.grid", set: {}, entries: [], computer: [], ...game })).toString("base64url")}`;
 
-for (const [engine, url] of Object.entries({ served: await served(), wasm: site })) {
+async function slide(page, times) {
+  for (let n = 0; n < times; n++) await page.button(await page.textContent("#choices button"));
+}
+
+for (const [engine, address] of Object.entries({ served, wasm: () => site })) {
   test(`${engine}: cells are clicked in slot order, and a refusal says why`, async (t) => {
-    const page = await visit(t, url);
+    const page = await visit(t, await address());
     assert.equal(await page.locator("#board .legal").count(), 4);
     await page.cells("c3");
     assert.match(await page.text("message"), /flips nothing/);
@@ -40,7 +44,7 @@ for (const [engine, url] of Object.entries({ served: await served(), wasm: site 
   });
 
   test(`${engine}: other slots take buttons, keys and swipes, and chance is drawn`, async (t) => {
-    const page = await visit(t, url);
+    const page = await visit(t, await address());
     await page.choose("connect_four");
     await page.button("drop 4");
     assert.deepEqual(await page.moves(), ["drop 4"]);
@@ -69,7 +73,7 @@ for (const [engine, url] of Object.entries({ served: await served(), wasm: site 
   });
 
   test(`${engine}: the keyboard alone plays, and the computer answers and can be stopped`, async (t) => {
-    const page = await visit(t, url);
+    const page = await visit(t, await address());
     await page.choose("tic_tac_toe");
     await page.selectOption("#strength", "5");
     await page.selectOption("#seats [name=O]", "computer");
@@ -91,7 +95,7 @@ for (const [engine, url] of Object.entries({ served: await served(), wasm: site 
   });
 
   test(`${engine}: a puzzle's solution can be followed`, async (t) => {
-    const page = await visit(t, url);
+    const page = await visit(t, await address());
     await page.choose("sokoban");
     await page.button("Solve");
     while (await page.isVisible("#advised")) await page.button(await page.text("advised"));
@@ -99,7 +103,7 @@ for (const [engine, url] of Object.entries({ served: await served(), wasm: site 
   });
 
   test(`${engine}: an edit replays the moves, survives a reload, and stays text`, async (t) => {
-    const page = await visit(t, url);
+    const page = await visit(t, await address());
     await page.edit(SMALL);
     await page.cells("a1", "c3");
     await page.edit(SMALL.replace("put me", 'require c != c3 else "<img src=x>"; put me'));
@@ -129,8 +133,71 @@ for (const [engine, url] of Object.entries({ served: await served(), wasm: site 
     assert.match(String(execFileSync(LAGNO, ["test", `${folder}/${engine}.grid`])), /a saved play\n\n1 passed/);
   });
 
+  test(`${engine}: moves that an edit makes illegal outlast the computer, chance and questions`, async (t) => {
+    const page = await visit(t, await address());
+    await page.edit(SMALL);
+    await page.cells("a1", "c3", "b1", "c2");
+    await page.selectOption("#strength", "5");
+    await page.selectOption("#seats [name=O]", "computer");
+    const moves = await page.moves();
+    await page.edit(SMALL.replace("put me", "require c != c3; put me"));
+    assert.match(await page.text("message"), /no longer legal/);
+    await page.button("Let the computer move");
+    await page.enter("let n = count(moves())");
+    await page.enter("why place c3");
+    await page.refresh();
+    await page.edit(SMALL);
+    assert.deepEqual(await page.moves(), moves);
+
+    await page.choose("twenty48");
+    await slide(page, 3);
+    const [rules, slides] = [await page.source(), await page.moves()];
+    await page.edit(rules.replaceAll("spawn", "spaw"));
+    assert.match((await page.moves())[0], /^spaw /);
+    await page.edit(rules);
+    assert.deepEqual(await page.moves(), slides);
+  });
+
+  test(`${engine}: a restart can be redone until the user moves, and a game that is left is kept`, async (t) => {
+    const page = await visit(t, await address());
+    await page.choose("twenty48");
+    await slide(page, 2);
+    const moves = await page.moves();
+    await page.button("Restart");
+    await page.button("Restart");
+    assert.equal((await page.moves()).length, 2);
+    await page.choose("chess");
+    await page.cells("e2", "e4");
+    await page.refresh();
+    await page.choose("twenty48");
+    await page.button("Redo");
+    await page.button("Redo");
+    assert.deepEqual(await page.moves(), moves);
+    await page.button("Restart");
+    await slide(page, 1);
+    assert.equal(await page.locator("#moves .undone").count(), 0);
+    await page.choose("chess");
+    assert.equal((await page.moves()).length, 1);
+  });
+
+  test(`${engine}: a linked game can be left, and takes the place of no other`, async (t) => {
+    const url = await address();
+    const page = await visit(t, link({ source: SMALL, entries: [{ code: "place b2" }] }, url));
+    await page.cells("a1");
+    await page.choose("lagno");
+    await page.cells("d3");
+    await page.goto(link({ name: "lagno.grid", entries: [{ code: "place B at c4" }] }, url));
+    await page.getByText("place B at c4").waitFor();
+    await page.idle();
+    await page.refresh();
+    await page.choose("a");
+    assert.deepEqual([await page.source(), await page.moves()], [SMALL, ["place b2", "place a1"]]);
+    await page.choose("lagno");
+    assert.deepEqual(await page.moves(), ["place B at d3"]);
+  });
+
   test(`${engine}: every game of the library opens, and fits a phone`, async (t) => {
-    const page = await visit(t, url, { viewport: { width: 360, height: 700 }, hasTouch: true });
+    const page = await visit(t, await address(), { viewport: { width: 360, height: 700 }, hasTouch: true });
     for (const game of await page.locator("#games option").allTextContents()) {
       await page.choose(game);
       assert.ok((await page.locator("#board .can, #choices button").count()) || game === "king", game);
@@ -184,8 +251,8 @@ test("the served file is followed, and written only when asked", async (t) => {
   await page.cell("f6").waitFor();
   await page.edit("use king\n");
   assert.match(fs.readFileSync(file, "utf8"), /size = 6/);
-  fs.writeFileSync(file, text);
+  fs.writeFileSync(file, 'use "b.grid" with size = 6\r\n# more\r\n');
   await page.getByText("The file has changed").waitFor();
   await page.button("Save");
-  assert.equal(fs.readFileSync(file, "utf8"), "use king\r\n");
+  assert.equal(fs.readFileSync(file, "utf8"), "use king\r\n# more\r\n");
 });

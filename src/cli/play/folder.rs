@@ -1,10 +1,12 @@
 //! The files that the page may reach: its script, and what lies under that one's folder.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::{drafts, merge};
 use crate::cli::files;
 use crate::diagnostic::{Code, Problem};
 use crate::encoding::{self, Encoding};
@@ -13,16 +15,41 @@ use crate::text;
 pub(super) struct Folder {
     root: PathBuf,
     /// The file that is followed, unless a game of the library is played.
-    pub script: Option<PathBuf>,
+    script: Option<PathBuf>,
+    /// Where it is, at the end of any links.
+    pub real_path: Option<PathBuf>,
     /// Whatever scripts have asked for, so that a change to it is noticed.
     used: Mutex<BTreeSet<PathBuf>>,
+}
+
+/// Held from reading a script to replacing it, since two tabs may save at once, even through two servers.
+struct SavingLock {
+    _among_threads: MutexGuard<'static, ()>,
+    /// Not every user has a state folder, nor every file system locks.
+    _among_servers: Option<File>,
+}
+
+impl SavingLock {
+    fn take() -> Self {
+        static SAVING: Mutex<()> = Mutex::new(());
+        let file = drafts::state_folder().and_then(|state| File::create(state.join("saving.lock")).ok());
+        Self {
+            _among_threads: SAVING.lock().unwrap_or_else(PoisonError::into_inner),
+            _among_servers: file.filter(|file| file.lock().is_ok()),
+        }
+    }
 }
 
 impl Folder {
     pub fn new(script: Option<&Path>) -> Result<Self, Problem> {
         let root = Path::new(".").join(script.map_or(PathBuf::new(), |script| script.with_file_name("")));
         let root = root.canonicalize().map_err(|error| Problem::unreadable(&files::name_of(&root), &error))?;
-        Ok(Self { root, script: script.map(Into::into), used: Mutex::default() })
+        Ok(Self {
+            root,
+            script: script.map(Into::into),
+            real_path: script.and_then(|script| script.canonicalize().ok()),
+            used: Mutex::default(),
+        })
     }
 
     /// Links are followed first, so none leads out. Whether a file outside exists is not told either.
@@ -53,13 +80,14 @@ impl Folder {
     pub fn save(&self, old: &str, new: &str) -> Result<(), Problem> {
         let cannot = |why: &str| Problem::new(Code::Unwritable, why);
         let script = self.script.as_deref().ok_or_else(|| cannot("a game of the library has no file"))?;
+        let _alone = SavingLock::take();
         let bytes = files::read(script)?;
         let encoding = Encoding::of(&bytes);
         let written = encoding.decode(&bytes);
         if text::normalize(written.to_string()) != old {
             return Err(cannot("the file has changed since the page read it"));
         }
-        let new = encoding.rewritten(&bytes, &new.replace('\n', text::newline_of(&written)));
+        let new = encoding.rewritten(&bytes, &merge::as_written(&written, new));
         files::replace(script, &new.ok_or_else(|| cannot("the file's encoding cannot hold this text"))?)
     }
 }

@@ -2,8 +2,10 @@
 //!
 //! Any site can send requests to a local port, so each must hold the secret, and name no other host or origin.
 
+mod drafts;
 mod folder;
 mod http;
+mod merge;
 
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::Path;
@@ -18,6 +20,7 @@ use super::{Outcome, Status, files, usage};
 use crate::diagnostic::Problem;
 use crate::page::{Engine, Surroundings};
 use crate::{Options, library, limits};
+use drafts::Drafts;
 use folder::Folder;
 use http::{Head, Response};
 
@@ -27,7 +30,10 @@ macro_rules! page {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../../web/", $name)))),*] };
 }
 
-const PAGE: &[(&str, &str)] = page!("index.html" "style.css" "page.css" "page.js" "board.js" "engine.js" "game.js" "picker.js" "source.js" "link.js");
+const PAGE: &[(&str, &str)] = page!(
+    "index.html" "style.css" "page.css" "page.js" "board.js" "conflicts.js" "dom.js" "drafts.js" "engine.js" "file.js"
+    "game.js" "link.js" "picker.js" "source.js" "tab.js"
+);
 
 struct Server {
     host: String,
@@ -36,6 +42,7 @@ struct Server {
     name: String,
     set: Json,
     folder: Arc<Folder>,
+    drafts: Drafts,
     cancel: Arc<AtomicBool>,
     /// Each request, and where to send the reply.
     engine: mpsc::Sender<(Vec<u8>, mpsc::Sender<String>)>,
@@ -61,10 +68,12 @@ pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: boo
     let surroundings =
         Surroundings { options, read_file: Arc::new(move |path| readable.read(path)), cancel: cancel.clone() };
     let (engine, requests) = mpsc::channel();
+    let name = Path::new(start).file_name().unwrap_or_default().to_string_lossy();
     let server = &Server {
         host: address.to_string(),
         secret: format!("{:032x}", u128::from_le_bytes(secret)),
-        name: Path::new(start).file_name().unwrap_or_default().to_string_lossy().into(),
+        drafts: Drafts::new(&name, folder.real_path.as_deref()),
+        name: name.into(),
         set: context.global.set.iter().cloned().collect(),
         folder,
         cancel,
@@ -131,16 +140,29 @@ impl Server {
         match (head.method.as_str(), name.split('?').next().unwrap_or("")) {
             ("GET", "file") => {
                 let source = self.folder.source().map_err(failed)?;
-                json(
-                    json!({ "name": self.name, "source": source, "set": self.set, "stamp": self.folder.stamp() })
-                        .to_string(),
-                )
+                let path = self.folder.real_path.as_deref().map(Path::to_string_lossy);
+                let stamp = self.folder.stamp();
+                let file =
+                    json!({ "name": self.name, "path": path, "source": source, "set": self.set, "stamp": stamp });
+                json(file.to_string())
             }
             ("POST", "file") => {
                 let texts: [String; 2] = serde_json::from_slice(&head.body(stream)?)
                     .map_err(|_| Response::refusal("400 Bad Request", "it needs the old text and the new"))?;
                 self.folder.save(&texts[0], &texts[1]).map_err(failed)?;
                 json("null".into())
+            }
+            ("POST", "merge") => {
+                let (base, ours, theirs): (Option<String>, String, String) =
+                    serde_json::from_slice(&head.body(stream)?)
+                        .map_err(|_| Response::refusal("400 Bad Request", "it needs the base, our text and theirs"))?;
+                json(json!(merge::merge(base.as_deref(), &ours, &theirs)).to_string())
+            }
+            ("POST", "drafts") => {
+                let change = serde_json::from_slice(&head.body(stream)?)
+                    .map_err(|_| Response::refusal("400 Bad Request", "it needs the drafts to add and to remove"))?;
+                let drafts = self.drafts.update(change).map_err(failed)?;
+                json(json!(drafts).to_string())
             }
             ("POST", "stop") => {
                 self.cancel.store(true, Relaxed);
