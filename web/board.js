@@ -9,6 +9,7 @@
  * @property {number} slant How far each line starts to the right of the one above.
  * @property {number} pitch How far below it.
  * @property {number} rounding
+ * @property {boolean} isDrawn False in a game that uses no board.
  */
 
 /** The least height of a coordinate, in pixels. */
@@ -85,6 +86,7 @@ export class Board {
       this.layer("coordinates").setAttribute("aria-hidden", "true");
       this.#fit();
     }
+    this.host.style.visibility = ground.isDrawn ? "" : "hidden";
     /** @type {Map<string, SVGElement>} */
     const parsed = new Map();
     const layer = this.layer("cells");

@@ -266,7 +266,7 @@ impl Game {
         let cells = || 0..geometry.size() as Index;
         let changed: CellSet = drawing::changed(&world.legend, self.before.as_ref(), position);
         json!({
-            "ground": scene::ground(world, geometry),
+            "ground": scene::ground(world, position),
             "cells": glyphs.of(world, position),
             "glyphs": glyphs.all(),
             "names": cells().map(|index| geometry.cell(index).to_string()).collect::<Vec<_>>(),

@@ -63,7 +63,7 @@ impl Replay {
             self.too_large = true;
             return;
         }
-        let (board, cells) = (self.boards.number(ground(world, geometry)), self.glyphs.of(world, position));
+        let (board, cells) = (self.boards.number(ground(world, position)), self.glyphs.of(world, position));
         let before = self.shown.take().filter(|shown| shown.0 == board).map(|shown| shown.1);
         let new_board = before.is_none().then_some(board);
         let has_changed = |&(index, &now): &(usize, &usize)| now != before.as_ref().map_or(0, |before| before[index]);

@@ -6,16 +6,18 @@ use serde_json::{Value, json};
 use super::glyph::glyph;
 use super::ground::Layout;
 use super::{CELL, Catalogue, svg};
-use crate::grid::{Geometry, Index, Position};
+use crate::grid::{Index, Position};
 use crate::notation::Face;
 use crate::world::World;
 
-pub(crate) fn ground(world: &World, geometry: Geometry) -> Value {
+pub(crate) fn ground(world: &World, position: &Position) -> Value {
+    let geometry = position.geometry();
     let layout = Layout::new(world, geometry);
     json!({
         "svg": svg::frame(world, geometry, "", r#"<g class="marks"/><g class="cells"/><g class="over"/>"#),
         "width": geometry.width, "height": geometry.height,
         "cell": CELL, "slant": layout.slant, "pitch": layout.pitch, "rounding": layout.rounding(),
+        "isDrawn": world.legend.draws_board(position),
     })
 }
 

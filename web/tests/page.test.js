@@ -21,6 +21,14 @@ async function slide(page, times) {
   for (let n = 0; n < times; n++) await page.button(await page.textContent("#choices button"));
 }
 
+test("a game with no board shows none", async (t) => {
+  const source = "piece X, O\nplayers X, O\nstate pile = 5\nrule take (n in 1..2) { pile -= n }\nwin when pile <= 0\n";
+  const page = await visit(t, link({ source }));
+  await page.button("take 2");
+  assert.deepEqual(await page.moves(), ["take 2"]);
+  assert.ok(await page.locator("#board svg").isHidden());
+});
+
 for (const [engine, address] of Object.entries({ served, wasm: () => site })) {
   test(`${engine}: cells are clicked in slot order, and a refusal says why`, async (t) => {
     const page = await visit(t, await address());
