@@ -43,9 +43,10 @@ impl Shrinker<'_> {
         self.values(places).into_iter().flatten().map(i128::abs).min().unwrap_or(0)
     }
 
-    /// Keeps the last digits or bits, as few as will do.
+    /// Keeps the first or the last digits or bits, as few as will do.
     fn lower_by_digits(&mut self, places: &[usize]) {
         for base in [10, 16] {
+            while self.change(places, |_, value| value / base) {}
             let most = self.magnitude(places);
             for power in
                 std::iter::successors(Some(base), |power| Some(power * base)).take_while(|&power| power <= most)

@@ -1,23 +1,40 @@
 use super::{Sample, Subject, shrink};
-use crate::check::Role;
+use crate::check::{Checked, Role};
 use crate::diagnostic::Source;
-use crate::interpreter::Observers;
+use crate::interpreter::{Observers, Snapshot};
 use crate::run::{Choices, Testing};
 use crate::{Capture, Interpreter, Options};
 
 struct Pair<F> {
-    generator: &'static str,
+    interpreter: Interpreter<Capture>,
+    generator: Checked,
+    start: Snapshot,
     is_wrong: F,
     runs: usize,
 }
 
+impl<F> Pair<F> {
+    fn new(generator: &str, is_wrong: F) -> Self {
+        let options = Options { max_steps: Some(100_000), ..Options::default() };
+        let mut interpreter = Interpreter::with_options(Capture::default(), &options);
+        interpreter.run("start", "seed 0").unwrap();
+        let generator = interpreter.prepare(Source::new("gen", None, generator.into()), Role::Script).unwrap();
+        Self { start: interpreter.snapshot(), interpreter, generator, is_wrong, runs: 0 }
+    }
+}
+
 impl<F: Fn(&str) -> bool> Subject for Pair<F> {
     fn generate(&mut self, choices: Choices, seed: u64) -> Option<Sample> {
-        let options = Options { seed: Some(seed), max_steps: Some(100_000), ..Options::default() };
-        let mut interpreter = Interpreter::with_options(Capture::default(), &options);
-        let program = interpreter.prepare(Source::new("gen", None, self.generator.into()), Role::Script).unwrap();
+        let interpreter = &mut self.interpreter;
+        interpreter.restore(self.start.clone());
+        if seed != 0 {
+            interpreter.run("seed", &format!("seed {seed}")).unwrap();
+        }
+        interpreter.host_mut().output.clear();
         let mut testing = Testing { choices: Some(choices), ..Testing::default() };
-        interpreter.finish_with(&program, Observers { watcher: None, testing: Some(&mut testing) }, false).ok()?;
+        interpreter
+            .finish_with(&self.generator, Observers { watcher: None, testing: Some(&mut testing) }, false)
+            .ok()?;
         Some(Sample { input: interpreter.host().output.clone().into(), choices: testing.choices?.made })
     }
 
@@ -38,12 +55,14 @@ impl<F: Fn(&str) -> bool> Subject for Pair<F> {
 /// From each of the first few failures.
 #[track_caller]
 fn shrinks(generator: &'static str, is_wrong: impl Fn(&str) -> bool + Copy, is_small: impl Fn(&str) -> bool) {
-    let pair = || Pair { generator, is_wrong, runs: 0 };
-    let samples = (1..2000).map(|seed| pair().generate(Choices::default(), seed).unwrap());
-    let failures: Vec<Sample> = samples.filter(|sample| pair().fails(&sample.input)).take(3).collect();
+    let mut pair = Pair::new(generator, is_wrong);
+    let samples = (1..2000).map(|seed| pair.generate(Choices::default(), seed).unwrap());
+    let failures: Vec<Sample> =
+        samples.filter(|sample| is_wrong(str::from_utf8(&sample.input).unwrap())).take(3).collect();
     assert_eq!(failures.len(), 3);
     for failure in failures {
-        let input = String::from_utf8(shrink(&mut pair(), failure).input).unwrap();
+        pair.runs = 0;
+        let input = String::from_utf8(shrink(&mut pair, failure).input).unwrap();
         let words = input.split_whitespace().collect::<Vec<_>>().join(" ");
         assert!(is_wrong(&input) && is_small(&words), "{words}");
     }
