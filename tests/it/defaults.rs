@@ -65,7 +65,7 @@ fn a_deep_repeat_is_an_error_only_if_the_value_hangs_on_it() {
 fn a_failed_entry_gives_back_a_list_that_was_handed_over() {
     let entries = "fn bad(xs: [int]) -> [int] { xs + [1 / (xs[0] - 7)] }\nvar xs = [7]\nfn step() { xs = bad(xs) }\n\
         xs = bad(xs)\nstep()\nprint \"kept\", xs\n";
-    Folder::new().feed(&["repl"], entries).says("kept 7");
+    Folder::new().feed(&["repl"], entries).says("kept [7]");
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn a_program_runs_on_the_cases_and_is_held_to_the_jury_and_to_its_bytes() {
     folder.run(&["test", "a.grid", "--cases", "c", "--against", "cat"]).tallies(2, 0);
     folder.run(&["test", "--cases", "c", "--against", "cat"]).tallies(1, 1).says("no .out or .ans");
     folder.run(&["test", "a.grid", "--cases", "c", "--against", "./missing"]).tallies(0, 2).says("cannot start");
-    for wrong in [r"1\302\2402\n", r"\357\273\2771 2\n", r"1 2\302\240\n", r"1\0 \0002\0"] {
+    for wrong in [r"1\302\2402\n", r"\357\273\2771 2\n", r"1 2\302\240\n", r"\377\3761\0 \0002\0"] {
         let program = format!("printf '{wrong}'");
         folder
             .run(&["test", "--cases", "c", "--filter", "1", "--against", &program])

@@ -98,7 +98,8 @@ impl<'c> Checker<'c> {
     fn check_start(&self, files: [&[u8]; 3]) -> Verdict {
         let Tool::Command(program) = &self.tool else { return Ok(()) };
         let finished = run_on(program, files)?;
-        let is_verdict = finished.errors.trim_ascii().is_empty() || finished.errors.starts_with(b"wrong ");
+        let errors = String::from_utf8_lossy(&finished.errors);
+        let is_verdict = errors.trim().is_empty() || errors.starts_with("wrong ") || errors.starts_with(PARTLY_CORRECT);
         if is_verdict || program.run(&[], 0)?.errors != finished.errors {
             return Ok(());
         }
