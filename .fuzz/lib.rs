@@ -1,4 +1,5 @@
-//! What the fuzz targets do with their bytes. Any panic is a finding. docs/architecture.md says how to run them.
+//! What the fuzz targets do with their bytes. Any panic is a finding. docs/architecture.md says how
+//! to run them.
 
 use lagno::{Capture, Error, Interpreter, Options};
 

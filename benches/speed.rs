@@ -1,5 +1,5 @@
-//! `cargo bench`: searches and plain scripts, on one thread. Compare two versions in one sitting, with criterion's
-//! `--save-baseline` and `--baseline`.
+//! `cargo bench --features bench`: searches and plain scripts, on one thread. Compare two versions
+//! in one sitting, with criterion's `--save-baseline` and `--baseline`.
 #![allow(missing_docs)]
 
 use criterion::{Criterion, criterion_group, criterion_main};
@@ -15,22 +15,41 @@ const JOBS: &[(&str, &str)] = &[
     ("perft/breakthrough", "use breakthrough; print perft(5)"),
     ("perft/chess", "use chess; print perft(4)"),
     ("compile/chess", "use chess; simulate 1"),
-    ("value/connect_four", "use connect_four; board 5x4; print value()"),
+    (
+        "value/connect_four",
+        "use connect_four; board 5x4; print value()",
+    ),
     ("solve/lagno", "use lagno; print solvable(count(W) == 0, 7)"),
-    ("script/loop", "var n = 0; for i in 1..1000000 { if i % 3 == 0 { n += i } }"),
-    ("script/calls", "fn fib(n: int) -> int { if n < 2 { n } else { fib(n - 1) + fib(n - 2) } }; print fib(27)"),
+    (
+        "script/loop",
+        "var n = 0; for i in 1..1000000 { if i % 3 == 0 { n += i } }",
+    ),
+    (
+        "script/calls",
+        "fn fib(n: int) -> int { if n < 2 { n } else { fib(n - 1) + fib(n - 2) } }; print fib(27)",
+    ),
     ("script/lists", include_str!("jobs/lists.grid")),
-    ("script/comprehensions", include_str!("jobs/comprehensions.grid")),
+    (
+        "script/comprehensions",
+        include_str!("jobs/comprehensions.grid"),
+    ),
     ("script/cells", include_str!("jobs/cells.grid")),
     ("script/text", include_str!("jobs/text.grid")),
-    ("script/moves", "use king; put king at d4; put stone at e5; repeat 100000 { try king move random(around) }"),
+    (
+        "script/moves",
+        "use king; put king at d4; put stone at e5; repeat 100000 { try king move random(around) }",
+    ),
 ];
 
 fn speed(criterion: &mut Criterion) {
     let mut options = Options::default();
     options.threads = Some(1);
     for (name, script) in JOBS {
-        let run = || Interpreter::with_options(Capture::default(), &options).run(name, script).unwrap();
+        let run = || {
+            Interpreter::with_options(Capture::default(), &options)
+                .run(name, script)
+                .unwrap()
+        };
         criterion.bench_function(name, |bencher| bencher.iter(run));
     }
 }
@@ -42,24 +61,37 @@ fn api(criterion: &mut Criterion) {
     criterion.bench_function("api/play_and_undo", |bencher| {
         bencher.iter(|| game.play(&first).and_then(|()| game.undo()).unwrap())
     });
-    criterion.bench_function("api/eval", |bencher| bencher.iter(|| game.eval("count(B)").unwrap()));
+    criterion.bench_function("api/eval", |bencher| {
+        bencher.iter(|| game.eval("count(B)").unwrap())
+    });
 }
 
 /// `distances` on 1000x1000 with a wall on one cell in eleven, beside a plain breadth-first search.
 fn distances(criterion: &mut Criterion) {
     const N: usize = 1000;
     let mut game = Interpreter::new(Capture::default());
-    let walls =
-        "board 1000x1000 rows down; piece X; put X at [c for c in all if (7 * col_of(c) + 13 * row_of(c)) % 11 == 0]";
+    let walls = "board 1000x1000 rows down; piece X; put X at [c for c in all if (7 * col_of(c) + 13 * row_of(c)) % 11 == 0]";
     game.run("walls", walls).unwrap();
-    let mut ours = || game.eval("distances(a1, orthogonal, empty)[cell(1000, 1000)]").unwrap().as_int();
+    let mut ours = || {
+        game.eval("distances(a1, orthogonal, empty)[cell(1000, 1000)]")
+            .unwrap()
+            .as_int()
+    };
 
-    let open: Vec<bool> = (0..N * N).map(|at| !(7 * (at % N + 1) + 13 * (at / N + 1)).is_multiple_of(11)).collect();
+    let open: Vec<bool> = (0..N * N)
+        .map(|at| !(7 * (at % N + 1) + 13 * (at / N + 1)).is_multiple_of(11))
+        .collect();
     let plain = || {
-        let (mut steps, mut queue) = (vec![-1_i32; N * N], std::collections::VecDeque::from([(0_usize, 0_usize)]));
+        let mut steps = vec![-1_i32; N * N];
+        let mut queue = std::collections::VecDeque::from([(0_usize, 0_usize)]);
         steps[0] = 0;
         while let Some((x, y)) = queue.pop_front() {
-            for (a, b) in [(x, y.wrapping_sub(1)), (x + 1, y), (x, y + 1), (x.wrapping_sub(1), y)] {
+            for (a, b) in [
+                (x, y.wrapping_sub(1)),
+                (x + 1, y),
+                (x, y + 1),
+                (x.wrapping_sub(1), y),
+            ] {
                 if a < N && b < N && open[b * N + a] && steps[b * N + a] < 0 {
                     steps[b * N + a] = steps[y * N + x] + 1;
                     queue.push_back((a, b));

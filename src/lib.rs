@@ -1,7 +1,8 @@
 //! A small language for games and puzzles on a grid, and its interpreter.
 //!
-//! A script describes a board, pieces, rules and moves. Each rule is written once; its legal moves, its effect and the
-//! reason for a refusal all come from that text. That makes a script a readable oracle for an engine of your own:
+//! A script describes a board, pieces, rules and moves. Each rule is written once; its legal moves,
+//! its effect and the reason for a refusal all come from that text. That makes a script a readable
+//! oracle for an engine of your own:
 //!
 //! ```
 //! use lagno::{Capture, Interpreter};
@@ -29,72 +30,67 @@
 //! # Ok::<(), lagno::Error>(())
 //! ```
 //!
-//! The default `cli` feature is the `lagno` program. With `default-features = false` nothing touches a terminal, and a
-//! script reaches only what its [`Host`] allows.
+//! To hold many positions, or to step many games at once, start from a [`Game`].
+//!
+//! The default `cli` feature is the `lagno` program. With `default-features = false` nothing
+//! touches a terminal, and a script reaches only what its [`Host`] allows.
 
 // Tests, traces, pictures and the REPL's questions are asked for by the program alone.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "cli")]
-mod assess;
-mod budget;
-mod bytecode;
-mod check;
+mod base;
 #[cfg(feature = "cli")]
 mod cli;
-mod compile;
-mod diagnostic;
-mod editor;
-mod encoding;
-mod eval;
-mod format;
-mod grid;
-mod host;
-#[cfg(feature = "cli")]
-mod import;
-mod interpreter;
-mod ir;
-mod library;
-mod limits;
-mod manual;
-mod notation;
-mod ops;
-#[cfg(feature = "page")]
-mod page;
-#[cfg(feature = "page")]
-mod picture;
-mod platform;
-mod repl;
-mod run;
+mod engine;
+mod lang;
+mod model;
+mod script;
 mod search;
-mod syntax;
-mod text;
-mod world;
+mod tools;
 
+pub use base::diagnostic::{Diagnostic, Severity};
 /// The program's entry point. Not part of the API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
-pub use diagnostic::{Diagnostic, Severity};
+pub use script::host::{Capture, Host};
+pub use script::interpreter::{
+    Batch, Canceller, Ended, Error, Game, Interpreter, Move, Options, Outcome, Script, State, Step,
+    Value,
+};
 /// The editor's questions, for the fuzzer. Not part of the API.
 #[cfg(fuzzing)]
 #[doc(hidden)]
-pub use editor::probe::fuzz as fuzz_editor;
-pub use host::{Capture, Host};
+pub use tools::editor::probe::fuzz as fuzz_editor;
 /// The importers, for the fuzzer. Not part of the API.
 #[cfg(all(fuzzing, feature = "cli"))]
 #[doc(hidden)]
-pub use import::fuzz as fuzz_import;
-pub use interpreter::{Canceller, Error, Interpreter, Move, Options, Outcome, Value};
+pub use tools::import::fuzz as fuzz_import;
+
+/// The manual's examples in Rust are run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
 
 /// The text of every script in the repository.
 #[cfg(test)]
 fn scripts() -> Vec<String> {
-    let (mut found, mut pending) = (Vec::new(), ["scripts", "tests", "benches"].map(std::path::PathBuf::from).to_vec());
+    let mut found = Vec::new();
+    let mut pending = ["scripts", "tests", "benches"]
+        .map(std::path::PathBuf::from)
+        .to_vec();
     while let Some(path) = pending.pop() {
-        pending.extend(std::fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
-        if path.extension().is_some_and(|extension| extension == "grid") {
-            found.push(encoding::decode(std::fs::read(path).unwrap()).0);
+        pending.extend(
+            std::fs::read_dir(&path)
+                .into_iter()
+                .flatten()
+                .map(|entry| entry.unwrap().path()),
+        );
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "grid")
+        {
+            found.push(base::encoding::decode(std::fs::read(path).unwrap()).0);
         }
     }
     found.sort();
@@ -105,5 +101,10 @@ fn scripts() -> Vec<String> {
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

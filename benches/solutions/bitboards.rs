@@ -30,9 +30,11 @@ fn nth_bit(set: u64, n: u32) -> u64 {
 fn runs(from: u64, theirs: u64, mut visit: impl FnMut(u64, u64)) {
     for (step, inner) in [(1, NOT_A & NOT_H), (7, NOT_A & NOT_H), (8, !0), (9, NOT_A & NOT_H)] {
         let open = theirs & inner;
-        let (mut up, mut down) = (open & from << step, open & from >> step);
+        let mut up = open & from << step;
+let mut down = open & from >> step;
         for _ in 0..5 {
-            (up, down) = (up | open & up << step, down | open & down >> step);
+            up = up | open & up << step;
+down = down | open & down >> step;
         }
         visit(up, up << step);
         visit(down, down >> step);
@@ -40,14 +42,18 @@ fn runs(from: u64, theirs: u64, mut visit: impl FnMut(u64, u64)) {
 }
 
 fn lagno(random: &mut Random) -> u64 {
-    let (mut mine, mut theirs, mut moves, mut has_passed) = (0x8_1000_0000_u64, 0x10_0800_0000_u64, 0, false);
+    let mut mine = 0x8_1000_0000_u64;
+let mut theirs = 0x10_0800_0000_u64;
+let mut moves = 0;
+let mut has_passed = false;
     loop {
         let mut legal = 0;
         runs(mine, theirs, |_, after| legal |= after & !(mine | theirs));
         if legal == 0 && has_passed {
             return moves - 1;
         }
-        let (cell, mut flipped) = (if legal == 0 { 0 } else { random.bit_of(legal) }, 0);
+        let cell = if legal == 0 { 0 } else { random.bit_of(legal) };
+let mut flipped = 0;
         runs(cell, theirs, |run, after| flipped |= if after & mine != 0 { run } else { 0 });
         (mine, theirs, moves, has_passed) = (theirs ^ flipped, mine | flipped | cell, moves + 1, legal == 0);
     }
@@ -56,10 +62,12 @@ fn lagno(random: &mut Random) -> u64 {
 /// A column is seven bits, the last of them spare.
 fn connect_four(random: &mut Random) -> u64 {
     const BOTTOM: u64 = 0x408_1020_4081;
-    let (mut mine, mut all) = (0_u64, 0_u64);
+    let mut mine = 0_u64;
+let mut all = 0_u64;
     for moves in 1..=42 {
         let cell = random.bit_of((all + BOTTOM) & (BOTTOM * 63));
-        (mine, all) = (mine | cell, all | cell);
+        mine = mine | cell;
+all = all | cell;
         let has_four = |step: u32| (mine & mine >> step) & (mine & mine >> step) >> (2 * step) != 0;
         if has_four(1) | has_four(6) | has_four(7) | has_four(8) {
             return moves;
@@ -71,11 +79,14 @@ fn connect_four(random: &mut Random) -> u64 {
 
 /// The board is turned round after each move, so that the mover always goes up.
 fn breakthrough(random: &mut Random) -> u64 {
-    let (mut mine, mut theirs) = (0xffff_u64, 0xffff_u64 << 48);
+    let mut mine = 0xffff_u64;
+let mut theirs = 0xffff_u64 << 48;
     for moves in 0.. {
         let left = (mine & NOT_A) << 7 & !mine;
-        let (ahead, right) = (mine << 8 & !(mine | theirs), (mine & NOT_H) << 9 & !mine);
-        let (first, second) = (left.count_ones(), left.count_ones() + ahead.count_ones());
+        let ahead = mine << 8 & !(mine | theirs);
+let right = (mine & NOT_H) << 9 & !mine;
+        let first = left.count_ones();
+let second = left.count_ones() + ahead.count_ones();
         let (to, step) = match second + right.count_ones() {
             0 => return moves,
             count => match random.below(count) {
@@ -97,6 +108,7 @@ fn main() {
     let games: [(&str, fn(&mut Random) -> u64); 3] =
         [("lagno", lagno), ("connect_four", connect_four), ("breakthrough", breakthrough)];
     let play = games.iter().find(|game| game.0 == args[1]).expect("a game").1;
-    let (count, mut random): (u64, _) = (args[2].parse().expect("a count"), Random(1));
+    let count: u64 = args[2].parse().expect("a count");
+let mut random = Random(1);
     println!("{:.2}", (0..count).map(|_| play(&mut random)).sum::<u64>() as f64 / count as f64);
 }

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use super::context::Context;
-use super::files;
-use crate::diagnostic::Problem;
+use crate::base::diagnostic::Problem;
+use crate::tools::system::context::Context;
+use crate::tools::system::files;
 use crate::{Diagnostic, Host, Interpreter};
 
 /// How much printed text a replay keeps.
@@ -27,24 +27,29 @@ pub(super) struct Output {
 
 impl Output {
     pub fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush().inspect_err(|error| self.closed |= error.kind() == io::ErrorKind::BrokenPipe)
+        self.writer
+            .flush()
+            .inspect_err(|error| self.closed |= error.kind() == io::ErrorKind::BrokenPipe)
     }
 
     pub fn take_transcript(&mut self) -> String {
-        self.transcript.as_mut().map(|transcript| std::mem::take(&mut transcript.0)).unwrap_or_default()
+        self.transcript
+            .as_mut()
+            .map(|transcript| std::mem::take(&mut transcript.0))
+            .unwrap_or_default()
     }
 }
 
 /// What a script reads as its standard input.
 #[derive(Clone)]
-pub(super) enum Input {
+pub(super) enum StandardInput {
     Nothing,
     Standard,
     /// Its name and its bytes.
     File(String, Rc<[u8]>),
 }
 
-impl Input {
+impl StandardInput {
     pub fn of(path: &Path) -> Result<Self, Problem> {
         if files::is_standard_input(path) {
             return Ok(Self::Standard);
@@ -56,7 +61,7 @@ impl Input {
 pub(super) struct Console<'c> {
     pub context: &'c Context,
     pub output: Rc<RefCell<Output>>,
-    pub input: Input,
+    pub input: StandardInput,
     /// The file of the input has been handed over.
     has_given: bool,
     chunks: Option<Receiver<io::Result<Vec<u8>>>>,
@@ -71,7 +76,7 @@ pub(super) struct Console<'c> {
 }
 
 impl<'c> Console<'c> {
-    pub fn new(context: &'c Context, input: Input) -> Self {
+    pub fn new(context: &'c Context, input: StandardInput) -> Self {
         let at_once = io::stdout().is_terminal() || context.global.stats;
         let output = Output {
             writer: BufWriter::with_capacity(1 << 16, io::stdout()),
@@ -93,9 +98,10 @@ impl<'c> Console<'c> {
     }
 
     pub fn into_interpreter(self) -> Interpreter<Self> {
-        let (context, input) = (self.context, self.input.clone());
+        let context = self.context;
+        let input = self.input.clone();
         let mut interpreter = context.interpreter(self, &context.options(), true);
-        if let Input::File(name, _) = input {
+        if let StandardInput::File(name, _) = input {
             interpreter.name_input(name);
         }
         interpreter
@@ -113,8 +119,10 @@ impl Host for Console<'_> {
             return Ok(());
         }
         let output = &mut *self.output.borrow_mut();
-        if let Some((transcript, total)) =
-            output.transcript.as_mut().filter(|transcript| transcript.1 < MOST_TRANSCRIBED)
+        if let Some((transcript, total)) = output
+            .transcript
+            .as_mut()
+            .filter(|transcript| transcript.1 < MOST_TRANSCRIBED)
         {
             transcript.push_str(&text[..text.floor_char_boundary(MOST_TRANSCRIBED - *total)]);
             *total += text.len();
@@ -128,7 +136,11 @@ impl Host for Console<'_> {
             .writer
             .write_all(text.as_bytes())
             .inspect_err(|error| output.closed |= error.kind() == io::ErrorKind::BrokenPipe)?;
-        if output.at_once { output.flush() } else { Ok(()) }
+        if output.at_once {
+            output.flush()
+        } else {
+            Ok(())
+        }
     }
 
     fn warn(&mut self, warning: Diagnostic) {
@@ -142,12 +154,12 @@ impl Host for Console<'_> {
     fn debug(&mut self, text: &str) {
         if !self.muted {
             self.flush();
-            super::to_stderr(&format!(
+            crate::tools::system::status::to_stderr(&format!(
                 "{}\n",
                 if self.context.is_json() {
                     serde_json::json!({ "debug": text }).to_string()
                 } else {
-                    crate::text::printable(text)
+                    crate::base::escape::printable(text)
                 }
             ));
         }
@@ -155,13 +167,19 @@ impl Host for Console<'_> {
 
     fn read_input(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
         match &self.input {
-            Input::Standard => {}
-            Input::File(_, bytes) if !std::mem::replace(&mut self.has_given, true) => return buffer.write(bytes),
+            StandardInput::Standard => {}
+            StandardInput::File(_, bytes) if !std::mem::replace(&mut self.has_given, true) => {
+                return buffer.write(bytes);
+            }
             _ => return Ok(0),
         }
         // Whoever writes the input may be waiting for the answer to the last line.
         self.flush();
-        match self.chunks.get_or_insert_with(read_in_background).recv_timeout(Duration::from_millis(50)) {
+        match self
+            .chunks
+            .get_or_insert_with(read_in_background)
+            .recv_timeout(Duration::from_millis(50))
+        {
             Ok(chunk) => chunk.map(|chunk| buffer.write(&chunk).unwrap_or(0)),
             Err(RecvTimeoutError::Timeout) => Err(io::ErrorKind::Interrupted.into()),
             Err(RecvTimeoutError::Disconnected) => Ok(0),
@@ -170,7 +188,11 @@ impl Host for Console<'_> {
 
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         // A picture must not replace what the run has read.
-        if let Some(at) = self.outputs.iter().position(|output| output.is_file() && files::is_same(output, path)) {
+        if let Some(at) = self
+            .outputs
+            .iter()
+            .position(|output| output.is_file() && files::is_same(output, path))
+        {
             self.outputs.swap_remove(at);
         }
         files::read_regular(path)

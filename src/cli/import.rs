@@ -2,24 +2,36 @@
 
 use std::path::Path;
 
-use super::context::Context;
-use super::{Outcome, Status, files, usage};
-use crate::diagnostic::{Code, Problem, Sources};
-use crate::import::{Collection, Format};
-use crate::{limits, text};
+use crate::base::diagnostic::{Code, Problem, Sources, usage};
+use crate::base::{limits, wording};
+use crate::tools::import::{Collection, Format};
+use crate::tools::system::context::Context;
+use crate::tools::system::files;
+use crate::tools::system::status::{Completion, ExitStatus};
 
-pub(super) fn import(context: &Context, path: &Path, pick: Option<usize>, format: Option<Format>) -> Outcome {
+pub(super) fn import(
+    context: &Context,
+    path: &Path,
+    pick: Option<usize>,
+    format: Option<Format>,
+) -> Completion {
     let name = files::name_of(path);
     let collection = Collection::read(&name, files::read(path)?, format)?;
     if let Some(guess) = collection.guessed_encoding {
         context.report_problem(Problem::guessed_encoding(&name, guess));
     }
     if let Some(pick) = pick.filter(|pick| !(1..=collection.count()).contains(pick)) {
-        let message = format!("there is no {} {pick}: {name} holds {}", collection.noun(), collection.count());
+        let message = format!(
+            "there is no {} {pick}: {name} holds {}",
+            collection.noun(),
+            collection.count()
+        );
         return Err(usage(message).help("`--pick` counts from 1"));
     }
     let printed = context.print(&collection.script(pick));
-    collection.warning(pick).into_iter().for_each(|warning| context.report_problem(warning));
+    if let Some(warning) = collection.warning(pick) {
+        context.report_problem(warning);
+    }
 
     let mut sources = Sources::default();
     let (source, _) = sources.add(collection.source.clone());
@@ -34,10 +46,14 @@ pub(super) fn import(context: &Context, path: &Path, pick: Option<usize>, format
             Code::BadRecord,
             format!(
                 "{name} has {} that cannot be imported",
-                text::counted(more, &format!("more {}", collection.noun()))
+                wording::counted(more, &format!("more {}", collection.noun()))
             ),
         );
         context.report_problem(problem.help("the script has a comment in the place of each"));
     }
-    Ok(if shown > 0 { Status::Failure } else { printed })
+    Ok(if shown > 0 {
+        ExitStatus::Failure
+    } else {
+        printed
+    })
 }

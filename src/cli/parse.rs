@@ -7,82 +7,112 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use super::args::{Cli, Command};
-use super::context::Context;
-use super::{Status, usage};
-use crate::diagnostic::Problem;
+use super::args::{Cli, CliCommand};
+use crate::base::diagnostic::{Problem, usage};
+use crate::tools::system::context::Context;
+use crate::tools::system::status::ExitStatus;
 
 /// The flags that act on a script as it runs.
-const RUNNING: [&str; 9] =
-    ["strict", "set", "seed", "threads", "max_steps", "max_memory", "timeout", "stats", "engine"];
-
-/// The subcommands that came after the first release, in which their names meant scripts.
-const NEWER: [&str; 4] = ["assess", "fmt", "lsp", "play"];
+const RUNNING: [&str; 9] = [
+    "strict",
+    "set",
+    "seed",
+    "threads",
+    "max_steps",
+    "max_memory",
+    "timeout",
+    "stats",
+    "engine",
+];
 
 /// The arguments; or, once help or a mistake has been shown, the exit status.
-pub(super) fn parse() -> Result<Cli, Status> {
+pub(super) fn parse() -> Result<Cli, ExitStatus> {
     let words: Vec<OsString> = std::env::args_os().collect();
     let color = color_in(&words);
-    let parsed = as_script(&words).map_or_else(|| Cli::command().color(color).try_get_matches_from(&words), Ok);
+    let parsed = Cli::command().color(color).try_get_matches_from(&words);
     let parsed = parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
-    let fail = |mut global: super::args::Global, problem| {
+    let fail = |mut global: crate::tools::system::options::Global, problem| {
         global.color = color;
         Context::new(global).report_problem(problem);
-        Status::CouldNotStart
+        ExitStatus::CouldNotStart
     };
     let defaults = || Cli::parse_from(["lagno"]).global;
     match parsed {
-        Ok((cli, matches)) => match idle_flag(&cli, &matches).or_else(|| lost_setting(&cli, &words)) {
-            Some(problem) => Err(fail(cli.global, problem)),
-            None => Ok(cli),
-        },
-        Err(error) if let Some(problem) = unknown_subcommand(&error, &words) => Err(fail(defaults(), problem)),
+        Ok((cli, matches)) => {
+            match idle_flag(&cli, &matches).or_else(|| lost_setting(&cli, &words)) {
+                Some(problem) => Err(fail(cli.global, problem)),
+                None => Ok(cli),
+            }
+        }
+        Err(error) if let Some(problem) = unknown_subcommand(&error, &words) => {
+            Err(fail(defaults(), problem))
+        }
         Err(error) if error.use_stderr() => {
             _ = error.print();
-            Err(Status::CouldNotStart)
+            Err(ExitStatus::CouldNotStart)
         }
         Err(help) => Err(match help.print() {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
                 fail(defaults(), Problem::unwritable("standard output", &error));
-                Status::Failure
+                ExitStatus::Failure
             }
-            _ => Status::Success,
+            _ => ExitStatus::Success,
         }),
     }
 }
 
-/// The words as they read if a file has the name of a newer subcommand, and they would run it.
-fn as_script(words: &[OsString]) -> Option<ArgMatches> {
-    let name = NEWER.into_iter().find(|name| words.iter().any(|word| word == name) && Path::new(name).is_file())?;
-    let matches = Cli::command().mut_subcommand(name, |newer| newer.name("-")).try_get_matches_from(words).ok()?;
-    matches.get_one::<std::path::PathBuf>("file").is_some_and(|file| file == name).then_some(matches)
-}
-
 /// `--color`, which help must obey though it is shown before the flags are known.
 fn color_in(words: &[OsString]) -> ColorChoice {
-    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").collect();
+    let words: Vec<_> = words
+        .iter()
+        .map(|word| word.to_string_lossy())
+        .take_while(|word| word != "--")
+        .collect();
     let value = |n: usize| {
-        if words[n] == "--color" { words.get(n + 1).map(|value| &**value) } else { words[n].strip_prefix("--color=") }
+        if words[n] == "--color" {
+            words.get(n + 1).map(|value| &**value)
+        } else {
+            words[n].strip_prefix("--color=")
+        }
     };
-    (0..words.len()).find_map(|n| ColorChoice::from_str(value(n)?, false).ok()).unwrap_or_default()
+    (0..words.len())
+        .find_map(|n| ColorChoice::from_str(value(n)?, false).ok())
+        .unwrap_or_default()
 }
 
 /// A mistyped subcommand is read as a script, and clap then blames whatever follows it.
 fn unknown_subcommand(error: &clap::Error, words: &[OsString]) -> Option<Problem> {
     let command = Cli::command();
-    let names = || command.get_subcommands().map(clap::Command::get_name).chain(["help"]);
-    let blames_next = matches!(error.kind(), ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument);
-    let script = (2..words.len()).filter(|_| blames_next).map_while(|end| match Cli::try_parse_from(&words[..end]) {
-        Ok(cli) => cli.command.is_none().then_some(cli.run.file),
-        Err(_) => Some(None),
-    });
-    let script = script
-        .flatten()
-        .next()
-        .filter(|script| !script.exists() && script != Path::new("-") && script.extension().is_none())?;
+    let names = || {
+        command
+            .get_subcommands()
+            .map(clap::Command::get_name)
+            .chain(["help"])
+    };
+    let blames_next = matches!(
+        error.kind(),
+        ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument
+    );
+    let script =
+        (2..words.len()).filter(|_| blames_next).map_while(|end| {
+            match Cli::try_parse_from(&words[..end]) {
+                Ok(cli) => cli.command.is_none().then_some(cli.run.file),
+                Err(_) => Some(None),
+            }
+        });
+    let script = script.flatten().next().filter(|script| {
+        !script.exists() && script != Path::new("-") && script.extension().is_none()
+    })?;
     let word = script.to_string_lossy();
     let problem = usage(format!("there is no subcommand or script called `{word}`"));
-    Some(problem.help(format!("the subcommands are {}", crate::text::listed(names(), 20))).suggest(&word, names()))
+    Some(
+        problem
+            .help(format!(
+                "the subcommands are {}",
+                crate::base::wording::listed(names(), 20)
+            ))
+            .suggest(&word, names()),
+    )
 }
 
 /// Of a flag that stands both before and after a subcommand, clap keeps only the later values.
@@ -93,34 +123,68 @@ fn lost_setting(cli: &Cli, words: &[OsString]) -> Option<Problem> {
         .take_while(|word| word != "--")
         .filter(|word| word == "--set" || word.starts_with("--set="));
     (cli.command.is_some() && !cli.global.set.is_empty() && given.count() > cli.global.set.len())
-        .then(|| usage("--set stands on both sides of the subcommand").help("put every one after it"))
+        .then(|| {
+            usage("--set stands on both sides of the subcommand").help("put every one after it")
+        })
 }
 
 /// A flag that would do nothing.
 fn idle_flag(cli: &Cli, matches: &ArgMatches) -> Option<Problem> {
     let settings = &cli.global.set;
-    if let Some(n) = (0..settings.len()).find(|&n| settings[..n].iter().any(|earlier| earlier.0 == settings[n].0)) {
-        return Some(usage(format!("--set names `{}` twice", settings[n].0)).help("give each option one value"));
+    if let Some(n) = (0..settings.len()).find(|&n| {
+        settings[..n]
+            .iter()
+            .any(|earlier| earlier.0 == settings[n].0)
+    }) {
+        return Some(
+            usage(format!("--set names `{}` twice", settings[n].0))
+                .help("give each option one value"),
+        );
     }
     let (what, used): (&str, &[&str]) = match cli.command.as_ref()? {
-        Command::Test(test) if test.runs.is_some() && test.generator.is_none() => {
-            return Some(usage("--runs needs --gen").help("it says how many inputs a stress test makes"));
+        CliCommand::Test(test) if test.runs.is_some() && test.generator.is_none() => {
+            return Some(
+                usage("--runs needs --gen").help("it says how many inputs a stress test makes"),
+            );
         }
-        Command::Test(test) if test.against.is_some() && test.generator.is_none() && test.cases.is_none() => {
-            return Some(usage("--against needs --gen or --cases").help("one of them gives the program its inputs"));
+        CliCommand::Test(test)
+            if test.against.is_some() && test.generator.is_none() && test.cases.is_none() =>
+        {
+            return Some(
+                usage("--against needs --gen or --cases")
+                    .help("one of them gives the program its inputs"),
+            );
         }
-        Command::Test(test) if test.no_shrink && test.generator.is_none() => {
-            return Some(usage("--no-shrink needs --gen").help("only a stress test shrinks its input"));
+        CliCommand::Test(test) if test.no_shrink && test.generator.is_none() => {
+            return Some(
+                usage("--no-shrink needs --gen").help("only a stress test shrinks its input"),
+            );
         }
-        Command::Test(test) if test.tools().next().is_some() && test.generator.is_none() && test.cases.is_none() => {
-            let flag = if test.validate.is_some() { "--validate" } else { "--checker" };
-            return Some(usage(format!("{flag} needs --gen or --cases")).help("one of them gives it its inputs"));
+        CliCommand::Test(test)
+            if test.tools().next().is_some()
+                && test.generator.is_none()
+                && test.cases.is_none() =>
+        {
+            let flag = if test.validate.is_some() {
+                "--validate"
+            } else {
+                "--checker"
+            };
+            return Some(
+                usage(format!("{flag} needs --gen or --cases"))
+                    .help("one of them gives it its inputs"),
+            );
         }
-        Command::Test(test) if test.against.is_some() && test.cases.is_some() && test.coverage => {
-            return Some(usage("--coverage does nothing for a program").help("leave out --against, to run the script"));
+        CliCommand::Test(test)
+            if test.against.is_some() && test.cases.is_some() && test.coverage =>
+        {
+            return Some(
+                usage("--coverage does nothing for a program")
+                    .help("leave out --against, to run the script"),
+            );
         }
-        Command::Test(test) if test.list => ("`lagno test --list`", &["threads"]),
-        Command::Test(test)
+        CliCommand::Test(test) if test.list => ("`lagno test --list`", &["threads"]),
+        CliCommand::Test(test)
             if test.against.is_some()
                 && test.paths.is_empty()
                 && test.cases.is_some()
@@ -128,17 +192,35 @@ fn idle_flag(cli: &Cli, matches: &ArgMatches) -> Option<Problem> {
         {
             ("a program", &["threads", "timeout"])
         }
-        Command::Run(_) | Command::Repl { .. } | Command::Assess { .. } | Command::Test(_) => return None,
-        Command::Check { .. } => ("`lagno check`", &["strict", "set"]),
-        Command::Fmt { .. } => ("`lagno fmt`", &[]),
-        Command::Lsp { .. } => ("`lagno lsp`", &[]),
-        Command::Play { .. } => ("`lagno play`", &["strict", "set", "threads", "max_steps", "max_memory", "timeout"]),
-        Command::Import { .. } => ("`lagno import`", &[]),
-        Command::Games { .. } => ("`lagno games`", &[]),
-        Command::Explain { .. } => ("`lagno explain`", &[]),
-        Command::Completions { .. } => ("`lagno completions`", &[]),
+        CliCommand::Run(_)
+        | CliCommand::Repl { .. }
+        | CliCommand::Assess { .. }
+        | CliCommand::Test(_) => return None,
+        CliCommand::Check { .. } => ("`lagno check`", &["strict", "set"]),
+        CliCommand::Fmt { .. } => ("`lagno fmt`", &[]),
+        CliCommand::Lsp { .. } => ("`lagno lsp`", &[]),
+        CliCommand::Play { .. } => (
+            "`lagno play`",
+            &[
+                "strict",
+                "set",
+                "threads",
+                "max_steps",
+                "max_memory",
+                "timeout",
+            ],
+        ),
+        CliCommand::Import { .. } => ("`lagno import`", &[]),
+        CliCommand::Games { .. } => ("`lagno games`", &[]),
+        CliCommand::Explain { .. } => ("`lagno explain`", &[]),
+        CliCommand::Completions { .. } => ("`lagno completions`", &[]),
     };
-    let is_given = |flag: &&str| !used.contains(flag) && matches.value_source(flag) == Some(ValueSource::CommandLine);
+    let is_given = |flag: &&str| {
+        !used.contains(flag) && matches.value_source(flag) == Some(ValueSource::CommandLine)
+    };
     let flag = RUNNING.into_iter().find(is_given)?.replace('_', "-");
-    Some(usage(format!("--{flag} does nothing for {what}")).help("leave it out: it acts on a script as it runs"))
+    Some(
+        usage(format!("--{flag} does nothing for {what}"))
+            .help("leave it out: it acts on a script as it runs"),
+    )
 }

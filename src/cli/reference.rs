@@ -2,21 +2,27 @@
 
 use clap::CommandFactory;
 
-use crate::check::BUILT_IN_PHRASES;
-use crate::cli::args::Cli;
-use crate::diagnostic::Code;
-use crate::ir::SIGNATURES;
-use crate::limits;
-use crate::manual::demonstrate;
+use super::args::Cli;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
+use crate::lang::check::BUILT_IN_PHRASES;
+use crate::lang::ir::SIGNATURES;
+use crate::tools::manual::demonstrate;
 
 fn assert_fresh(page: &str, title: &str, body: &str) {
     let path = format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"));
-    let fresh = format!("<!-- Generated from the source by `BLESS=1 cargo test`. -->\n# {title}\n\n{body}");
+    let fresh =
+        format!("<!-- Generated from the source by `BLESS=1 cargo test`. -->\n# {title}\n\n{body}");
     if std::env::var_os("BLESS").is_some() {
         std::fs::write(&path, &fresh).unwrap();
     }
-    let written = std::fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
-    assert!(written == fresh, "docs/{page} is stale: run `BLESS=1 cargo test`");
+    let written = std::fs::read_to_string(&path)
+        .unwrap_or_default()
+        .replace("\r\n", "\n");
+    assert!(
+        written == fresh,
+        "docs/{page} is stale: run `BLESS=1 cargo test`"
+    );
 }
 
 #[test]
@@ -25,15 +31,29 @@ fn built_ins() {
         wherever `[dir]` is, one direction will. The directions themselves are `R L T B RT LT RB LB` and `right left up down`.\n\n\
         ## Commands\n\n| Phrase | Meaning |\n|---|---|\n"
         .to_owned();
-    BUILT_IN_PHRASES.iter().for_each(|phrase| body += &format!("| `{}` | {} |\n", phrase.usage(), phrase.doc));
-    let mut described: Vec<_> = SIGNATURES.iter().filter(|row| !row.doc.is_empty()).collect();
+    for phrase in &BUILT_IN_PHRASES {
+        body += &format!("| `{}` | {} |\n", phrase.usage(), phrase.doc);
+    }
+    let mut described: Vec<_> = SIGNATURES
+        .iter()
+        .filter(|row| !row.doc.is_empty())
+        .collect();
     described.sort_by_key(|row| (row.group, row.name));
     for group in described.chunk_by(|a, b| a.group == b.group) {
-        body += &format!("\n## {:?}\n\n| Name | Meaning |\n|---|---|\n", group[0].group);
-        for rows in group.iter().map(|row| crate::ir::Signature::named(row.name)) {
+        body += &format!(
+            "\n## {:?}\n\n| Name | Meaning |\n|---|---|\n",
+            group[0].group
+        );
+        for rows in group
+            .iter()
+            .map(|row| crate::lang::ir::Signature::named(row.name))
+        {
             body += &format!(
                 "| {} | {} |\n",
-                rows.iter().map(|row| format!("`{row}`")).collect::<Vec<_>>().join("<br>"),
+                rows.iter()
+                    .map(|row| format!("`{row}`"))
+                    .collect::<Vec<_>>()
+                    .join("<br>"),
                 rows[0].doc
             );
         }
@@ -49,23 +69,35 @@ fn diagnostics() {
         `line`, `column` (in characters, from 1; null where there is no place), `cells`, `notes` and `help`. `--trace`, `--stats` and `debug` then \
         write objects with the one key `trace`, `stats` or `debug`.\n\n| Code | Meaning | What to do |\n|---|---|---|\n"
         .to_owned();
-    Code::ALL
-        .iter()
-        .for_each(|code| body += &format!("| `{}` | {} | {} |\n", code.name(), code.meaning(), code.help()));
+    for code in Code::ALL {
+        body += &format!(
+            "| `{}` | {} | {} |\n",
+            code.name(),
+            code.meaning(),
+            code.help()
+        );
+    }
     assert_fresh("diagnostics.md", "Diagnostics", &body);
 }
 
 #[test]
 fn command_line() {
     let block = |command: &mut clap::Command| {
-        let help: String =
-            command.render_help().to_string().lines().map(|line| format!("{}\n", line.trim_end())).collect();
+        let help: String = command
+            .render_help()
+            .to_string()
+            .lines()
+            .map(|line| format!("{}\n", line.trim_end()))
+            .collect();
         format!("```text\n{help}```\n")
     };
     let mut body = block(&mut Cli::command());
     for command in Cli::command().get_subcommands() {
         let name = format!("lagno {}", command.get_name());
-        body += &format!("\n## {name}\n\n{}", block(&mut command.clone().bin_name(&name).disable_help_flag(true)));
+        body += &format!(
+            "\n## {name}\n\n{}",
+            block(&mut command.clone().bin_name(&name).disable_help_flag(true))
+        );
     }
     assert_fresh("command-line.md", "The command line", &body);
 }
@@ -79,13 +111,21 @@ fn limits() {
         | `--timeout SECONDS` | none; 60 for each test case | Time on the clock, waiting for input included. |\n\n\
         The rest are fixed. Passing one is a `limit` error, unless the table says otherwise.\n\n| Limit | At most | |\n|---|--:|---|\n"
         .to_owned();
-    limits::ALL.iter().for_each(|limit| body += &format!("| {} | {} | {} |\n", limit.name, limit.most, limit.unit));
+    for limit in limits::ALL {
+        body += &format!("| {} | {} | {} |\n", limit.name, limit.most, limit.unit);
+    }
     assert_fresh("limits.md", "Limits", &body);
 }
 
 #[test]
 fn every_example_gives_its_code() {
-    for (code, example) in Code::ALL.iter().filter_map(|&code| Some((code, code.example()?))) {
-        assert!(demonstrate(code, example).contains(&format!("[{}]", code.name())), "{example}");
+    for (code, example) in Code::ALL
+        .iter()
+        .filter_map(|&code| Some((code, code.example()?)))
+    {
+        assert!(
+            demonstrate(code, example).contains(&format!("[{}]", code.name())),
+            "{example}"
+        );
     }
 }

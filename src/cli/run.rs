@@ -4,23 +4,25 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::args::{Cli, RunArgs};
+use super::console::{Console, Output, StandardInput};
+use crate::base::diagnostic::{Problem, Source, SourceId, Span, usage};
+use crate::base::{escape, text, wording};
+use crate::lang::check::Role;
+use crate::lang::library;
+use crate::model::grid::CellSet;
+use crate::model::notation::drawing;
+use crate::script::interpreter::Observers;
+use crate::script::run::{self, Event, Watcher};
+use crate::tools::picture::{self, Replay};
+use crate::tools::system::context::Context;
+use crate::tools::system::files;
+use crate::tools::system::signals::{self, Policy};
+use crate::tools::system::status::{Completion, ExitStatus, to_stderr};
+use crate::{Error, Host, Interpreter};
 use clap::CommandFactory;
 
-use super::args::{Cli, RunArgs};
-use super::console::{Console, Input, Output};
-use super::context::Context;
-use super::signals::{self, Policy};
-use super::{Outcome, Status, files, to_stderr, usage};
-use crate::check::Role;
-use crate::diagnostic::{Problem, Source, SourceId, Span};
-use crate::grid::CellSet;
-use crate::interpreter::Observers;
-use crate::notation::drawing;
-use crate::picture::{self, Replay};
-use crate::run::{self, Event, Watcher};
-use crate::{Error, Host, Interpreter, library, text};
-
-pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
+pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
     check_pictures(args)?;
     let input = input(args)?;
     let source = source(context, args)?;
@@ -38,10 +40,15 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     };
 
     let prepared = interpreter.prepare(source, Role::Script);
-    prepared.iter().try_for_each(|program| context.check_settings(&program.options))?;
+    prepared
+        .iter()
+        .try_for_each(|program| context.check_settings(&program.options))?;
     context.catch_signals(Policy::Batch);
     let ran = prepared.and_then(|program| {
-        let observers = Observers { watcher: audience.is_watching().then_some(&mut audience), testing: None };
+        let observers = Observers {
+            watcher: audience.is_watching().then_some(&mut audience),
+            testing: None,
+        };
         let ran = interpreter.finish_with(&program, observers, args.svg.is_some());
         // Freeing a million statements one by one would only delay the exit.
         std::mem::forget(program);
@@ -49,45 +56,61 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
     });
     let mut problems = Vec::new();
     if ran.is_ok() && args.code.is_some() && !interpreter.has_printed() {
-        let board = interpreter.glance(run::board_and_caption);
+        let board = interpreter.inspect(run::board_and_caption);
         _ = interpreter.host_mut().print(&board);
     }
     let flushed = audience.output.borrow_mut().flush();
     let closed = audience.output.borrow().closed;
     let mut status = match &ran {
-        Err(error) if !(closed && error.first().code() == "unwritable") => context.report_error(error),
+        Err(error) if !(closed && error.first().code() == "unwritable") => {
+            context.report_error(error)
+        }
         _ if closed => {
             signals::note_closed_pipe();
-            Status::Failure
+            ExitStatus::Failure
         }
-        _ => Status::Success,
+        _ => ExitStatus::Success,
     };
     problems.extend(
-        flushed.err().filter(|_| !closed && ran.is_ok()).map(|error| Problem::unwritable("standard output", &error)),
+        flushed
+            .err()
+            .filter(|_| !closed && ran.is_ok())
+            .map(|error| Problem::unwritable("standard output", &error)),
     );
 
     let started = ran.as_ref().map_or_else(Error::started, |()| true);
     let mut is_free = |path: &&PathBuf| {
         let free = interpreter.host().outputs.contains(path);
         let error = std::io::Error::other("the script has read it");
-        problems.extend(
-            (!free).then(|| Problem::unwritable(&files::name_of(path), &error).help("give the picture another name")),
-        );
+        if !free {
+            problems.push(
+                Problem::unwritable(&files::name_of(path), &error)
+                    .help("give the picture another name"),
+            );
+        }
         free
     };
-    let (svg, html) = (args.svg.as_ref().filter(&mut is_free), args.html.as_ref().filter(&mut is_free));
+    let svg = args.svg.as_ref().filter(&mut is_free);
+    let html = args.html.as_ref().filter(&mut is_free);
     if let Some(path) = svg.filter(|_| started) {
         problems.extend(draw(&mut interpreter, path).err());
     }
     if let Some((path, replay)) = html.zip(audience.replay) {
         let printed = audience.output.borrow_mut().take_transcript();
-        replay.shortfall().into_iter().for_each(|limit| context.report_problem(limit));
-        problems
-            .extend(files::replace(path, page(&mut interpreter, replay, script, &printed, ran.err()).as_bytes()).err());
+        if let Some(limit) = replay.shortfall() {
+            context.report_problem(limit);
+        }
+        problems.extend(
+            files::replace(
+                path,
+                page(&mut interpreter, replay, script, &printed, ran.err()).as_bytes(),
+            )
+            .err(),
+        );
     }
     for problem in problems {
         context.report_problem(problem);
-        status = status.max(Status::Failure);
+        status = status.max(ExitStatus::Failure);
     }
     Ok(status)
 }
@@ -95,35 +118,59 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Outcome {
 /// No picture may cost a script, or the other picture.
 fn check_pictures(args: &RunArgs) -> Result<(), Problem> {
     let is_script = |picture: &PathBuf| {
-        args.file.as_ref().is_some_and(|script| files::is_same(script, picture))
-            || (picture.is_file() && picture.extension().is_some_and(|extension| extension == "grid"))
+        args.file
+            .as_ref()
+            .is_some_and(|script| files::is_same(script, picture))
+            || (picture.is_file()
+                && picture
+                    .extension()
+                    .is_some_and(|extension| extension == "grid"))
     };
     if args.svg.iter().chain(&args.html).any(is_script) {
-        return Err(usage("the picture would be written over the script").help("give it another name"));
+        return Err(
+            usage("the picture would be written over the script").help("give it another name")
+        );
     }
     let is_input = |picture: &PathBuf| {
-        files::is_our_input(picture) || args.input.as_ref().is_some_and(|input| files::is_same(input, picture))
+        files::is_our_input(picture)
+            || args
+                .input
+                .as_ref()
+                .is_some_and(|input| files::is_same(input, picture))
     };
-    if args.svg.iter().chain(&args.html).any(|picture| picture.is_file() && is_input(picture)) {
-        return Err(usage("the picture would be written over standard input").help("give it another name"));
+    if args
+        .svg
+        .iter()
+        .chain(&args.html)
+        .any(|picture| picture.is_file() && is_input(picture))
+    {
+        return Err(
+            usage("the picture would be written over standard input").help("give it another name")
+        );
     }
-    if args.svg.as_ref().zip(args.html.as_ref()).is_some_and(|(svg, html)| files::is_same(svg, html)) {
+    if args
+        .svg
+        .as_ref()
+        .zip(args.html.as_ref())
+        .is_some_and(|(svg, html)| files::is_same(svg, html))
+    {
         return Err(usage("--svg and --html name one file").help("give each its own"));
     }
     Ok(())
 }
 
-fn input(args: &RunArgs) -> Result<Input, Problem> {
+fn input(args: &RunArgs) -> Result<StandardInput, Problem> {
     match (
-        args.input.as_deref().map(Input::of).transpose()?,
+        args.input.as_deref().map(StandardInput::of).transpose()?,
         args.file.as_deref().is_some_and(files::is_standard_input),
     ) {
-        (Some(Input::Standard), true) => {
-            Err(usage("the script and --input cannot both be standard input").help("give one of them a file"))
-        }
+        (Some(StandardInput::Standard), true) => Err(usage(
+            "the script and --input cannot both be standard input",
+        )
+        .help("give one of them a file")),
         (Some(input), _) => Ok(input),
-        (None, true) => Ok(Input::Nothing),
-        (None, false) => Ok(Input::Standard),
+        (None, true) => Ok(StandardInput::Nothing),
+        (None, false) => Ok(StandardInput::Standard),
     }
 }
 
@@ -131,25 +178,43 @@ fn source(context: &Context, args: &RunArgs) -> Result<Source, Problem> {
     let path = match (&args.code, &args.file) {
         (Some(code), _) => return Ok(Source::new("<code>", None, text::normalize(code.clone()))),
         (None, Some(path)) => path,
-        (None, None) => return Err(usage("there is nothing to run").help("name a script, or give code with `-e`")),
+        (None, None) => {
+            return Err(
+                usage("there is nothing to run").help("name a script, or give code with `-e`")
+            );
+        }
     };
 
     let name = files::name_of(path);
-    let (source, warning) = files::read_script(path, &name).map_err(|problem| match library::find(&name) {
-        Ok(_) => problem.help(format!("`lagno repl {name}` opens the library's game of that name")),
-        Err(_) => {
-            problem.help("check the path").suggest(&name, Cli::command().get_subcommands().map(clap::Command::get_name))
-        }
-    })?;
-    warning.into_iter().for_each(|warning| context.report_problem(warning));
+    let (source, warning) =
+        files::read_script(path, &name).map_err(|problem| match library::find(&name) {
+            Ok(_) => problem.help(format!(
+                "`lagno repl {name}` opens the library's game of that name"
+            )),
+            Err(_) => problem.help("check the path").suggest(
+                &name,
+                Cli::command()
+                    .get_subcommands()
+                    .map(clap::Command::get_name),
+            ),
+        })?;
+    if let Some(warning) = warning {
+        context.report_problem(warning);
+    }
     Ok(source)
 }
 
 fn draw(interpreter: &mut Interpreter<Console>, path: &Path) -> Result<(), Problem> {
-    let caption = interpreter.glance(run::caption);
+    let caption = interpreter.inspect(run::caption);
     files::replace(
         path,
-        picture::svg(interpreter.world(), interpreter.position(), &interpreter.last_move(), &caption)?.as_bytes(),
+        picture::svg(
+            interpreter.world(),
+            interpreter.position(),
+            &interpreter.last_move(),
+            &caption,
+        )?
+        .as_bytes(),
     )
 }
 
@@ -160,10 +225,14 @@ fn page(
     printed: &str,
     error: Option<Error>,
 ) -> String {
-    let (caption, started) = (interpreter.glance(run::caption), error.as_ref().is_none_or(Error::started));
-    let (world, position, sources) = (interpreter.world(), interpreter.position(), interpreter.sources());
-    let (span, title, cells) =
-        (Span::new(script, 0..0), "the end of the run".into(), CellSet::new(position.geometry()));
+    let caption = interpreter.inspect(run::caption);
+    let started = error.as_ref().is_none_or(Error::started);
+    let world = interpreter.world();
+    let position = interpreter.position();
+    let sources = interpreter.sources();
+    let span = Span::new(script, 0..0);
+    let title = "the end of the run".into();
+    let cells = CellSet::new(position.geometry());
     let end = Event {
         span,
         title,
@@ -176,7 +245,12 @@ fn page(
         position,
         sources,
     };
-    replay.finish(sources.get(script), started.then_some(&end), printed, error.as_ref().map_or(&[], Error::diagnostics))
+    replay.finish(
+        sources.get(script),
+        started.then_some(&end),
+        printed,
+        error.as_ref().map_or(&[], Error::diagnostics),
+    )
 }
 
 /// Those who watch a run.
@@ -198,25 +272,33 @@ impl Watcher for Audience {
         }
         if self.trace {
             _ = self.output.borrow_mut().flush();
-            let entry = text::printable(&trace(event));
-            to_stderr(&if self.json { format!("{}\n", serde_json::json!({ "trace": entry })) } else { entry + "\n" });
+            let entry = escape::printable(&trace(event));
+            to_stderr(&if self.json {
+                format!("{}\n", serde_json::json!({ "trace": entry }))
+            } else {
+                entry + "\n"
+            });
         }
     }
 }
 
 fn trace(event: &Event) -> String {
-    let code = text::clip(event.sources.text(event.span), 100);
+    let code = wording::clip(event.sources.text(event.span), 100);
     let mut entry = format!(
         "{}: {}\n",
         event.sources.line_of(event.span),
-        if event.title.starts_with("use ") { &event.title } else { &code }
+        if event.title.starts_with("use ") {
+            &event.title
+        } else {
+            &code
+        }
     );
-    let made = (!event.title.starts_with("use ") && !code.starts_with(event.title.trim_end_matches('…')))
-        .then(|| format!("makes {}", event.title));
-    let refusal = event
-        .refusal
-        .as_ref()
-        .map(|(reason, skipped)| format!("{}: {reason}", if *skipped { "skipped" } else { "refused" }));
+    let made = (!event.title.starts_with("use ")
+        && !code.starts_with(event.title.trim_end_matches('…')))
+    .then(|| format!("makes {}", event.title));
+    let refusal = event.refusal.as_ref().map(|(reason, skipped)| {
+        format!("{}: {reason}", if *skipped { "skipped" } else { "refused" })
+    });
     let board = drawing::around(&event.world.legend, event.position, &event.cells);
     let lines = made
         .iter()
@@ -225,6 +307,8 @@ fn trace(event: &Event) -> String {
         .map(String::as_str)
         .chain(board.lines())
         .chain(event.caption.lines());
-    lines.for_each(|line| entry += &format!("  {line}\n"));
+    for line in lines {
+        entry += &format!("  {line}\n");
+    }
     entry
 }

@@ -1,22 +1,22 @@
 //! Whole games between players who think.
 //!
-//! Each game has random numbers of its own, and starts with the same compiled code, so neither the order in which games
-//! are played nor the number of threads can change one.
+//! Each game has random numbers of its own, and starts with the same compiled code, so neither the
+//! order in which games are played nor the number of threads can change one.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rand_pcg::rand_core::Rng;
 
-use super::game::Halt;
 use super::think::{Effort, Thought};
-use super::{Engine, Search, Settings, Stats, Tally, make, stream, thread_count, workers};
-use crate::eval::{Eval, Evaluator, Sealed};
-use crate::grid::{Outcome, Status};
-use crate::ir::Tier;
-use crate::limits;
-use crate::platform::Instant;
-use crate::world::World;
+use super::{EngineUsed, Search, SearchSettings, Stats, thread_count, workers};
+use crate::base::limits;
+use crate::base::platform::Instant;
+use crate::engine::eval::{Eval, Evaluator, Sealed};
+use crate::engine::tree::{Halt, Tally, stream};
+use crate::engine::world::World;
+use crate::lang::ir::Tier;
+use crate::model::position::{Outcome, Status};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Match<'m> {
@@ -24,7 +24,8 @@ pub(crate) struct Match<'m> {
     pub seed: u64,
     /// Each player's playouts for a move.
     pub efforts: &'m [u64],
-    /// Each game hands the efforts on by one seat, and the wins are counted by effort, not by player.
+    /// Each game hands the efforts on by one seat, and the wins are counted by effort, not by
+    /// player.
     pub rotates: bool,
     /// No game starts after the first, and one that is still going at the second is left out.
     pub deadlines: Option<[Instant; 2]>,
@@ -32,7 +33,7 @@ pub(crate) struct Match<'m> {
 
 /// What happened in some games.
 #[derive(Clone, Default)]
-pub(crate) struct Played {
+pub(crate) struct MatchResults {
     pub tally: Tally,
     /// Of the finished games, in moves.
     pub lengths: Vec<u32>,
@@ -47,93 +48,161 @@ pub(crate) struct Played {
     pub points: i128,
 }
 
-impl Played {
+impl MatchResults {
     pub fn games(&self) -> u64 {
         self.lengths.len() as u64 + self.tally.unfinished
     }
 
     fn add(&mut self, other: Self) {
-        for (own, more) in [(&mut self.rules, other.rules), (&mut self.endings, other.endings)] {
+        for (own, more) in [
+            (&mut self.rules, other.rules),
+            (&mut self.endings, other.endings),
+        ] {
             own.resize(own.len().max(more.len()), 0);
-            own.iter_mut().zip(more).for_each(|(own, more)| *own += more);
+            for (own, more) in own.iter_mut().zip(more) {
+                *own += more;
+            }
         }
         self.tally = std::mem::take(&mut self.tally).plus(other.tally);
         self.lengths.extend(other.lengths);
         self.points += other.points;
-        (self.decisions, self.choices) = (self.decisions + other.decisions, self.choices + other.choices);
+        self.decisions += other.decisions;
+        self.choices += other.choices;
     }
 }
 
-/// After how many moves a game is cut off. Players who think can keep out of each other's way for ever, at great cost.
+/// After how many moves a game is cut off. Players who think can keep out of each other's way for
+/// ever, at great cost.
 pub(crate) fn longest_game(world: &World, cells: usize, efforts: &[u64]) -> usize {
-    let can_stall = world.turns() > 1 && !world.has(Tier::Chance) && efforts.iter().any(|&effort| effort > 0);
+    let can_stall =
+        world.turns() > 1 && !world.has(Tier::Chance) && efforts.iter().any(|&effort| effort > 0);
     let most = limits::GAME_LENGTH.most;
-    if can_stall { limits::THINKING_LENGTH.most.max(4 * cells).min(most) } else { most }
+    if can_stall {
+        limits::THINKING_LENGTH.most.max(4 * cells).min(most)
+    } else {
+        most
+    }
 }
 
 impl Search<'_, '_> {
-    pub fn play(&mut self, terms: Match) -> Eval<Played> {
-        let settings = &Settings { monitor: None, ..self.settings.clone() };
+    pub fn play(&mut self, terms: Match) -> Eval<MatchResults> {
+        let settings = &SearchSettings {
+            monitor: None,
+            ..self.settings.clone()
+        };
         let mut first = Search::new(self.evaluator, settings);
         first.simulate(0, 0)?;
-        let path: Option<Engine> = first.stats.map(|stats| stats.path);
-        let (start, done) = (Instant::now(), Arc::new(AtomicU64::new(0)));
-        let (question, unit) = (self.asked.unwrap_or("simulate"), "games");
-        self.settings.monitor.iter().for_each(|monitor| monitor.begin(question, unit, done.clone()));
+        let path: Option<EngineUsed> = first.stats.map(|stats| stats.path);
+        let start = Instant::now();
+        let done = Arc::new(AtomicU64::new(0));
+        let question = self.asked.unwrap_or("simulate");
+        let unit = "games";
+        if let Some(monitor) = &self.settings.monitor {
+            monitor.begin(question, unit, done.clone());
+        }
 
-        let (world, machine) = (self.evaluator.world, &*self.evaluator.machine);
+        let world = self.evaluator.world;
+        let machine = &*self.evaluator.machine;
         let threads = thread_count(settings.threads);
         let each = threads / terms.games.clamp(1, threads as u64) as usize;
-        let shares = workers::in_threads(threads / each, terms.games, &machine.budget, |budget, numbers| {
-            let (mut played, mut machine) = (Played::default(), machine.fork(budget));
-            let top = &mut Sealed;
-            let evaluator = &mut Evaluator::new(world, &mut machine, top);
-            for number in numbers.take_while(|_| terms.deadlines.is_none_or(|[last, _]| Instant::now() < last)) {
-                let settings =
-                    &Settings { threads: Some(each), cache: Arc::new(settings.cache.copy()), ..settings.clone() };
-                let (last, play) =
-                    (terms.deadlines.map(|[_, last]| last), |search: &mut Search| search.play_one(terms, number));
-                let game = evaluator.speculate(|evaluator| Search::new(evaluator, settings).within(last, play));
-                played.add(game.map_err(|stop| (number, Halt::from(stop)))?.unwrap_or_default());
-                done.fetch_add(1, Relaxed);
-            }
-            Ok(played)
-        });
+        let shares = workers::in_threads(
+            threads / each,
+            terms.games,
+            &machine.budget,
+            |budget, numbers| {
+                let mut played = MatchResults::default();
+                let mut machine = machine.fork(budget);
+                let top = &mut Sealed;
+                let evaluator = &mut Evaluator::new(world, &mut machine, top);
+                for number in numbers.take_while(|_| {
+                    terms
+                        .deadlines
+                        .is_none_or(|[last, _]| Instant::now() < last)
+                }) {
+                    let settings = &SearchSettings {
+                        threads: Some(each),
+                        cache: Arc::new(settings.cache.copy()),
+                        ..settings.clone()
+                    };
+                    let last = terms.deadlines.map(|[_, last]| last);
+                    let play = |search: &mut Search| search.play_one(terms, number);
+                    let game = evaluator
+                        .speculate(|evaluator| Search::new(evaluator, settings).within(last, play));
+                    played.add(
+                        game.map_err(|stop| (number, Halt::from(stop)))?
+                            .unwrap_or_default(),
+                    );
+                    done.fetch_add(1, Relaxed);
+                }
+                Ok(played)
+            },
+        );
         let done = done.load(Relaxed);
-        self.stats = path.map(|path| Stats { question, unit, done, time: start.elapsed(), path, bytes: None });
-        let mut all = Played::default();
-        shares.map_err(|halt| halt.explained(question, done, unit))?.into_iter().for_each(|share| all.add(share));
+        self.stats = path.map(|path| Stats {
+            question,
+            unit,
+            done,
+            time: start.elapsed(),
+            path,
+            bytes: None,
+        });
+        let mut all = MatchResults::default();
+        for share in shares.map_err(|halt| halt.explained(question, done, unit))? {
+            all.add(share);
+        }
         all.lengths.sort_unstable();
         Ok(all)
     }
 
-    fn play_one(&mut self, terms: Match, number: u64) -> Eval<Played> {
-        let (world, mut random) = (self.evaluator.world, stream(terms.seed, number));
-        let (rules, endings) = (vec![0; world.rules.len() + 1], vec![0; world.endings.len() + 1]);
-        let (mut played, players) = (Played { rules, endings, ..Played::default() }, u64::from(world.turns()));
-        let seat = |player: u8| ((u64::from(player) + if terms.rotates { number } else { 0 }) % players) as usize;
+    fn play_one(&mut self, terms: Match, number: u64) -> Eval<MatchResults> {
+        let world = self.evaluator.world;
+        let mut random = stream(terms.seed, number);
+        let rules = vec![0; world.rules.len() + 1];
+        let endings = vec![0; world.endings.len() + 1];
+        let mut played = MatchResults {
+            rules,
+            endings,
+            ..MatchResults::default()
+        };
+        let players = u64::from(world.turns());
+        let seat = |player: u8| {
+            ((u64::from(player) + if terms.rotates { number } else { 0 }) % players) as usize
+        };
         let mut mover = None;
         let cells = self.evaluator.machine.position.geometry().size();
         for moves in 0..=longest_game(world, cells, terms.efforts) as u32 {
             let turn = self.evaluator.machine.position.turn;
             let effort = Effort::Playouts(terms.efforts[seat(turn)]);
-            let Thought { moves: best, choices } = self.pick(effort, random.next_u64(), 1)?;
+            let Thought {
+                moves: best,
+                choices,
+            } = self.pick(effort, random.next_u64(), 1)?;
             let Some(best) = best.first() else {
                 let has_ended = matches!(self.evaluator.ending_status()?, Status::Over(_));
-                let ending = mover.filter(|_| has_ended).map(|mover| self.evaluator.ending_that_holds(mover, turn));
+                let ending = mover
+                    .filter(|_| has_ended)
+                    .map(|mover| self.evaluator.ending_that_holds(mover, turn));
                 played.endings[ending.transpose()?.flatten().unwrap_or(world.endings.len())] += 1;
                 let outcome = match self.evaluator.outcome()? {
                     Some(Outcome::Won(player)) => Outcome::Won(seat(player) as u8),
                     outcome => outcome.unwrap_or(Outcome::Drawn),
                 };
                 played.tally.record(outcome, moves.into());
-                let points = if players == 1 { self.evaluator.scores()?.pop().unwrap_or(0) } else { 0 };
-                return Ok(Played { lengths: vec![moves], points: points.into(), ..played });
+                let points = if players == 1 {
+                    self.evaluator.scores()?.pop().unwrap_or(0)
+                } else {
+                    0
+                };
+                return Ok(MatchResults {
+                    lengths: vec![moves],
+                    points: points.into(),
+                    ..played
+                });
             };
-            make(self.evaluator, &best.one)?;
+            self.evaluator.make_pick(&best.one)?;
             played.rules[best.one.as_ref().map_or(world.rules.len(), |pick| pick.0)] += 1;
-            (played.decisions, played.choices) =
-                (played.decisions + u64::from(choices > 0), played.choices + choices as u64);
+            played.decisions += u64::from(choices > 0);
+            played.choices += choices as u64;
             mover = Some(turn);
         }
         played.tally.unfinished = 1;

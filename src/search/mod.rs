@@ -1,21 +1,13 @@
-//! `perft`, `solve`, `value`, `simulate` and `think`, over a [`Game`] with two implementations: compiled code run in lockstep,
-//! and the reference evaluator.
+//! `perft`, `solve`, `value`, `simulate` and `think`, over a [`GameTree`] with two implementations:
+//! compiled code run in lockstep, and the reference evaluator.
 
 mod alpha_beta;
 mod bounded;
-mod cache;
 mod doubt;
 mod engine;
-mod evaluated;
-mod game;
-mod held;
-mod lines;
-mod lockstep;
 mod matches;
 mod order;
 mod perft;
-mod playout;
-mod random;
 mod simulate;
 mod solve;
 mod store;
@@ -35,29 +27,29 @@ use std::time::Duration;
 
 #[cfg(test)]
 pub(crate) use agreement::generator::game as generated_game;
-pub(crate) use matches::{Match, Played, longest_game};
-pub(crate) use random::{below, stream};
-pub(crate) use simulate::Tally;
+pub(crate) use matches::{Match, MatchResults, longest_game};
 pub(crate) use solve::Solution;
 pub(crate) use think::{Effort, Judged, Outlook, Thought};
 pub(crate) use workers::thread_count;
 
-use crate::compile::{Declined, Isa};
-use crate::platform::Instant;
-
-use crate::diagnostic::{Code, Sources};
-use crate::eval::{Eval, Evaluator, Frame, Stop};
-use crate::ir::{Effects, Move};
-use crate::text;
+use crate::base::diagnostic::{Code, Sources};
+use crate::base::platform::Instant;
+use crate::base::wording;
+use crate::engine::cache;
+use crate::engine::compile::{Declined, Isa};
+use crate::engine::eval::{Eval, Evaluator, Stop};
+use crate::engine::lanes::Width;
+use crate::engine::tree::{GameTree, Searched};
+use crate::engine::tree::{Goal, Tally};
+use crate::lang::ir::Effects;
+use crate::model::value::{Move, Pick};
 use engine::{Question, Ran};
-use game::{Game, Pick, Searched};
-use lockstep::Width;
-use order::Order;
+use order::MoveOrder;
 use workers::Workers;
 
 /// How searches are to run.
 #[derive(Clone)]
-pub(crate) struct Settings {
+pub(crate) struct SearchSettings {
     /// `None` is one for each core.
     pub threads: Option<usize>,
     /// `None` is the evaluator.
@@ -68,16 +60,28 @@ pub(crate) struct Settings {
     pub cache: Arc<cache::Cache>,
 }
 
-impl Settings {
+impl SearchSettings {
     /// Tells the monitor that a search has ended.
     pub fn tell(&self, stats: &Stats, sources: &Sources) {
         let Some(monitor) = &self.monitor else { return };
         let mut remarks = Vec::new();
-        for Declined { reason, advice, span } in stats.path.declined() {
-            let quote =
-                |span| format!("`{}` at {}: {reason}", text::clip(sources.text(span), 50), sources.line_of(span));
+        for Declined {
+            reason,
+            advice,
+            span,
+        } in stats.path.declined()
+        {
+            let quote = |span| {
+                format!(
+                    "`{}` at {}: {reason}",
+                    wording::clip(sources.text(span), 50),
+                    sources.line_of(span)
+                )
+            };
             remarks.extend(span.map(quote));
-            remarks.extend((!advice.is_empty()).then(|| format!("to have it compiled, {advice}")));
+            if !advice.is_empty() {
+                remarks.push(format!("to have it compiled, {advice}"));
+            }
         }
         monitor.end(stats, remarks);
     }
@@ -97,19 +101,19 @@ pub(crate) struct Stats {
     pub done: u64,
     pub time: Duration,
     /// Which path ran, and why.
-    pub path: Engine,
+    pub path: EngineUsed,
 
     /// What `solve` spent on remembering positions.
     pub bytes: Option<usize>,
 }
 
-pub(crate) enum Engine {
+pub(crate) enum EngineUsed {
     /// With a description of the code, and why some rules are not in it.
     Compiled(String, Vec<Declined>),
     Evaluator(Declined),
 }
 
-impl Engine {
+impl EngineUsed {
     pub fn declined(&self) -> &[Declined] {
         match self {
             Self::Compiled(_, rules) => rules,
@@ -118,7 +122,7 @@ impl Engine {
     }
 }
 
-impl fmt::Display for Engine {
+impl fmt::Display for EngineUsed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Compiled(description, _) => write!(f, "compiled ({description})"),
@@ -130,31 +134,17 @@ impl fmt::Display for Engine {
 /// One question about the evaluator's position, which is left as it was.
 pub(crate) struct Search<'s, 'a> {
     pub evaluator: &'s mut Evaluator<'a>,
-    pub settings: &'s Settings,
-    /// A search for `solved` heeds `hopeless when`.
-    pub prunes: bool,
+    pub settings: &'s SearchSettings,
+
     /// What the user asked for, if the searches are only its parts.
     pub asked: Option<&'static str>,
     /// How it went, once it has been asked.
     pub stats: Option<Stats>,
 }
 
-/// What a search looks for, and the frame that asks.
-#[derive(Clone, Copy)]
-pub(crate) struct Goal<'g> {
-    pub code: &'g crate::bytecode::Goal,
-    pub frame: Frame<'g>,
-}
-
-impl Goal<'_> {
-    pub fn is_solved(self) -> bool {
-        self.code.condition.args_of(crate::ir::Question::Solved).is_some()
-    }
-}
-
 /// What kind of search one is.
 #[derive(Clone, Copy)]
-struct Kind {
+struct SearchKind {
     question: &'static str,
     /// What its progress is counted in.
     unit: &'static str,
@@ -168,7 +158,7 @@ struct Kind {
     reads_score: bool,
 }
 
-impl Kind {
+impl SearchKind {
     const PERFT: Self = Self {
         question: "perft",
         unit: "ways",
@@ -178,29 +168,54 @@ impl Kind {
         prunes: false,
         reads_score: false,
     };
-    const THINK: Self = Self { question: "think", unit: "playouts", reads_score: true, ..Self::SIMULATE };
-    const SIMULATE: Self = Self { question: "simulate", unit: "games", is_random: true, ..Self::PERFT };
+    const THINK: Self = Self {
+        question: "think",
+        unit: "playouts",
+        reads_score: true,
+        ..Self::SIMULATE
+    };
+    const SIMULATE: Self = Self {
+        question: "simulate",
+        unit: "games",
+        is_random: true,
+        ..Self::PERFT
+    };
 
     fn exact(question: &'static str, bound: Option<u64>) -> Self {
-        Self { question, unit: "positions", width: Width::Narrow, is_endless: bound.is_none(), ..Self::PERFT }
+        Self {
+            question,
+            unit: "positions",
+            width: Width::Narrow,
+            is_endless: bound.is_none(),
+            ..Self::PERFT
+        }
     }
 }
 
 /// What a search is run with.
 struct Job<'j> {
     workers: Workers<'j>,
-    order: Order<'j>,
+    order: MoveOrder<'j>,
     done: &'j AtomicU64,
     bytes: Option<usize>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
-    pub fn new(evaluator: &'s mut Evaluator<'a>, settings: &'s Settings) -> Self {
-        Self { evaluator, settings, prunes: true, asked: None, stats: None }
+    pub fn new(evaluator: &'s mut Evaluator<'a>, settings: &'s SearchSettings) -> Self {
+        Self {
+            evaluator,
+            settings,
+            asked: None,
+            stats: None,
+        }
     }
 
     /// `None` if it is not done by the deadline.
-    pub fn within<T>(&mut self, deadline: Option<Instant>, ask: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<Option<T>> {
+    pub fn within<T>(
+        &mut self,
+        deadline: Option<Instant>,
+        ask: impl FnOnce(&mut Self) -> Eval<T>,
+    ) -> Eval<Option<T>> {
         let outer = std::mem::replace(&mut self.evaluator.machine.budget.deadline, deadline);
         let answer = ask(self);
         self.evaluator.machine.budget.deadline = outer;
@@ -216,33 +231,66 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     pub fn perft(&mut self, turns: usize) -> Eval<u64> {
-        self.run(Kind::PERFT, None, |game, job| perft::count(game, job, turns))
+        self.run(SearchKind::PERFT, None, |game, job| {
+            perft::count(game, job, turns)
+        })
     }
 
     pub fn simulate(&mut self, games: u64, seed: u64) -> Eval<Tally> {
-        self.run(Kind::SIMULATE, None, |game, job| simulate::play(game, job, games, seed))
+        self.run(SearchKind::SIMULATE, None, |game, job| {
+            simulate::play(game, job, games, seed)
+        })
     }
 
     /// Up to `wanted` good moves.
     pub fn think(&mut self, effort: Effort, seed: u64, wanted: usize) -> Eval<Thought<Move>> {
         let Thought { moves, choices } = self.pick(effort, seed, wanted)?;
-        let name = |Judged { one, outlook }| Ok(Judged { one: self.name(&[one])?.remove(0), outlook });
-        Ok(Thought { moves: moves.into_iter().map(name).collect::<Eval<_>>()?, choices })
-    }
-
-    fn pick(&mut self, effort: Effort, seed: u64, wanted: usize) -> Eval<Thought<Pick>> {
-        let (world, cells) = (self.evaluator.world, self.evaluator.machine.position.geometry().size());
-        self.run(Kind::THINK, None, |game, job| {
-            think::think(game, job, think::Task { world, effort, seed, wanted, cells })
+        let name = |Judged { one, outlook }| {
+            Ok(Judged {
+                one: self.name(&[one])?.remove(0),
+                outlook,
+            })
+        };
+        Ok(Thought {
+            moves: moves.into_iter().map(name).collect::<Eval<_>>()?,
+            choices,
         })
     }
 
-    /// The first of the shortest ways, of at most `most` moves, to a position in which `goal` holds.
+    fn pick(&mut self, effort: Effort, seed: u64, wanted: usize) -> Eval<Thought<Pick>> {
+        let world = self.evaluator.world;
+        let cells = self.evaluator.machine.position.geometry().size();
+        self.run(SearchKind::THINK, None, |game, job| {
+            think::think(
+                game,
+                job,
+                think::Task {
+                    world,
+                    effort,
+                    seed,
+                    wanted,
+                    cells,
+                },
+            )
+        })
+    }
+
+    /// The first of the shortest ways, of at most `most` moves, to a position in which `goal`
+    /// holds.
     pub fn solve(&mut self, goal: Goal, most: Option<u64>) -> Eval<Solution<Vec<Move>>> {
         let (kind, aim) = self.aim(goal, most);
-        let Solution { way, visited, cut_off } =
-            self.run(kind, Some(goal), |game, job| solve::shortest(game, job, aim))?;
-        Ok(Solution { way: way.map(|picks| self.name(&picks)).transpose()?, visited, cut_off })
+        let Solution {
+            way,
+            visited,
+            cut_off,
+        } = self.run(kind, Some(goal), |game, job| {
+            solve::shortest(game, job, aim)
+        })?;
+        Ok(Solution {
+            way: way.map(|picks| self.name(&picks)).transpose()?,
+            visited,
+            cut_off,
+        })
     }
 
     /// Whether there is such a way.
@@ -251,70 +299,108 @@ impl<'s, 'a> Search<'s, 'a> {
         self.run(kind, Some(goal), |game, job| solve::exists(game, job, aim))
     }
 
-    fn aim(&self, goal: Goal, most: Option<u64>) -> (Kind, solve::Aim) {
+    fn aim(&self, goal: Goal, most: Option<u64>) -> (SearchKind, solve::Aim) {
         let world = self.evaluator.world;
-        let prunes = self.prunes && goal.is_solved() && !world.hopeless.is_empty();
+        let prunes = goal.is_solved() && !world.hopeless.is_empty();
         (
-            Kind { prunes, ..Kind::exact("solve", most) },
-            solve::Aim { most, prunes, is_win: goal.is_solved() && world.players.is_empty() },
+            SearchKind {
+                prunes,
+                ..SearchKind::exact("solve", most)
+            },
+            solve::Aim {
+                most,
+                prunes,
+                is_win: goal.is_solved() && world.players.is_empty(),
+            },
         )
     }
 
     /// The value for the mover, perhaps only within some turns.
     pub fn value(&mut self, turns: Option<u64>) -> Eval<i64> {
         let scored = self.evaluator.world.is_scored();
-        self.run(Kind::exact("value", turns), None, |game, job| match turns {
-            Some(turns) => bounded::value(game, job, turns),
-            None => value::value(game, job, scored),
-        })
+        self.run(
+            SearchKind::exact("value", turns),
+            None,
+            |game, job| match turns {
+                Some(turns) => bounded::value(game, job, turns),
+                None => value::value(game, job, scored),
+            },
+        )
     }
 
     /// The first move that gets it, unless the game is over.
     pub fn best(&mut self, turns: Option<u64>) -> Eval<Option<Move>> {
         let scored = self.evaluator.world.is_scored();
-        let pick = self.run(Kind::exact("value", turns), None, |game, job| match turns {
-            Some(turns) => bounded::best(game, job, turns),
-            None => value::best(game, job, scored),
-        })?;
+        let pick = self.run(
+            SearchKind::exact("value", turns),
+            None,
+            |game, job| match turns {
+                Some(turns) => bounded::best(game, job, turns),
+                None => value::best(game, job, scored),
+            },
+        )?;
         Ok(self.name(pick.as_slice())?.pop())
     }
 
     fn run<T>(
         &mut self,
-        kind @ Kind { question, unit, .. }: Kind,
+        kind @ SearchKind { question, unit, .. }: SearchKind,
         goal: Option<Goal>,
-        search: impl Fn(&mut dyn Game, &mut Job) -> Searched<T>,
+        search: impl Fn(&mut dyn GameTree, &mut Job) -> Searched<T>,
     ) -> Eval<T> {
         self.evaluator.ending_status()?;
         let question = self.asked.unwrap_or(question);
-        let (start, done) = (Instant::now(), Arc::new(AtomicU64::new(0)));
-        self.settings.monitor.iter().for_each(|monitor| monitor.begin(question, unit, done.clone()));
+        let start = Instant::now();
+        let done = Arc::new(AtomicU64::new(0));
+        if let Some(monitor) = &self.settings.monitor {
+            monitor.begin(question, unit, done.clone());
+        }
 
-        let effects = goal.map_or(Effects::NONE, |goal| goal.code.condition.effects).with(self.evaluator.world.needs);
-        let unread = self.evaluator.machine.position.record.take_if(|_| !effects.meets(Effects::REPEATS));
-        let (settings, search) = (self.settings, &search);
-        let Ran { result, path, bytes } =
-            self.evaluator.speculate(|evaluator| Question { kind, goal, settings, done: &done, search }.ask(evaluator));
+        let effects = goal
+            .map_or(Effects::NONE, |goal| goal.code.condition.effects)
+            .with(self.evaluator.world.needs);
+        let unread = self
+            .evaluator
+            .machine
+            .position
+            .record
+            .take_if(|_| !effects.meets(Effects::REPEATS));
+        let settings = self.settings;
+        let search = &search;
+        let Ran {
+            result,
+            path,
+            bytes,
+        } = self.evaluator.speculate(|evaluator| {
+            Question {
+                kind,
+                goal,
+                settings,
+                done: &done,
+                search,
+            }
+            .ask(evaluator)
+        });
         if unread.is_some() {
             self.evaluator.machine.position.record = unread;
         }
         let done = done.load(Relaxed);
-        self.stats = Some(Stats { question, unit, done, time: start.elapsed(), path, bytes });
+        self.stats = Some(Stats {
+            question,
+            unit,
+            done,
+            time: start.elapsed(),
+            path,
+            bytes,
+        });
         result.map_err(|halt| halt.explained(question, done, unit))
     }
 
     /// Plays through a line of moves to fill in their `=` slots.
     fn name(&mut self, picks: &[Pick]) -> Eval<Vec<Move>> {
         self.evaluator.speculate(|evaluator| {
-            evaluator.writing(|evaluator| picks.iter().map(|pick| make(evaluator, pick)).collect())
+            evaluator
+                .writing(|evaluator| picks.iter().map(|pick| evaluator.make_pick(pick)).collect())
         })
     }
-}
-
-fn make(evaluator: &mut Evaluator, pick: &Pick) -> Eval<Move> {
-    let Some((rule, chosen)) = pick else { return evaluator.make_pass().map(|()| Move::Pass) };
-    let rule = &evaluator.world.rules[*rule];
-    let values = evaluator.fill_slots(rule, chosen.iter().cloned())?;
-    let written = evaluator.make(rule, &values)?;
-    Ok(Move::Rule(rule.phrase.clone(), values, written))
 }

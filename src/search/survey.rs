@@ -1,8 +1,9 @@
-//! A short look at the positions ahead. It takes whole plies, so what it finds does not depend on the order of moves.
+//! A short look at the positions ahead. It takes whole plies, so what it finds does not depend on
+//! the order of moves.
 
 use foldhash::HashMap;
 
-use super::game::{Children, Game, Searched};
+use crate::engine::tree::{Children, GameTree, Searched};
 
 #[derive(PartialEq)]
 pub(super) enum Ahead {
@@ -12,9 +13,10 @@ pub(super) enum Ahead {
 }
 
 /// Looks at as many plies as have `most` positions or fewer between them.
-pub(super) fn survey(game: &mut dyn Game, root: &[u64], most: usize) -> Searched<Ahead> {
+pub(super) fn survey(game: &mut dyn GameTree, root: &[u64], most: usize) -> Searched<Ahead> {
     let mut numbers = HashMap::<Vec<u64>, usize>::default();
-    let (mut successors, mut children) = (Vec::new(), Children::default());
+    let mut successors = Vec::new();
+    let mut children = Children::default();
     let mut ply = vec![root.to_vec()];
     numbers.insert(root.to_vec(), 0);
     while !ply.is_empty() && numbers.len() <= most {
@@ -28,7 +30,13 @@ pub(super) fn survey(game: &mut dyn Game, root: &[u64], most: usize) -> Searched
                 }
                 (known, _) => known,
             };
-            successors.push(children.list.iter().filter_map(|&child| number(children.state(child))).collect());
+            successors.push(
+                children
+                    .list
+                    .iter()
+                    .filter_map(|&child| number(children.state(child)))
+                    .collect(),
+            );
         }
     }
     Ok(match () {
@@ -38,18 +46,28 @@ pub(super) fn survey(game: &mut dyn Game, root: &[u64], most: usize) -> Searched
     })
 }
 
-/// Takes away positions that nothing leads to, and sees whether any are left. Those with no entry lead nowhere.
+/// Takes away positions that nothing leads to, and sees whether any are left. Those with no entry
+/// lead nowhere.
 fn has_cycle(successors: &[Vec<usize>]) -> bool {
-    let after = |from: usize| successors[from].iter().copied().filter(|&to| to < successors.len());
+    let after = |from: usize| {
+        successors[from]
+            .iter()
+            .copied()
+            .filter(|&to| to < successors.len())
+    };
     let mut ways_in = vec![0; successors.len()];
     for to in (0..successors.len()).flat_map(after) {
         ways_in[to] += 1;
     }
-    let mut free: Vec<usize> = (0..successors.len()).filter(|&position| ways_in[position] == 0).collect();
+    let mut free: Vec<usize> = (0..successors.len())
+        .filter(|&position| ways_in[position] == 0)
+        .collect();
     while let Some(from) = free.pop() {
         for to in after(from) {
             ways_in[to] -= 1;
-            free.extend((ways_in[to] == 0).then_some(to));
+            if ways_in[to] == 0 {
+                free.push(to);
+            }
         }
     }
     ways_in.iter().any(|&ways| ways > 0)

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::game::Key;
+use crate::engine::tree::PositionKey;
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct Bounds {
     pub low: i32,
     pub high: i32,
     pub best: u32,
@@ -13,47 +13,73 @@ pub(super) struct Entry {
     pub work: u32,
 }
 
-impl Entry {
-    pub const VACANT: Self = Self { low: i32::MIN, high: i32::MAX, best: u32::MAX, work: 0 };
+impl Bounds {
+    pub const VACANT: Self = Self {
+        low: i32::MIN,
+        high: i32::MAX,
+        best: u32::MAX,
+        work: 0,
+    };
 }
 
-/// The key is kept mixed with the rest, so an entry that two threads have written at once matches none (Hyatt and Mann).
+/// The key is kept mixed with the rest, so an entry that two threads have written at once matches
+/// none (Hyatt and Mann).
 #[derive(Default)]
-struct Slot([AtomicU64; 4]);
+struct Cell([AtomicU64; 4]);
 
-impl Slot {
+impl Cell {
     #[inline]
-    fn read(&self) -> (Key, Entry) {
+    fn read(&self) -> (PositionKey, Bounds) {
         let [first, second, bounds, rest] = self.0.each_ref().map(|word| word.load(Relaxed));
-        let entry =
-            Entry { low: bounds as i32, high: (bounds >> 32) as i32, best: rest as u32, work: (rest >> 32) as u32 };
+        let entry = Bounds {
+            low: bounds as i32,
+            high: (bounds >> 32) as i32,
+            best: rest as u32,
+            work: (rest >> 32) as u32,
+        };
         ([first ^ bounds, second ^ bounds ^ rest], entry)
     }
 
     #[inline]
-    fn write(&self, key: Key, Entry { low, high, best, work }: Entry) {
-        let [bounds, rest] =
-            [(low as u32, high as u32), (best, work)].map(|(low, high)| u64::from(low) | u64::from(high) << 32);
-        self.0
-            .iter()
-            .zip([key[0] ^ bounds, key[1] ^ bounds ^ rest, bounds, rest])
-            .for_each(|(word, value)| word.store(value, Relaxed));
+    fn write(
+        &self,
+        key: PositionKey,
+        Bounds {
+            low,
+            high,
+            best,
+            work,
+        }: Bounds,
+    ) {
+        let [bounds, rest] = [(low as u32, high as u32), (best, work)]
+            .map(|(low, high)| u64::from(low) | u64::from(high) << 32);
+        for (word, value) in
+            self.0
+                .iter()
+                .zip([key[0] ^ bounds, key[1] ^ bounds ^ rest, bounds, rest])
+        {
+            word.store(value, Relaxed);
+        }
     }
 }
 
 /// One line of the cache. Of its two entries the cheaper is replaced.
 #[derive(Default)]
 #[repr(align(64))]
-struct Pair([Slot; 2]);
+struct Bucket([Cell; 2]);
 
-pub(super) struct Table(Vec<Pair>);
+pub(super) struct TranspositionTable(Vec<Bucket>);
 
-impl Table {
-    pub const ENTRY_BYTES: usize = size_of::<Slot>();
+impl TranspositionTable {
+    pub const ENTRY_BYTES: usize = size_of::<Cell>();
 
     /// `entries` is a power of two.
     pub fn new(entries: usize) -> Self {
-        Self(std::iter::repeat_with(Pair::default).take(entries / 2).collect())
+        Self(
+            std::iter::repeat_with(Bucket::default)
+                .take(entries / 2)
+                .collect(),
+        )
     }
 
     pub fn len(&self) -> usize {
@@ -62,25 +88,32 @@ impl Table {
 
     pub fn grown(&self, entries: usize) -> Self {
         let larger = Self::new(entries);
-        let old = self.0.iter().flat_map(|pair| &pair.0).map(Slot::read);
-        old.filter(|(_, entry)| entry.work > 0).for_each(|(key, entry)| larger.put(key, entry));
+        let old = self.0.iter().flat_map(|pair| &pair.0).map(Cell::read);
+        for (key, entry) in old.filter(|(_, entry)| entry.work > 0) {
+            larger.put(key, entry);
+        }
         larger
     }
 
     #[inline]
-    fn pair(&self, key: Key) -> &[Slot; 2] {
+    fn pair(&self, key: PositionKey) -> &[Cell; 2] {
         &self.0[key[0] as usize & (self.0.len() - 1)].0
     }
 
     #[inline]
-    pub fn get(&self, key: Key) -> Entry {
-        self.pair(key).iter().map(Slot::read).find(|found| found.0 == key).map_or(Entry::VACANT, |found| found.1)
+    pub fn get(&self, key: PositionKey) -> Bounds {
+        self.pair(key)
+            .iter()
+            .map(Cell::read)
+            .find(|found| found.0 == key)
+            .map_or(Bounds::VACANT, |found| found.1)
     }
 
     #[inline]
-    pub fn put(&self, key: Key, entry: Entry) {
+    pub fn put(&self, key: PositionKey, entry: Bounds) {
         let pair = self.pair(key);
-        let [first, second] = pair.each_ref().map(Slot::read);
-        pair[usize::from(second.0 == key || (first.0 != key && second.1.work < first.1.work))].write(key, entry);
+        let [first, second] = pair.each_ref().map(Cell::read);
+        pair[usize::from(second.0 == key || (first.0 != key && second.1.work < first.1.work))]
+            .write(key, entry);
     }
 }

@@ -33,22 +33,37 @@ fn a_habit_from_another_language_is_answered_with_the_form_that_this_one_has() {
     ];
     for (script, advice) in cases {
         let ran = Folder::new().run(&["-e", script]);
-        let help = ran.err.lines().find(|line| line.contains("help:")).unwrap_or("");
+        let help = ran
+            .err
+            .lines()
+            .find(|line| line.contains("help:"))
+            .unwrap_or("");
         assert!(help.contains(advice), "{script}: {}", ran.err);
     }
 }
 
 #[test]
 fn a_require_at_the_top_level_draws_the_board_only_if_it_is_about_that() {
-    Folder::new().run(&["-e", "require 1 > 2"]).exits(1).says("stops the script").omits("moves()").omits("a  b  c");
-    Folder::new().run(&["-e", "require a1 in B"]).exits(1).says("a  b  c");
+    Folder::new()
+        .run(&["-e", "require 1 > 2"])
+        .exits(1)
+        .says("stops the script")
+        .omits("moves()")
+        .omits("a  b  c");
+    Folder::new()
+        .run(&["-e", "require a1 in B"])
+        .exits(1)
+        .says("a  b  c");
 }
 
 #[test]
 fn only_check_warns_of_likely_mistakes() {
     let folder = Folder::new().with("a.grid", "print r2");
     assert_eq!(folder.run(&["a.grid"]).prints("r2\n").err, "");
-    folder.run(&["check", "a.grid"]).exits(0).says("[stray_cell]");
+    folder
+        .run(&["check", "a.grid"])
+        .exits(0)
+        .says("[stray_cell]");
     folder.run(&["check", "a.grid", "--strict"]).exits(1);
     let meant = [
         "print where(king) + L in empty, king + around in empty, a1..z99, legal(clear z9)",
@@ -57,7 +72,14 @@ fn only_check_warns_of_likely_mistakes() {
         "use sokoban; print r2",
     ];
     for script in meant {
-        assert_eq!(Folder::new().with("a.grid", script).run(&["check", "a.grid", "--strict"]).exits(0).err, "");
+        assert_eq!(
+            Folder::new()
+                .with("a.grid", script)
+                .run(&["check", "a.grid", "--strict"])
+                .exits(0)
+                .err,
+            ""
+        );
     }
 }
 
@@ -70,7 +92,10 @@ fn check_looks_inside_a_statement_that_is_broken() {
         "for i in 1.. {\n  print i, nope\n  break\n}\n",
     ] {
         let folder = Folder::new().with("a.grid", script);
-        let ran = folder.run(&["check", "a.grid", "--message-format", "json"]).exits(2).says("unknown name `nope`");
+        let ran = folder
+            .run(&["check", "a.grid", "--message-format", "json"])
+            .exits(2)
+            .says("unknown name `nope`");
         assert_eq!(ran.err.lines().count(), 2, "{}", ran.err);
         folder.run(&["a.grid"]).exits(2).omits("unknown name");
     }

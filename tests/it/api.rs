@@ -15,23 +15,41 @@ fn a_game_is_played_to_its_end_and_taken_back() {
     let mut game = after("use tic_tac_toe");
     let mut made = 0;
     while let Some(first) = game.moves().unwrap().first() {
-        assert_eq!((game.outcome().unwrap(), game.mover()), (None, Some(["X", "O"][made % 2])));
+        assert_eq!(
+            (game.outcome().unwrap(), game.mover()),
+            (None, Some(["X", "O"][made % 2]))
+        );
         game.play(first).unwrap();
         let (column, row) = first.values().last().unwrap().as_cell().unwrap();
         assert_eq!(game.piece_at(column, row), Some(["X", "O"][made % 2]));
         made += 1;
     }
-    assert_eq!((made, game.outcome().unwrap()), (7, Some(Outcome::Won("X".into()))));
-    (0..made).for_each(|_| game.undo().unwrap());
+    assert_eq!(
+        (made, game.outcome().unwrap()),
+        (7, Some(Outcome::Won("X".into())))
+    );
+    for _ in 0..made {
+        game.undo().unwrap();
+    }
     assert_eq!(game.undo().unwrap_err().first().code(), "nothing_to_undo");
-    assert_eq!((game.moves().unwrap().len(), game.piece_at(1, 3), game.piece_at(9, 0)), (9, None, None));
+    assert_eq!(
+        (
+            game.moves().unwrap().len(),
+            game.piece_at(1, 3),
+            game.piece_at(9, 0)
+        ),
+        (9, None, None)
+    );
 }
 
 #[test]
 fn a_refused_move_is_an_error_even_where_a_script_would_skip_it() {
     let mut game = after("use king; put king at a1");
     let refusal = game.play_text("T R B B").unwrap_err();
-    assert_eq!((refusal.first().code(), refusal.first().column()), ("off_board", Some(7)));
+    assert_eq!(
+        (refusal.first().code(), refusal.first().column()),
+        ("off_board", Some(7))
+    );
     assert_eq!((game.piece_at(1, 1), game.mover()), (Some("king"), None));
     game.run("script", "king move L").unwrap();
 }
@@ -39,13 +57,27 @@ fn a_refused_move_is_an_error_even_where_a_script_would_skip_it() {
 #[test]
 fn a_move_of_another_game_is_an_error() {
     let foreign = after("use lagno").moves().unwrap().remove(0);
-    assert_eq!(after("use tic_tac_toe").play(&foreign).unwrap_err().first().code(), "stale_definition");
+    assert_eq!(
+        after("use tic_tac_toe")
+            .play(&foreign)
+            .unwrap_err()
+            .first()
+            .code(),
+        "stale_definition"
+    );
 }
 
 #[test]
 fn there_is_no_game_before_a_script() {
     let mut game = Interpreter::new(Capture::default());
-    assert_eq!((game.moves().unwrap(), game.outcome().unwrap(), game.piece_at(1, 1)), (vec![], None, None));
+    assert_eq!(
+        (
+            game.moves().unwrap(),
+            game.outcome().unwrap(),
+            game.piece_at(1, 1)
+        ),
+        (vec![], None, None)
+    );
     assert_eq!(game.play_text("d3").unwrap_err().first().code(), "bad_move");
 }
 
@@ -57,7 +89,10 @@ fn another_thread_can_have_it_and_cancel_it() {
     canceller.cancel();
     let (ran, mut game) = worker.join().unwrap();
     assert_eq!(ran.unwrap_err().first().code(), "interrupted");
-    assert_eq!(game.eval("n + sum(1..3000)").unwrap().as_int(), Some(4_501_500));
+    assert_eq!(
+        game.eval("n + sum(1..3000)").unwrap().as_int(),
+        Some(4_501_500)
+    );
 }
 
 #[test]
@@ -65,7 +100,10 @@ fn a_text_keeps_its_place_in_a_source_that_has_ended() {
     let mut game = after("var line = \"\"");
     game.run("second", "line = \"d3 d3\"").unwrap();
     game.run("third", "print 1").unwrap();
-    assert_eq!(game.run("fourth", "play line").unwrap_err().first().file(), Some("second"));
+    assert_eq!(
+        game.run("fourth", "play line").unwrap_err().first().file(),
+        Some("second")
+    );
 }
 
 #[test]
@@ -98,8 +136,10 @@ const STEPS: [&str; 15] = [
 /// All that can be seen of it, each earlier position included.
 fn view(mut game: Interpreter<Capture>) -> Vec<String> {
     let look = "\"{board} {me} {over} {winner} {n} {xs} {tally} {random(1..99)}\"";
-    let mut seen =
-        vec![game.eval(look).unwrap().to_string(), game.check("names", "print spot, other").is_ok().to_string()];
+    let mut seen = vec![
+        game.eval(look).unwrap().to_string(),
+        game.check("names", "print spot, other").is_ok().to_string(),
+    ];
     while game.undo().is_ok() {
         seen.push(game.eval(look).unwrap().to_string());
     }

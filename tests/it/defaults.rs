@@ -18,24 +18,40 @@ fn a_step_off_the_board_is_in_no_set_on_any_engine() {
 
 #[test]
 fn a_cell_off_the_board_is_not_taken_for_a_declared_name() {
-    run("board 3x3; let r1 = a1; print r2 in empty").exits(2).says("r1");
-    run("let r1 = a1; place B at z9").exits(1).says("z9 is off the 8x8 board");
+    run("board 3x3; let r1 = a1; print r2 in empty")
+        .exits(2)
+        .says("r1");
+    run("let r1 = a1; place B at z9")
+        .exits(1)
+        .says("z9 is off the 8x8 board");
     run("let r1 = a1; print count(a1..z9), z9 in all").prints("64 false\n");
     run("board 20x3; let r1 = a1; print r2 in empty").prints("true\n");
 }
 
 #[test]
 fn a_game_with_its_own_players_has_no_sandbox() {
-    on_each_engine(&format!("{NIM}print perft(1), perft(3)"), |ran| ran.prints("2 8\n"));
-    run(&format!("{NIM}show")).says("heap = 9").omits(". . .").omits(".  .");
+    on_each_engine(&format!("{NIM}print perft(1), perft(3)"), |ran| {
+        ran.prints("2 8\n")
+    });
+    run(&format!("{NIM}show"))
+        .says("heap = 9")
+        .omits(". . .")
+        .omits(".  .");
     run(&format!("use sandbox\n{NIM}print perft(1) > 2")).prints("true\n");
 }
 
 #[test]
 fn the_repl_leaves_the_sandbox_for_own_players_and_saves_that() {
     let folder = Folder::new();
-    let entries = format!("{}take 1\nexpect perft(1) == 2\n:save a.grid\n", NIM.replace("; ", "\n"));
-    folder.feed(&["repl"], entries).says("saved").omits("does not replay").omits("error");
+    let entries = format!(
+        "{}take 1\nexpect perft(1) == 2\n:save a.grid\n",
+        NIM.replace("; ", "\n")
+    );
+    folder
+        .feed(&["repl"], entries)
+        .says("saved")
+        .omits("does not replay")
+        .omits("error");
     folder.run(&["test", "a.grid"]).tallies(1, 0);
 }
 
@@ -58,7 +74,9 @@ fn long_count(last: &str) -> String {
 #[test]
 fn a_deep_repeat_is_an_error_only_if_the_value_hangs_on_it() {
     on_each_engine(&long_count("win"), |ran| ran.prints("1\n"));
-    on_each_engine(&long_count("lose"), |ran| ran.exits(1).says("repeating_game"));
+    on_each_engine(&long_count("lose"), |ran| {
+        ran.exits(1).says("repeating_game")
+    });
 }
 
 #[test]
@@ -78,9 +96,13 @@ fn what_was_quadratic_takes_linear_steps() {
         "fn set(xs: [int], i: int) -> [int] { var ys = xs; ys[i] = 0; ys }; var xs = [i for i in 0..50000]\n\
             fn go() { for i in 0..50000 { xs = set(xs, i) } }; go()",
         "var m = [0: 0]; for i in 1..50000 { m[i * 7] = i }; while any(m) { remove(m, first(keys(m))) }",
-        &format!("{walk}repeat 20000 {{ wait }}; expect repeats() == 20000 and repeats(X) == 10000"),
+        &format!(
+            "{walk}repeat 20000 {{ wait }}; expect repeats() == 20000 and repeats(X) == 10000"
+        ),
     ] {
-        Folder::new().run(&["-e", script, "--max-steps", "3000000"]).exits(0);
+        Folder::new()
+            .run(&["-e", script, "--max-steps", "3000000"])
+            .exits(0);
     }
 }
 

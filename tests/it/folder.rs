@@ -46,7 +46,9 @@ impl Folder {
     /// A program that finds `lagno` on its path, and keeps its history here.
     pub fn command(&self, program: &str) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let path = [PathBuf::from(LAGNO).with_file_name("")].into_iter().chain(std::env::split_paths(&path));
+        let path = [PathBuf::from(LAGNO).with_file_name("")]
+            .into_iter()
+            .chain(std::env::split_paths(&path));
         let mut command = Command::new(program);
         command
             .current_dir(self.0.path())
@@ -69,12 +71,22 @@ impl Folder {
 }
 
 fn finish(command: &mut Command, input: &[u8]) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let [out, err] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     assert!(!err.contains("panicked"), "{err}");
-    Ran { status: output.status.code(), out, err }
+    Ran {
+        status: output.status.code(),
+        out,
+        err,
+    }
 }
 
 impl Ran {
@@ -93,19 +105,35 @@ impl Ran {
     /// On either stream.
     #[track_caller]
     pub fn says(self, part: &str) -> Self {
-        assert!(self.out.contains(part) || self.err.contains(part), "no {part:?} in\n{}{}", self.out, self.err);
+        assert!(
+            self.out.contains(part) || self.err.contains(part),
+            "no {part:?} in\n{}{}",
+            self.out,
+            self.err
+        );
         self
     }
 
     #[track_caller]
     pub fn omits(self, part: &str) -> Self {
-        assert!(!self.out.contains(part) && !self.err.contains(part), "{part:?} in\n{}{}", self.out, self.err);
+        assert!(
+            !self.out.contains(part) && !self.err.contains(part),
+            "{part:?} in\n{}{}",
+            self.out,
+            self.err
+        );
         self
     }
 
     #[track_caller]
     pub fn tallies(self, passed: usize, failed: usize) -> Self {
-        assert!(self.out.ends_with(&format!("\n{passed} passed, {failed} failed\n")), "{}{}", self.out, self.err);
+        assert!(
+            self.out
+                .ends_with(&format!("\n{passed} passed, {failed} failed\n")),
+            "{}{}",
+            self.out,
+            self.err
+        );
         self.exits(i32::from(failed > 0))
     }
 }

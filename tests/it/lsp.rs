@@ -20,14 +20,34 @@ impl Editor {
 
     fn with_workspace(folder: Folder, encoding: &str, roots: &[&str]) -> Self {
         let mut command = folder.command(LAGNO);
-        command.arg("lsp").env("XDG_CACHE_HOME", folder.path("cache")).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .arg("lsp")
+            .env("XDG_CACHE_HOME", folder.path("cache"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
-        let mut editor = Self { folder, output: BufReader::new(server.stdout.take().unwrap()), server };
-        assert_eq!(editor.ask("textDocument/hover", json!({}))["error"]["code"], -32002);
+        let mut editor = Self {
+            folder,
+            output: BufReader::new(server.stdout.take().unwrap()),
+            server,
+        };
+        assert_eq!(
+            editor.ask("textDocument/hover", json!({}))["error"]["code"],
+            -32002
+        );
         let capabilities = json!({ "general": { "positionEncodings": [encoding] } });
-        let roots: Vec<Value> = roots.iter().map(|root| json!({ "uri": editor.uri(root) })).collect();
-        let started = editor.ask("initialize", json!({ "capabilities": capabilities, "workspaceFolders": roots }));
-        assert_eq!(started["result"]["capabilities"]["positionEncoding"], encoding);
+        let roots: Vec<Value> = roots
+            .iter()
+            .map(|root| json!({ "uri": editor.uri(root) }))
+            .collect();
+        let started = editor.ask(
+            "initialize",
+            json!({ "capabilities": capabilities, "workspaceFolders": roots }),
+        );
+        assert_eq!(
+            started["result"]["capabilities"]["positionEncoding"],
+            encoding
+        );
         editor
     }
 
@@ -36,7 +56,12 @@ impl Editor {
     }
 
     fn write(&mut self, body: &str) {
-        write!(self.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        write!(
+            self.server.stdin.as_mut().unwrap(),
+            "Content-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
     }
 
     fn tell(&mut self, method: &str, params: Value) {
@@ -52,10 +77,18 @@ impl Editor {
 
     fn until(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
-            let (mut header, mut body) = (String::new(), String::new());
+            let mut header = String::new();
+            let mut body = String::new();
             (0..2).for_each(|_| _ = self.output.read_line(&mut header).unwrap());
-            let length = header.trim().trim_start_matches("Content-Length: ").parse().unwrap();
-            (&mut self.output).take(length).read_to_string(&mut body).unwrap();
+            let length = header
+                .trim()
+                .trim_start_matches("Content-Length: ")
+                .parse()
+                .unwrap();
+            (&mut self.output)
+                .take(length)
+                .read_to_string(&mut body)
+                .unwrap();
             let message = serde_json::from_str(&body).unwrap();
             if is_wanted(&message) {
                 return message;
@@ -67,13 +100,16 @@ impl Editor {
     fn diagnostics(&mut self, name: &str, count: usize) -> Value {
         let uri = self.uri(name);
         let is_it = |message: &Value| {
-            message["params"]["uri"] == uri && message["params"]["diagnostics"].as_array().unwrap().len() == count
+            message["params"]["uri"] == uri
+                && message["params"]["diagnostics"].as_array().unwrap().len() == count
         };
         self.until(is_it)["params"]["diagnostics"].take()
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.write(&json!({ "jsonrpc": "2.0", "id": 7, "method": method, "params": params }).to_string());
+        self.write(
+            &json!({ "jsonrpc": "2.0", "id": 7, "method": method, "params": params }).to_string(),
+        );
         self.until(|message| message["id"] == 7)
     }
 
@@ -84,14 +120,21 @@ impl Editor {
         self.ask(&format!("textDocument/{method}"), params)["result"].take()
     }
 
-    /// Renames the function that a document declares first. Gives each file with its number of edits, or the refusal.
+    /// Renames the function that a document declares first. Gives each file with its number of
+    /// edits, or the refusal.
     fn rename(&mut self, name: &str) -> String {
         let position = json!({ "line": 0, "character": 3 });
         let params = json!({ "textDocument": { "uri": self.uri(name) }, "position": position, "newName": "longer" });
         let reply = self.ask("textDocument/rename", params);
-        let Some(changes) = reply["result"]["changes"].as_object() else { return reply["error"].to_string() };
+        let Some(changes) = reply["result"]["changes"].as_object() else {
+            return reply["error"].to_string();
+        };
         let file = |(uri, edits): (&String, &Value)| {
-            format!("{} {}", uri.trim_start_matches(&self.uri("")), edits.as_array().unwrap().len())
+            format!(
+                "{} {}",
+                uri.trim_start_matches(&self.uri("")),
+                edits.as_array().unwrap().len()
+            )
         };
         changes.iter().map(file).collect::<Vec<_>>().join(", ")
     }
@@ -112,8 +155,14 @@ fn range(line: u32, from: u32, to: u32) -> Value {
 fn places_are_counted_in_the_editors_units() {
     for (encoding, start, name) in [("utf-16", 12, 3), ("utf-8", 15, 9)] {
         let mut editor = Editor::new(Folder::new(), encoding);
-        editor.open("a.grid", "\u{feff}let 돌멩이 = 1\r\nprint\u{a0}\"😀\", 돌맹이\r\n");
-        assert_eq!(editor.diagnostics("a.grid", 1)[0]["range"], range(1, start, start + name));
+        editor.open(
+            "a.grid",
+            "\u{feff}let 돌멩이 = 1\r\nprint\u{a0}\"😀\", 돌맹이\r\n",
+        );
+        assert_eq!(
+            editor.diagnostics("a.grid", 1)[0]["range"],
+            range(1, start, start + name)
+        );
         let change = json!({ "range": range(1, start, start + name), "text": "돌멩이  " });
         editor.tell(
             "textDocument/didChange",
@@ -121,7 +170,10 @@ fn places_are_counted_in_the_editors_units() {
         );
         editor.diagnostics("a.grid", 0);
         let first = if name == 3 { 5 } else { 7 };
-        assert_eq!(editor.at("definition", 1, start)["range"], range(0, first, first + name));
+        assert_eq!(
+            editor.at("definition", 1, start)["range"],
+            range(0, first, first + name)
+        );
         assert_eq!(editor.at("formatting", 0, 0)[0]["newText"], "\r\n");
         let tokens = editor.at("semanticTokens/full", 0, 0);
         assert_eq!(tokens["data"].as_array().unwrap()[5..9], [0, 4, name, 6]);
@@ -131,18 +183,32 @@ fn places_are_counted_in_the_editors_units() {
 #[test]
 fn a_used_file_counts_as_the_editor_has_it() {
     let mut editor = Editor::new(
-        Folder::new().with("b b.grid", "let total = 1").with("c.grid", "use \"b b.grid\"; print total"),
+        Folder::new()
+            .with("b b.grid", "let total = 1")
+            .with("c.grid", "use \"b b.grid\"; print total"),
         "utf-16",
     );
     editor.open("a.grid", "use \"b b.grid\"\nexpect total == 1");
     editor.diagnostics("a.grid", 0);
-    assert_eq!(editor.at("rename", 1, 8)["changes"].as_object().unwrap().len(), 3);
+    assert_eq!(
+        editor.at("rename", 1, 8)["changes"]
+            .as_object()
+            .unwrap()
+            .len(),
+        3
+    );
     editor.open("b b.grid", "let total = 2");
     assert_eq!(editor.diagnostics("a.grid", 1)[0]["code"], "expect_failed");
     editor.open("b b.grid", "let totals = 1");
     editor.diagnostics("a.grid", 1);
-    assert_eq!(editor.at("codeAction", 1, 8)[0]["edit"]["changes"][editor.uri("a.grid")][0]["newText"], "totals");
-    editor.tell("textDocument/didClose", json!({ "textDocument": { "uri": editor.uri("b b.grid") } }));
+    assert_eq!(
+        editor.at("codeAction", 1, 8)[0]["edit"]["changes"][editor.uri("a.grid")][0]["newText"],
+        "totals"
+    );
+    editor.tell(
+        "textDocument/didClose",
+        json!({ "textDocument": { "uri": editor.uri("b b.grid") } }),
+    );
     editor.diagnostics("a.grid", 0);
     assert_eq!(editor.at("completion", 0, 6).as_array().unwrap().len(), 2);
     assert_eq!(editor.at("definition", 0, 6)["uri"], editor.uri("b b.grid"));
@@ -153,12 +219,17 @@ const USES: &str = "use \"a.grid\"\nprint g()\n";
 
 #[test]
 fn a_rename_edits_no_closed_file_that_is_not_utf8() {
-    let folder = Folder::new().with("b.grid", format!("\u{feff}{USES}")).with("unrelated.grid", b"# d\xe9j\xe0 g\n");
+    let folder = Folder::new()
+        .with("b.grid", format!("\u{feff}{USES}"))
+        .with("unrelated.grid", b"# d\xe9j\xe0 g\n");
     let mut editor = Editor::new(folder, "utf-16");
     editor.open("a.grid", DECLARES);
     assert_eq!(editor.rename("a.grid"), "a.grid 2, b.grid 1");
     let latin = [USES.as_bytes(), b"# d\xe9j\xe0\n"].concat();
-    let utf16 = format!("\u{feff}{USES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{USES}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for bytes in [latin, utf16] {
         editor.folder.write("b.grid", bytes);
         assert!(editor.rename("a.grid").contains("b.grid is not UTF-8"));
@@ -181,11 +252,20 @@ fn a_rename_edits_a_linked_file_once() {
         .exits(0);
     let mut editor = Editor::with_workspace(folder, "utf-16", &[""]);
     editor.open("a.grid", DECLARES);
-    assert_eq!(editor.rename("a.grid"), "a.grid 2, b.grid 1, c.grid 1, sub/d.grid 1");
+    assert_eq!(
+        editor.rename("a.grid"),
+        "a.grid 2, b.grid 1, c.grid 1, sub/d.grid 1"
+    );
     editor.open("alias.grid", &format!("{USES}print g()\n"));
-    assert_eq!(editor.rename("a.grid"), "a.grid 2, alias.grid 2, c.grid 1, sub/d.grid 1");
+    assert_eq!(
+        editor.rename("a.grid"),
+        "a.grid 2, alias.grid 2, c.grid 1, sub/d.grid 1"
+    );
     editor.open("link.grid", DECLARES);
-    assert_eq!(editor.rename("link.grid"), "alias.grid 2, c.grid 1, link.grid 2, sub/d.grid 1");
+    assert_eq!(
+        editor.rename("link.grid"),
+        "alias.grid 2, c.grid 1, link.grid 2, sub/d.grid 1"
+    );
     editor.open("b.grid", USES);
     assert!(editor.rename("a.grid").contains("close one of them"));
 }
@@ -193,26 +273,43 @@ fn a_rename_edits_a_linked_file_once() {
 #[test]
 fn a_rename_reaches_every_folder_of_the_workspace() {
     let uses = USES.replace("a.grid", "../one/a.grid");
-    let folder = Folder::new().with("one/a.grid", DECLARES).with("two/b.grid", &uses).with("three/c.grid", &uses);
+    let folder = Folder::new()
+        .with("one/a.grid", DECLARES)
+        .with("two/b.grid", &uses)
+        .with("three/c.grid", &uses);
     let mut editor = Editor::with_workspace(folder, "utf-16", &["one", "two"]);
     editor.open("one/a.grid", DECLARES);
     assert_eq!(editor.rename("one/a.grid"), "one/a.grid 2, two/b.grid 1");
     let event = json!({ "added": [{ "uri": editor.uri("three") }], "removed": [{ "uri": editor.uri("two") }] });
-    editor.tell("workspace/didChangeWorkspaceFolders", json!({ "event": event }));
+    editor.tell(
+        "workspace/didChangeWorkspaceFolders",
+        json!({ "event": event }),
+    );
     assert_eq!(editor.rename("one/a.grid"), "one/a.grid 2, three/c.grid 1");
 }
 
 #[test]
 fn the_library_can_be_opened_and_a_scripts_text_stays_text() {
     let mut editor = Editor::new(Folder::new(), "utf-16");
-    editor.open("a.grid", "use lagno\nplace B at d3\nprint \"```\\n![x](y)\"");
+    editor.open(
+        "a.grid",
+        "use lagno\nplace B at d3\nprint \"```\\n![x](y)\"",
+    );
     let found = editor.at("definition", 1, 0);
-    let copy = std::fs::read_to_string(found["uri"].as_str().unwrap().trim_start_matches("file://")).unwrap();
+    let copy =
+        std::fs::read_to_string(found["uri"].as_str().unwrap().trim_start_matches("file://"))
+            .unwrap();
     assert!(
-        copy.lines().nth(found["range"]["start"]["line"].as_u64().unwrap() as usize).unwrap().starts_with("rule place")
+        copy.lines()
+            .nth(found["range"]["start"]["line"].as_u64().unwrap() as usize)
+            .unwrap()
+            .starts_with("rule place")
     );
     assert!(
-        editor.at("hover", 2, 8)["contents"]["value"].as_str().unwrap().starts_with("````text\n```\n![x](y)\n````")
+        editor.at("hover", 2, 8)["contents"]["value"]
+            .as_str()
+            .unwrap()
+            .starts_with("````text\n```\n![x](y)\n````")
     );
 }
 
@@ -220,16 +317,29 @@ fn the_library_can_be_opened_and_a_scripts_text_stays_text() {
 fn odd_messages_and_endless_scripts_are_survived() {
     let mut editor = Editor::new(Folder::new(), "utf-16");
     editor.open("a.grid", "let n = 1\nwhile true { }\nplace B at d3");
-    for (body, code) in
-        [("{", -32700), ("[]", -32600), (r#"{"id":1.5,"method":"x"}"#, -32600), (r#"{"id":"a","method":"x"}"#, -32601)]
-    {
+    for (body, code) in [
+        ("{", -32700),
+        ("[]", -32600),
+        (r#"{"id":1.5,"method":"x"}"#, -32600),
+        (r#"{"id":"a","method":"x"}"#, -32601),
+    ] {
         editor.write(body);
         editor.until(|message| message["error"]["code"] == code);
     }
-    for method in ["textDocument/didOpen", "textDocument/didChange", "$/cancelRequest"] {
-        editor.tell(method, json!({ "textDocument": { "uri": 1 }, "contentChanges": [{ "range": 3 }] }));
+    for method in [
+        "textDocument/didOpen",
+        "textDocument/didChange",
+        "$/cancelRequest",
+    ] {
+        editor.tell(
+            method,
+            json!({ "textDocument": { "uri": 1 }, "contentChanges": [{ "range": 3 }] }),
+        );
     }
-    assert_eq!(editor.ask("textDocument/hover", json!([]))["error"]["code"], -32602);
+    assert_eq!(
+        editor.ask("textDocument/hover", json!([]))["error"]["code"],
+        -32602
+    );
     assert!(editor.at("completion", 99, 99).is_array());
     assert!(!editor.at("hover", 2, 0).to_string().contains("[B]"));
     assert_eq!(editor.at("documentSymbol", 0, 0)[0]["name"], "n");
@@ -254,6 +364,13 @@ fn neovim_attaches_and_gets_a_diagnostic_a_hover_and_a_format() {
         &project("tests/neovim.lua"),
     ]);
     let ran = neovim.stdin(Stdio::null()).output().unwrap();
-    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
-    assert_eq!(folder.read("a.grid"), "use lagno\nplace B at d3\nplace W at a1\n");
+    assert!(
+        ran.status.success(),
+        "{}",
+        String::from_utf8_lossy(&ran.stderr)
+    );
+    assert_eq!(
+        folder.read("a.grid"),
+        "use lagno\nplace B at d3\nplace W at a1\n"
+    );
 }

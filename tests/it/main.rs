@@ -12,6 +12,7 @@ mod files;
 mod flags;
 mod fmt;
 mod folder;
+mod game;
 mod import;
 mod judging;
 mod layers;

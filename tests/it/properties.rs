@@ -47,18 +47,49 @@ impl Plain {
         let (width, height) = self.size();
         let cells = (1..)
             .map(|n| (from.0 + n * dx, from.1 + n * dy))
-            .map(|(x, y)| if self.wrap { (x.rem_euclid(width), y.rem_euclid(height)) } else { (x, y) });
-        cells.take_while(|&(x, y)| (x, y) != from && (0..width).contains(&x) && (0..height).contains(&y)).collect()
+            .map(|(x, y)| {
+                if self.wrap {
+                    (x.rem_euclid(width), y.rem_euclid(height))
+                } else {
+                    (x, y)
+                }
+            });
+        cells
+            .take_while(|&(x, y)| {
+                (x, y) != from && (0..width).contains(&x) && (0..height).contains(&y)
+            })
+            .collect()
     }
 
-    fn flip(mut self, from: At, steps: &[(&str, i32, i32)], turning: &str) -> Result<Self, &'static str> {
-        let (own, mut turned) = (Some(self.get(from)).filter(|&own| own != '.').ok_or("no_piece")?, Vec::new());
+    fn flip(
+        mut self,
+        from: At,
+        steps: &[(&str, i32, i32)],
+        turning: &str,
+    ) -> Result<Self, &'static str> {
+        let own = Some(self.get(from))
+            .filter(|&own| own != '.')
+            .ok_or("no_piece")?;
+        let mut turned = Vec::new();
         for line in steps.iter().map(|&(_, dx, dy)| self.line(from, (dx, dy))) {
-            let run = line.iter().take_while(|&&at| self.get(at) != own && turning.contains(self.get(at))).count();
-            turned.extend(line[..run].iter().filter(|_| line.get(run).is_some_and(|&end| self.get(end) == own)));
+            let run = line
+                .iter()
+                .take_while(|&&at| self.get(at) != own && turning.contains(self.get(at)))
+                .count();
+            turned.extend(
+                line[..run]
+                    .iter()
+                    .filter(|_| line.get(run).is_some_and(|&end| self.get(end) == own)),
+            );
         }
-        turned.iter().for_each(|&at| self.set(at, own));
-        if turned.is_empty() { Err("no_flips") } else { Ok(self) }
+        for &at in turned.iter() {
+            self.set(at, own);
+        }
+        if turned.is_empty() {
+            Err("no_flips")
+        } else {
+            Ok(self)
+        }
     }
 
     fn push(self, from: At, step: At, moving: &str, most: usize) -> Result<Self, &'static str> {
@@ -66,40 +97,71 @@ impl Plain {
         let ahead = line.iter().take_while(|&&at| self.get(at) != '.').count();
         match () {
             _ if self.get(from) == '.' => return Err("no_piece"),
-            _ if ahead > most || line[..ahead].iter().any(|&at| !moving.contains(self.get(at))) => {
+            _ if ahead > most
+                || line[..ahead]
+                    .iter()
+                    .any(|&at| !moving.contains(self.get(at))) =>
+            {
                 return Err("blocked");
             }
             _ if ahead == line.len() && !self.wrap => {
-                return Err(if ahead == 0 { "off_board" } else { "push_off_board" });
+                return Err(if ahead == 0 {
+                    "off_board"
+                } else {
+                    "push_off_board"
+                });
             }
             _ => {}
         }
-        let (mut after, path) = (self.clone(), [&[from], &line[..], &[from]].concat());
+        let mut after = self.clone();
+        let path = [&[from], &line[..], &[from]].concat();
         after.set(from, '.');
-        path.windows(2).take(ahead + 1).for_each(|pair| after.set(pair[1], self.get(pair[0])));
+        for pair in path.windows(2).take(ahead + 1) {
+            after.set(pair[1], self.get(pair[0]));
+        }
         Ok(after)
     }
 
     fn diagram(&self) -> String {
-        self.rows.iter().map(|row| row.iter().collect::<String>()).collect::<Vec<_>>().join("\n")
+        self.rows
+            .iter()
+            .map(|row| row.iter().collect::<String>())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn cell(&self, (x, y): At) -> String {
-        format!("cell({}, {})", x + 1, if self.rows_down { y + 1 } else { self.size().1 - y })
+        format!(
+            "cell({}, {})",
+            x + 1,
+            if self.rows_down {
+                y + 1
+            } else {
+                self.size().1 - y
+            }
+        )
     }
 
     /// Makes the command, compares it with what is expected, and takes it back.
     fn assert_command(&self, command: &str, expected: Result<Self, &str>) {
-        let ((width, height), order) = (self.size(), if self.rows_down { "down" } else { "up" });
+        let (width, height) = self.size();
+        let order = if self.rows_down { "down" } else { "up" };
         let world = format!(
             "board {width}x{height} rows {order} {}\npiece X, O, N\nsetup {:?}",
             if self.wrap { "wrap" } else { "" },
             self.diagram()
         );
         let mut game = Game::new(&world);
-        let made =
-            game.0.run("test", command).map(|()| game.ask("board")).map_err(|error| error.first().code().to_owned());
-        assert_eq!(made, expected.map(|after| after.diagram()).map_err(String::from), "{world}\n{command}");
+        let made = game
+            .0
+            .run("test", command)
+            .map(|()| game.ask("board"))
+            .map_err(|error| error.first().code().to_owned());
+        assert_eq!(
+            made,
+            expected.map(|after| after.diagram()).map_err(String::from),
+            "{world}\n{command}"
+        );
         if made.is_ok() {
             game.make("undo");
         }
@@ -108,15 +170,26 @@ impl Plain {
 }
 
 fn boards() -> impl Strategy<Value = (Plain, At)> {
-    let sizes =
-        prop_oneof![(1..2usize, 1..9usize), (1..9usize, 1..2usize), (2..7usize, 2..7usize), (63..70usize, 1..9usize)];
+    let sizes = prop_oneof![
+        (1..2usize, 1..9usize),
+        (1..9usize, 1..2usize),
+        (2..7usize, 2..7usize),
+        (63..70usize, 1..9usize)
+    ];
     sizes.prop_flat_map(|(width, height)| {
         let rows = prop::collection::vec(
-            prop::collection::vec(prop::sample::select(vec!['.', 'X', 'X', 'O', 'O', 'O', 'N']), width),
+            prop::collection::vec(
+                prop::sample::select(vec!['.', 'X', 'X', 'O', 'O', 'O', 'N']),
+                width,
+            ),
             height,
         );
         (
-            (rows, any::<bool>(), any::<bool>()).prop_map(|(rows, wrap, rows_down)| Plain { rows, wrap, rows_down }),
+            (rows, any::<bool>(), any::<bool>()).prop_map(|(rows, wrap, rows_down)| Plain {
+                rows,
+                wrap,
+                rows_down,
+            }),
             (0..width as i32, 0..height as i32),
         )
     })
@@ -132,15 +205,27 @@ impl Game {
     }
 
     fn make(&mut self, code: &str) {
-        self.0.run("test", code).unwrap_or_else(|error| panic!("{error}"));
+        self.0
+            .run("test", code)
+            .unwrap_or_else(|error| panic!("{error}"));
     }
 
     fn ask(&mut self, expression: &str) -> String {
-        self.0.eval(expression).unwrap_or_else(|error| panic!("{error}")).to_string()
+        self.0
+            .eval(expression)
+            .unwrap_or_else(|error| panic!("{error}"))
+            .to_string()
     }
 
     fn list(&mut self, expression: &str) -> Vec<String> {
-        self.0.eval(expression).unwrap().items().unwrap().iter().map(ToString::to_string).collect()
+        self.0
+            .eval(expression)
+            .unwrap()
+            .items()
+            .unwrap()
+            .iter()
+            .map(ToString::to_string)
+            .collect()
     }
 
     /// The board, the turn, the states and the result.
@@ -151,7 +236,12 @@ impl Game {
 }
 
 fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 proptest! {
@@ -218,9 +308,20 @@ proptest! {
 fn simulate_matches_the_exact_odds_of_tic_tac_toe() {
     // The chances of X, O and a draw under uniform play, over the whole tree.
     fn odds(cells: &mut [usize; 9], mover: usize) -> [f64; 3] {
-        let lines = [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
+        let lines = [
+            [0, 1, 2],
+            [3, 4, 5],
+            [6, 7, 8],
+            [0, 3, 6],
+            [1, 4, 7],
+            [2, 5, 8],
+            [0, 4, 8],
+            [2, 4, 6],
+        ];
         let free: Vec<usize> = (0..9).filter(|&at| cells[at] == 2).collect();
-        let won = lines.iter().any(|line| line.iter().all(|&at| cells[at] == 1 - mover));
+        let won = lines
+            .iter()
+            .any(|line| line.iter().all(|&at| cells[at] == 1 - mover));
         let mut total = [0.0; 3];
         if won || free.is_empty() {
             total[if won { 1 - mover } else { 2 }] = 1.0;
@@ -228,7 +329,9 @@ fn simulate_matches_the_exact_odds_of_tic_tac_toe() {
         }
         for &at in &free {
             cells[at] = mover;
-            total.iter_mut().zip(odds(cells, 1 - mover)).for_each(|(sum, part)| *sum += part / free.len() as f64);
+            for (sum, part) in total.iter_mut().zip(odds(cells, 1 - mover)) {
+                *sum += part / free.len() as f64;
+            }
             cells[at] = 2;
         }
         total
@@ -236,16 +339,30 @@ fn simulate_matches_the_exact_odds_of_tic_tac_toe() {
     let exact = odds(&mut [2; 9], 0);
     for (engine, games) in [("auto", 400_000.0), ("evaluator", 20_000.0)] {
         let table = crate::folder::Folder::new()
-            .run(&["-e", &format!("use tic_tac_toe; simulate {games}"), "--engine", engine])
+            .run(&[
+                "-e",
+                &format!("use tic_tac_toe; simulate {games}"),
+                "--engine",
+                engine,
+            ])
             .out;
         let counts: Vec<f64> = table
             .lines()
             .skip(1)
             .take(3)
-            .map(|line| line.split_whitespace().nth_back(1).unwrap().parse().unwrap())
+            .map(|line| {
+                line.split_whitespace()
+                    .nth_back(1)
+                    .unwrap()
+                    .parse()
+                    .unwrap()
+            })
             .collect();
         for (count, chance) in counts.into_iter().zip(exact) {
-            assert!((count - chance * games).abs() < 4.0 * (games * chance * (1.0 - chance)).sqrt(), "{table}");
+            assert!(
+                (count - chance * games).abs() < 4.0 * (games * chance * (1.0 - chance)).sqrt(),
+                "{table}"
+            );
         }
     }
 }

@@ -10,7 +10,10 @@ fn open(folder: &Folder) -> PtySession {
 
 fn open_with(folder: &Folder, variables: &[(&str, &str)]) -> PtySession {
     let mut command = folder.command(LAGNO);
-    command.args(["repl", "lagno"]).env("TERM", "xterm").env("NO_COLOR", "1");
+    command
+        .args(["repl", "lagno"])
+        .env("TERM", "xterm")
+        .env("NO_COLOR", "1");
     command.envs(variables.iter().copied());
     let mut terminal = spawn_command(command, Some(60_000)).unwrap();
     terminal.exp_string("Ctrl-D leaves").unwrap();
@@ -38,7 +41,10 @@ fn tab_knows_the_phrase_and_the_legal_cells() {
     press(&mut terminal, "plac\t", "place");
     press(&mut terminal, " \t", "B");
     let offered = press(&mut terminal, " at \t\t", "f5");
-    assert!(["c4", "d3", "e6"].iter().all(|cell| offered.contains(cell)) && !offered.contains("a1"), "{offered:?}");
+    assert!(
+        ["c4", "d3", "e6"].iter().all(|cell| offered.contains(cell)) && !offered.contains("a1"),
+        "{offered:?}"
+    );
     enter(&mut terminal, "d\t\r", "W to move");
 }
 
@@ -59,7 +65,11 @@ fn ctrl_c_cancels_the_line_or_the_search_and_keeps_the_position() {
     enter(&mut terminal, "f5\r", "W to move");
     press(&mut terminal, "clear all", "all");
     enter(&mut terminal, "\x03", "\n");
-    press(&mut terminal, "place W at d6; perft(30)\r", "Ctrl-C stops it");
+    press(
+        &mut terminal,
+        "place W at d6; perft(30)\r",
+        "Ctrl-C stops it",
+    );
     enter(&mut terminal, "\x03", "has no answer");
     enter(&mut terminal, "1000 + count(B)\r", "1004");
 }
@@ -69,7 +79,11 @@ fn lines_typed_ahead_or_pasted_are_each_an_entry() {
     let folder = Folder::new();
     let mut terminal = open(&folder);
     enter(&mut terminal, "perft(7)\rf5\rd6\r1000 + count(W)\r", "1003");
-    enter(&mut terminal, "\x1b[200~c3\nif false { }\nelse { print 2000 + count(B) }\x1b[201~\r", "2005");
+    enter(
+        &mut terminal,
+        "\x1b[200~c3\nif false { }\nelse { print 2000 + count(B) }\x1b[201~\r",
+        "2005",
+    );
 }
 
 #[test]
@@ -94,9 +108,18 @@ fn ctrl_c_drops_an_entry_on_a_dumb_terminal_too() {
 fn history_goes_in_a_private_folder_and_never_in_a_relative_one() {
     let folder = Folder::new();
     let home = folder.path("home").display().to_string();
-    let mut terminal = open_with(&folder, &[("XDG_STATE_HOME", "here"), ("LOCALAPPDATA", &home), ("HOME", &home)]);
+    let mut terminal = open_with(
+        &folder,
+        &[
+            ("XDG_STATE_HOME", "here"),
+            ("LOCALAPPDATA", &home),
+            ("HOME", &home),
+        ],
+    );
     enter(&mut terminal, "6 * 7\r", "42");
-    folder.shell("ls . home; stat -c %a home/.local/state/lagno").prints(".:\nhome\n\nhome:\n700\n");
+    folder
+        .shell("ls . home; stat -c %a home/.local/state/lagno")
+        .prints(".:\nhome\n\nhome:\n700\n");
 }
 
 #[test]
@@ -119,5 +142,11 @@ fn chance_is_drawn_saved_and_taken_back_with_the_move_before_it() {
     enter(&mut terminal, "take\r", "n = 6; sum = 6");
     enter(&mut terminal, "undo\r", "n = 6; sum = 0");
     enter(&mut terminal, ":save s.grid\r", "saved");
-    assert!(folder.read("s.grid").contains("roll 6\ntake\nroll 6\nundo 2\n"), "{}", folder.read("s.grid"));
+    assert!(
+        folder
+            .read("s.grid")
+            .contains("roll 6\ntake\nroll 6\nundo 2\n"),
+        "{}",
+        folder.read("s.grid")
+    );
 }

@@ -5,12 +5,12 @@ use std::path::Path;
 use lsp_server::ErrorCode;
 use serde_json::{Value as Json, json};
 
-use super::lines::{Lines, path_of};
+use super::lines::{LineIndex, path_of};
 use super::publish::diagnostic;
-use super::session::Session;
-use crate::diagnostic::SourceId;
-use crate::editor::{self, Class, Entry, Offer};
-use crate::format;
+use super::session::Connection;
+use crate::base::diagnostic::SourceId;
+use crate::lang::format;
+use crate::tools::editor::{self, Class, Declared, Offer};
 
 pub(super) const TOKEN_TYPES: [&str; 12] = [
     "keyword",
@@ -41,22 +41,41 @@ const METHODS: [&str; 11] = [
     "semanticTokens/full",
 ];
 
-type Answer = Result<Json, (ErrorCode, String)>;
+type Reply = Result<Json, (ErrorCode, String)>;
 
 /// Whether it runs the script, or reads a whole folder.
 pub(super) fn may_be_slow(method: &str) -> bool {
-    method.strip_prefix("textDocument/").is_some_and(|method| METHODS[..4].contains(&method))
+    method
+        .strip_prefix("textDocument/")
+        .is_some_and(|method| METHODS[..4].contains(&method))
 }
 
-pub(super) fn answer(session: &Session, method: &str, params: &Json) -> Answer {
-    let Some(method) = method.strip_prefix("textDocument/").filter(|method| METHODS.contains(method)) else {
-        return Err((ErrorCode::MethodNotFound, format!("lagno has no `{method}`")));
+pub(super) fn answer(session: &Connection, method: &str, params: &Json) -> Reply {
+    let Some(method) = method
+        .strip_prefix("textDocument/")
+        .filter(|method| METHODS.contains(method))
+    else {
+        return Err((
+            ErrorCode::MethodNotFound,
+            format!("lagno has no `{method}`"),
+        ));
     };
     let lacks = |what: &str| (ErrorCode::InvalidParams, format!("it needs `{what}`"));
-    let path = &path_of(params["textDocument"]["uri"].as_str().ok_or_else(|| lacks("textDocument.uri"))?);
-    let (files, lines) = (&session.files, &session.lines(path));
-    let offset = |position: &Json| lines.offsets(position).map(|offsets| offsets.1).ok_or_else(|| lacks("position"));
-    let (at, failed) = (offset(&params["position"]), |why| (ErrorCode::RequestFailed, why));
+    let path = &path_of(
+        params["textDocument"]["uri"]
+            .as_str()
+            .ok_or_else(|| lacks("textDocument.uri"))?,
+    );
+    let files = &session.files;
+    let lines = &session.lines(path);
+    let offset = |position: &Json| {
+        lines
+            .offsets(position)
+            .map(|offsets| offsets.1)
+            .ok_or_else(|| lacks("position"))
+    };
+    let at = offset(&params["position"]);
+    let failed = |why| (ErrorCode::RequestFailed, why);
     Ok(match method {
         "hover" => files.analyse(path).hover(at?).map_or(
             Json::Null,
@@ -68,7 +87,8 @@ pub(super) fn answer(session: &Session, method: &str, params: &Json) -> Answer {
             // A space brings up only the legal moves, or a list would open after every word.
             offers.retain(|offer| offer.class == Class::Legal || params["context"]["triggerCharacter"] != " ");
             let item = |(n, Offer { word, class, detail })| {
-                let (edit, order) = (lines.edit(&range, &word), format!("{n:05}"));
+                let edit = lines.edit(&range, &word);
+                let order = format!("{n:05}");
                 json!({ "label": word, "kind": kinds(class)[0], "detail": detail, "sortText": order, "textEdit": edit })
             };
             (0..10_000).zip(offers).map(item).collect()
@@ -89,7 +109,7 @@ pub(super) fn answer(session: &Session, method: &str, params: &Json) -> Answer {
             json!({ "changes": changes.collect::<serde_json::Map<_, _>>() })
         }
         "documentSymbol" => {
-            let symbol = |Entry { name, class, detail, statement, range }| {
+            let symbol = |Declared { name, class, detail, statement, range }| {
                 json!({
                     "name": name, "kind": kinds(class)[1], "detail": detail,
                     "range": lines.range(&statement), "selectionRange": lines.range(&range),
@@ -102,7 +122,8 @@ pub(super) fn answer(session: &Session, method: &str, params: &Json) -> Answer {
             format::edits(SourceId::INPUT, &files.text(path)).map_or(Json::Null, |edits| text_edits(lines, &edits))
         }
         "codeAction" => {
-            let (start, end) = (offset(&params["range"]["start"])?, offset(&params["range"]["end"])?);
+            let start = offset(&params["range"]["start"])?;
+            let end = offset(&params["range"]["end"])?;
             let near = files
                 .analyse(path)
                 .mistakes()
@@ -123,37 +144,71 @@ pub(super) fn answer(session: &Session, method: &str, params: &Json) -> Answer {
 }
 
 /// After `use "`, the scripts under the document's folder.
-fn file_names(session: &Session, path: &Path, at: usize) -> Option<(std::ops::Range<usize>, Vec<Offer>)> {
+fn file_names(
+    session: &Connection,
+    path: &Path,
+    at: usize,
+) -> Option<(std::ops::Range<usize>, Vec<Offer>)> {
     let text = session.files.text(path);
-    let typed =
-        text[..at].rsplit('\n').next()?.trim_start().strip_prefix("use \"").filter(|typed| !typed.contains('"'))?;
+    let typed = text[..at]
+        .rsplit('\n')
+        .next()?
+        .trim_start()
+        .strip_prefix("use \"")
+        .filter(|typed| !typed.contains('"'))?;
     let offer = |other: &Path| {
-        let quoted = crate::text::quoted(&other.strip_prefix(path.parent()?).ok()?.to_str()?.replace('\\', "/"));
-        Some(Offer { word: quoted[1..quoted.len() - 1].into(), class: Class::File, detail: String::new() })
+        let quoted = crate::base::escape::quoted(
+            &other
+                .strip_prefix(path.parent()?)
+                .ok()?
+                .to_str()?
+                .replace('\\', "/"),
+        );
+        Some(Offer {
+            word: quoted[1..quoted.len() - 1].into(),
+            class: Class::File,
+            detail: String::new(),
+        })
     };
     Some((
         at - typed.len()..at,
-        session.neighbours(path).iter().filter(|&other| other != path).filter_map(|other| offer(other)).collect(),
+        session
+            .neighbours(path)
+            .iter()
+            .filter(|&other| other != path)
+            .filter_map(|other| offer(other))
+            .collect(),
     ))
 }
 
-fn text_edits(lines: &Lines, edits: &[format::Edit]) -> Json {
-    edits.iter().map(|(range, new)| lines.edit(range, new)).collect()
+fn text_edits(lines: &LineIndex, edits: &[format::Edit]) -> Json {
+    edits
+        .iter()
+        .map(|(range, new)| lines.edit(range, new))
+        .collect()
 }
 
 /// Each part in a fence that nothing in it can close, so a script's text is never read as Markdown.
-fn fixed_width(session: &Session, parts: &[String]) -> Json {
+fn fixed_width(session: &Connection, parts: &[String]) -> Json {
     let fenced = |part: &String| {
-        let fence = "`".repeat(part.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+        let fence = "`".repeat(
+            part.split(|c| c != '`')
+                .map(str::len)
+                .max()
+                .unwrap_or(0)
+                .max(2)
+                + 1,
+        );
         format!("{fence}text\n{part}\n{fence}")
     };
-    match session.has_markdown {
-        true => json!({ "kind": "markdown", "value": parts.iter().map(fenced).collect::<Vec<_>>().join("\n\n") }),
-        false => json!({ "kind": "plaintext", "value": parts.join("\n\n") }),
+    if session.has_markdown {
+        json!({ "kind": "markdown", "value": parts.iter().map(fenced).collect::<Vec<_>>().join("\n\n") })
+    } else {
+        json!({ "kind": "plaintext", "value": parts.join("\n\n") })
     }
 }
 
-fn signature_help(session: &Session, path: &Path, at: usize) -> Json {
+fn signature_help(session: &Connection, path: &Path, at: usize) -> Json {
     let forms = editor::signatures(&session.files, path, at);
     let signatures = forms.iter().map(|form| {
         let offsets =
@@ -188,14 +243,23 @@ fn kinds(class: Class) -> [usize; 3] {
 }
 
 /// Five numbers for each line of each token, with its place counted from the one before.
-fn semantic_tokens(session: &Session, path: &Path, lines: &Lines) -> Vec<usize> {
-    let (text, mut data, mut last) = (session.files.text(path), Vec::new(), (0, 0));
+fn semantic_tokens(session: &Connection, path: &Path, lines: &LineIndex) -> Vec<usize> {
+    let text = session.files.text(path);
+    let mut data = Vec::new();
+    let mut last = (0, 0);
     for (range, class) in session.files.analyse(path).classes() {
-        for part in
-            text[range].split('\n').filter(|part| !part.is_empty()).map(|part| crate::text::range_in(&text, part))
+        for part in text[range]
+            .split('\n')
+            .filter(|part| !part.is_empty())
+            .map(|part| crate::base::text::range_in(&text, part))
         {
-            let (start, end) = (lines.place(part.start), lines.place(part.end));
-            let column = if start.0 == last.0 { start.1 - last.1 } else { start.1 };
+            let start = lines.place(part.start);
+            let end = lines.place(part.end);
+            let column = if start.0 == last.0 {
+                start.1 - last.1
+            } else {
+                start.1
+            };
             data.extend([
                 start.0 - last.0,
                 column,

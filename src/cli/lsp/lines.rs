@@ -7,8 +7,8 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use serde_json::{Value as Json, json};
 
-use crate::diagnostic::tidy;
-use crate::text::{self, normal_length};
+use crate::base::diagnostic::tidy;
+use crate::base::text::{self, normal_length};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unit {
@@ -18,43 +18,69 @@ pub(super) enum Unit {
 
 impl Unit {
     pub fn count(self, text: &str) -> usize {
-        if self == Self::Utf8 { text.len() } else { text.encode_utf16().count() }
+        if self == Self::Utf8 {
+            text.len()
+        } else {
+            text.encode_utf16().count()
+        }
     }
 }
 
-/// A text as the editor has it, and the way between its places and offsets into its normalised form.
-pub(super) struct Lines {
+/// A text as the editor has it, and the way between its places and offsets into its normalised
+/// form.
+pub(super) struct LineIndex {
     written: Arc<str>,
     unit: Unit,
     /// Each line without its end, and its offset once normalised.
     lines: Vec<(Range<usize>, usize)>,
 }
 
-impl Lines {
+impl LineIndex {
     pub fn new(written: Arc<str>, unit: Unit) -> Self {
-        let (mut lines, mut start, mut offset) = (Vec::new(), 0, 0);
+        let mut lines = Vec::new();
+        let mut start = 0;
+        let mut offset = 0;
         loop {
-            let end = written[start..].find(['\r', '\n']).map_or(written.len(), |length| start + length);
+            let end = written[start..]
+                .find(['\r', '\n'])
+                .map_or(written.len(), |length| start + length);
             lines.push((start..end, offset));
             if end == written.len() {
-                return Self { written, unit, lines };
+                return Self {
+                    written,
+                    unit,
+                    lines,
+                };
             }
-            offset += written[start..end].chars().map(normal_length).sum::<usize>() + 1;
-            start = end + if written[end..].starts_with("\r\n") { 2 } else { 1 };
+            offset += written[start..end]
+                .chars()
+                .map(normal_length)
+                .sum::<usize>()
+                + 1;
+            start = end
+                + if written[end..].starts_with("\r\n") {
+                    2
+                } else {
+                    1
+                };
         }
     }
 
-    /// The offset of a position in the text as it is written, and in the normalised one. One past an end is at it.
+    /// The offset of a position in the text as it is written, and in the normalised one. One past
+    /// an end is at it.
     pub fn offsets(&self, position: &Json) -> Option<(usize, usize)> {
-        let (line, mut left) = (position["line"].as_u64()?, position["character"].as_u64()?);
+        let line = position["line"].as_u64()?;
+        let mut left = position["character"].as_u64()?;
         let last = self.lines.len() - 1;
         left = if line > last as u64 { u64::MAX } else { left };
         let (range, mut offset) = self.lines[line.min(last as u64) as usize].clone();
         for (at, c) in self.written[range.clone()].char_indices() {
-            let Some(rest) = left.checked_sub(self.unit.count(c.encode_utf8(&mut [0; 4])) as u64) else {
+            let Some(rest) = left.checked_sub(self.unit.count(c.encode_utf8(&mut [0; 4])) as u64)
+            else {
                 return Some((range.start + at, offset));
             };
-            (left, offset) = (rest, offset + normal_length(c));
+            left = rest;
+            offset += normal_length(c);
         }
         Some((range.end, offset))
     }
@@ -62,12 +88,17 @@ impl Lines {
     /// The line and the column of an offset.
     pub fn place(&self, offset: usize) -> (usize, usize) {
         let line = self.lines.partition_point(|line| line.1 <= offset) - 1;
-        let (text, mut at) = (&self.written[self.lines[line].0.clone()], self.lines[line].1);
+        let text = &self.written[self.lines[line].0.clone()];
+        let mut at = self.lines[line].1;
         let has_reached = |c: char| {
             at += normal_length(c);
             at > offset
         };
-        (line, self.unit.count(&text[..text.find(has_reached).unwrap_or(text.len())]))
+        (
+            line,
+            self.unit
+                .count(&text[..text.find(has_reached).unwrap_or(text.len())]),
+        )
     }
 
     pub fn range(&self, range: &Range<usize>) -> Json {
@@ -85,18 +116,34 @@ impl Lines {
 /// A document that is no file, such as `untitled:1`, is known by its URI alone.
 pub(super) fn path_of(uri: &str) -> PathBuf {
     let Some(rest) = uri.strip_prefix("file:") else {
-        return percent_encode(uri.as_bytes(), NON_ALPHANUMERIC).to_string().into();
+        return percent_encode(uri.as_bytes(), NON_ALPHANUMERIC)
+            .to_string()
+            .into();
     };
-    let local =
-        rest.strip_prefix("//localhost/").or(rest.strip_prefix("///")).map_or(rest.into(), |local| format!("/{local}"));
+    let local = rest
+        .strip_prefix("//localhost/")
+        .or(rest.strip_prefix("///"))
+        .map_or(rest.into(), |local| format!("/{local}"));
     let path = percent_decode_str(&local).decode_utf8_lossy();
     let has_drive = cfg!(windows) && path.as_bytes().get(2) == Some(&b':');
     tidy(Path::new(&path[usize::from(has_drive)..]))
 }
 
 pub(super) fn uri_of(path: &Path) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    let path = std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into_owned();
-    let path = if cfg!(windows) { format!("/{}", path.replace('\\', "/")) } else { path };
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'~');
+    let path = std::path::absolute(path)
+        .unwrap_or(path.into())
+        .to_string_lossy()
+        .into_owned();
+    let path = if cfg!(windows) {
+        format!("/{}", path.replace('\\', "/"))
+    } else {
+        path
+    };
     format!("file://{}", percent_encode(path.as_bytes(), ESCAPED))
 }

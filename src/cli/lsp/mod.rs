@@ -1,7 +1,7 @@
-//! `lagno lsp`: the Language Server Protocol, over the answers of [`crate::editor`].
+//! `lagno lsp`: the Language Server Protocol, over the answers of [`crate::tools::editor`].
 //!
-//! The main thread only keeps the documents. Each job takes a copy of them to one of three others, so that neither a
-//! request that runs the script nor the diagnostics hold up anything else.
+//! The main thread only keeps the documents. Each job takes a copy of them to one of three others,
+//! so that neither a request that runs the script nor the diagnostics hold up anything else.
 
 mod answer;
 mod lines;
@@ -16,14 +16,20 @@ use std::thread::Scope;
 use lsp_server::{ErrorCode, Message, Request, Response};
 use serde_json::Value as Json;
 
-use super::Status;
-use session::Session;
+use crate::tools::system::status::ExitStatus;
+use session::Connection;
 
-pub(super) fn serve() -> Status {
-    let (mut input, mut session, mut is_shut) = (std::io::stdin().lock(), None::<Session>, false);
+pub(super) fn serve() -> ExitStatus {
+    let mut input = std::io::stdin().lock();
+    let mut session = None::<Connection>;
+    let mut is_shut = false;
     std::thread::scope(|scope| {
-        let [quick, slow] = [(); 2]
-            .map(|()| worker(scope, |jobs| jobs.into_iter().for_each(|(session, request)| respond(&session, request))));
+        let [quick, slow] = [(); 2].map(|()| {
+            worker(scope, |jobs| {
+                jobs.into_iter()
+                    .for_each(|(session, request)| respond(&session, request))
+            })
+        });
         let diagnostics = worker(scope, publish::keep_up);
         while let Some(message) = wire::receive(&mut input) {
             let refuse = |request: Request, code: ErrorCode, why: &str| {
@@ -34,12 +40,16 @@ pub(super) fn serve() -> Status {
                 (Message::Request(request), None) if request.method == "initialize" => {
                     wire::send(Response::new_ok(
                         request.id,
-                        session.insert(Session::new(&request.params)).capabilities(),
+                        session
+                            .insert(Connection::new(&request.params))
+                            .capabilities(),
                     ));
                 }
-                (Message::Request(request), None) => {
-                    refuse(request, ErrorCode::ServerNotInitialized, "`initialize` comes first")
-                }
+                (Message::Request(request), None) => refuse(
+                    request,
+                    ErrorCode::ServerNotInitialized,
+                    "`initialize` comes first",
+                ),
                 (Message::Request(request), _) if is_shut || request.method == "initialize" => {
                     refuse(request, ErrorCode::InvalidRequest, "it comes too late");
                 }
@@ -48,8 +58,12 @@ pub(super) fn serve() -> Status {
                     wire::send(Response::new_ok(request.id, Json::Null));
                 }
                 (Message::Request(request), Some(session)) => {
-                    _ = if answer::may_be_slow(&request.method) { &slow } else { &quick }
-                        .send((session.clone(), request));
+                    _ = if answer::may_be_slow(&request.method) {
+                        &slow
+                    } else {
+                        &quick
+                    }
+                    .send((session.clone(), request));
                 }
                 (Message::Notification(note), Some(session)) => {
                     if let Some(changed) = session.note(&note.method, &note.params) {
@@ -59,21 +73,37 @@ pub(super) fn serve() -> Status {
                 _ => {}
             }
         }
-        session.iter_mut().for_each(Session::stop_runs);
+        session.iter_mut().for_each(Connection::stop_runs);
     });
-    if is_shut { Status::Success } else { Status::Failure }
+    if is_shut {
+        ExitStatus::Success
+    } else {
+        ExitStatus::Failure
+    }
 }
 
-fn worker<'s, T: Send + 's>(scope: &'s Scope<'s, '_>, work: impl FnOnce(mpsc::Receiver<T>) + Send + 's) -> Sender<T> {
+fn worker<'s, T: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    work: impl FnOnce(mpsc::Receiver<T>) + Send + 's,
+) -> Sender<T> {
     let (sender, receiver) = mpsc::channel();
-    _ = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, move || work(receiver));
+    _ = std::thread::Builder::new()
+        .stack_size(8 << 20)
+        .spawn_scoped(scope, move || work(receiver));
     sender
 }
 
-fn respond(session: &Session, Request { id, method, params }: Request) {
-    let answered = catch_unwind(AssertUnwindSafe(|| answer::answer(session, &method, &params)));
-    wire::send(match answered.unwrap_or(Err((ErrorCode::InternalError, "this is a fault in lagno".into()))) {
-        Ok(result) => Response::new_ok(id, result),
-        Err((code, why)) => Response::new_err(id, code as i32, why),
-    });
+fn respond(session: &Connection, Request { id, method, params }: Request) {
+    let answered = catch_unwind(AssertUnwindSafe(|| {
+        answer::answer(session, &method, &params)
+    }));
+    wire::send(
+        match answered.unwrap_or(Err((
+            ErrorCode::InternalError,
+            "this is a fault in lagno".into(),
+        ))) {
+            Ok(result) => Response::new_ok(id, result),
+            Err((code, why)) => Response::new_err(id, code as i32, why),
+        },
+    );
 }

@@ -1,4 +1,5 @@
-//! Diagnostics: those of checking at once, and then those of a run, unless there has been another edit.
+//! Diagnostics: those of checking at once, and then those of a run, unless there has been another
+//! edit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -8,23 +9,30 @@ use std::sync::mpsc::Receiver;
 use lsp_server::Notification;
 use serde_json::{Value as Json, json};
 
-use super::lines::{Lines, path_of};
-use super::session::Session;
+use super::lines::{LineIndex, path_of};
+use super::session::Connection;
 use super::wire;
 use crate::Severity;
-use crate::editor::Finding;
+use crate::tools::editor::Finding;
 
-/// Each job is the session after a change to the document with that URI. Only the latest session counts.
-pub(super) fn keep_up(jobs: Receiver<(Session, String)>) {
+/// Each job is the session after a change to the document with that URI. Only the latest session
+/// counts.
+pub(super) fn keep_up(jobs: Receiver<(Connection, String)>) {
     while let Ok(first) = jobs.recv() {
-        let (mut sessions, uris): (Vec<Session>, Vec<String>) = [first].into_iter().chain(jobs.try_iter()).unzip();
-        let Some(session) = sessions.pop() else { continue };
-        for closed in uris.iter().filter(|uri| !session.documents.contains_key(&path_of(uri))) {
+        let (mut sessions, uris): (Vec<Connection>, Vec<String>) =
+            [first].into_iter().chain(jobs.try_iter()).unzip();
+        let Some(session) = sessions.pop() else {
+            continue;
+        };
+        for closed in uris
+            .iter()
+            .filter(|uri| !session.documents.contains_key(&path_of(uri)))
+        {
             send(json!({ "uri": closed, "diagnostics": [] }));
         }
         // Any document may use the one that changed, which comes first.
-        let (mut paths, changed): (Vec<&PathBuf>, _) =
-            (session.documents.keys().collect(), uris.last().map(|uri| path_of(uri)));
+        let mut paths: Vec<&PathBuf> = session.documents.keys().collect();
+        let changed = uris.last().map(|uri| path_of(uri));
         paths.sort_by_key(|&path| Some(path) != changed.as_ref());
         for (n, path) in paths.into_iter().enumerate() {
             if n == 0 || !session.files.cancel.load(Relaxed) {
@@ -35,13 +43,19 @@ pub(super) fn keep_up(jobs: Receiver<(Session, String)>) {
 }
 
 /// A document that is not being typed in waits for its run, so that its marks do not flicker.
-fn publish(session: &Session, path: &Path, at_once: bool) {
-    let ((uri, version), lines, analysis) =
-        (&session.documents[path], session.lines(path), session.files.analyse(path));
+fn publish(session: &Connection, path: &Path, at_once: bool) {
+    let (uri, version) = &session.documents[path];
+    let lines = session.lines(path);
+    let analysis = session.files.analyse(path);
     let send_all = |findings: &[Finding]| {
-        let all: Vec<Json> = findings.iter().map(|finding| diagnostic(session, &lines, finding)).collect();
+        let all: Vec<Json> = findings
+            .iter()
+            .map(|finding| diagnostic(session, &lines, finding))
+            .collect();
         let mut params = json!({ "uri": uri, "diagnostics": all });
-        version.is_i64().then(|| params["version"] = version.clone());
+        version
+            .is_i64()
+            .then(|| params["version"] = version.clone());
         send(params);
     };
     let mut findings = analysis.mistakes();
@@ -54,13 +68,18 @@ fn publish(session: &Session, path: &Path, at_once: bool) {
 }
 
 fn send(params: Json) {
-    wire::send(Notification::new("textDocument/publishDiagnostics".into(), params));
+    wire::send(Notification::new(
+        "textDocument/publishDiagnostics".into(),
+        params,
+    ));
 }
 
-pub(super) fn diagnostic(session: &Session, lines: &Lines, finding: &Finding) -> Json {
+pub(super) fn diagnostic(session: &Connection, lines: &LineIndex, finding: &Finding) -> Json {
     let related = session.locations(finding.related.iter().cloned(), false);
-    let related: Vec<Json> =
-        related.into_iter().map(|location| json!({ "location": location, "message": "see here" })).collect();
+    let related: Vec<Json> = related
+        .into_iter()
+        .map(|location| json!({ "location": location, "message": "see here" }))
+        .collect();
     json!({
         "range": lines.range(&finding.range),
         "severity": if finding.severity == Severity::Error { 1 } else { 2 },

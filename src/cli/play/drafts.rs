@@ -1,7 +1,8 @@
-//! The page's unsaved edits, in the user's state folder. A browser would keep them for one port only.
+//! The page's unsaved edits, in the user's state folder. A browser would keep them for one port
+//! only.
 //!
-//! A draft is a file that is written once: an edit adds one and removes the one before. So no tab, and no other
-//! `lagno play`, can write over another's.
+//! A draft is a file that is written once: an edit adds one and removes the one before. So no tab,
+//! and no other `lagno play`, can write over another's.
 
 use std::fs;
 use std::io;
@@ -9,8 +10,8 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::cli::files;
-use crate::diagnostic::{Code, Problem};
+use crate::base::diagnostic::{Code, Problem};
+use crate::tools::system::files;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Draft {
@@ -28,7 +29,7 @@ pub(super) struct Draft {
 type Id = u64;
 
 #[derive(Deserialize)]
-pub(super) struct Change {
+pub(super) struct DraftUpdate {
     add: Vec<Draft>,
     remove: Vec<Id>,
 }
@@ -40,15 +41,20 @@ pub(super) struct Drafts {
 
 impl Drafts {
     pub fn new(name: &str, real_path: Option<&Path>) -> Self {
-        Self { script: real_path.map(|path| (name.into(), path.into())) }
+        Self {
+            script: real_path.map(|path| (name.into(), path.into())),
+        }
     }
 
     /// Gives all that there then are: those of the script, and those of games that have no file.
-    pub fn update(&self, change: Change) -> Result<Vec<Draft>, Problem> {
-        let root =
-            state_folder().ok_or_else(|| Problem::new(Code::Unwritable, "there is no folder to keep edits in"))?;
+    pub fn update(&self, change: DraftUpdate) -> Result<Vec<Draft>, Problem> {
+        let root = state_folder()
+            .ok_or_else(|| Problem::new(Code::Unwritable, "there is no folder to keep edits in"))?;
         let games = root.join("drafts/games");
-        let script = self.script.as_ref().map(|(name, path)| (name, under(&root.join("drafts/files"), path)));
+        let script = self
+            .script
+            .as_ref()
+            .map(|(name, path)| (name, under(&root.join("drafts/files"), path)));
 
         for draft in &change.add {
             match &script {
@@ -67,7 +73,10 @@ impl Drafts {
         if let Some((name, folder)) = script {
             drafts.retain(|draft| draft.name != *name);
             // They may have been made through a link with another name.
-            drafts.extend(read_all(&folder).into_iter().map(|draft| Draft { name: name.clone(), ..draft }));
+            drafts.extend(read_all(&folder).into_iter().map(|draft| Draft {
+                name: name.clone(),
+                ..draft
+            }));
         }
         Ok(drafts)
     }
@@ -82,7 +91,12 @@ fn under(folder: &Path, path: &Path) -> PathBuf {
     let mut inside = folder.to_owned();
     for part in path.components() {
         match part {
-            Component::Prefix(drive) => inside.push(drive.as_os_str().to_string_lossy().replace(['\\', '?', ':'], "")),
+            Component::Prefix(drive) => inside.push(
+                drive
+                    .as_os_str()
+                    .to_string_lossy()
+                    .replace(['\\', '?', ':'], ""),
+            ),
             Component::Normal(name) => inside.push(name),
             _ => {}
         }
@@ -95,8 +109,12 @@ fn file_of(folder: &Path, id: Id) -> PathBuf {
 }
 
 fn write(folder: &Path, draft: &Draft) -> Result<(), Problem> {
-    fs::create_dir_all(folder).map_err(|error| Problem::unwritable(&files::name_of(folder), &error))?;
-    files::replace(&file_of(folder, draft.id), serde_json::json!(draft).to_string().as_bytes())
+    fs::create_dir_all(folder)
+        .map_err(|error| Problem::unwritable(&files::name_of(folder), &error))?;
+    files::replace(
+        &file_of(folder, draft.id),
+        serde_json::json!(draft).to_string().as_bytes(),
+    )
 }
 
 fn remove(folder: &Path, id: Id) -> Result<(), Problem> {
@@ -116,5 +134,10 @@ fn read_all(folder: &Path) -> Vec<Draft> {
         let draft: Draft = serde_json::from_slice(&bytes).ok()?;
         (entry.path() == file_of(folder, draft.id)).then_some(draft)
     };
-    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(read).collect()
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(read)
+        .collect()
 }

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{drafts, merge};
-use crate::cli::files;
-use crate::diagnostic::{Code, Problem};
-use crate::encoding::{self, Encoding};
-use crate::text;
+use crate::base::diagnostic::{Code, Problem};
+use crate::base::encoding::{self, Encoding};
+use crate::base::text;
+use crate::tools::system::files;
 
 pub(super) struct Folder {
     root: PathBuf,
@@ -22,7 +22,8 @@ pub(super) struct Folder {
     used: Mutex<BTreeSet<PathBuf>>,
 }
 
-/// Held from reading a script to replacing it, since two tabs may save at once, even through two servers.
+/// ValueState from reading a script to replacing it, since two tabs may save at once, even through
+/// two servers.
 struct SavingLock {
     _among_threads: MutexGuard<'static, ()>,
     /// Not every user has a state folder, nor every file system locks.
@@ -32,7 +33,8 @@ struct SavingLock {
 impl SavingLock {
     fn take() -> Self {
         static SAVING: Mutex<()> = Mutex::new(());
-        let file = drafts::state_folder().and_then(|state| File::create(state.join("saving.lock")).ok());
+        let file =
+            drafts::state_folder().and_then(|state| File::create(state.join("saving.lock")).ok());
         Self {
             _among_threads: SAVING.lock().unwrap_or_else(PoisonError::into_inner),
             _among_servers: file.filter(|file| file.lock().is_ok()),
@@ -42,8 +44,11 @@ impl SavingLock {
 
 impl Folder {
     pub fn new(script: Option<&Path>) -> Result<Self, Problem> {
-        let root = Path::new(".").join(script.map_or(PathBuf::new(), |script| script.with_file_name("")));
-        let root = root.canonicalize().map_err(|error| Problem::unreadable(&files::name_of(&root), &error))?;
+        let root =
+            Path::new(".").join(script.map_or(PathBuf::new(), |script| script.with_file_name("")));
+        let root = root
+            .canonicalize()
+            .map_err(|error| Problem::unreadable(&files::name_of(&root), &error))?;
         Ok(Self {
             root,
             script: script.map(Into::into),
@@ -52,34 +57,55 @@ impl Folder {
         })
     }
 
-    /// Links are followed first, so none leads out. Whether a file outside exists is not told either.
+    /// Links are followed first, so none leads out. Whether a file outside exists is not told
+    /// either.
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let (path, outside) =
-            (crate::diagnostic::tidy(&self.root.join(path)), || io::Error::other("it is outside the game's folder"));
-        path.starts_with(&self.root).then_some(()).ok_or_else(outside)?;
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+        let path = crate::base::diagnostic::tidy(&self.root.join(path));
+        let outside = || io::Error::other("it is outside the game's folder");
+        path.starts_with(&self.root)
+            .then_some(())
+            .ok_or_else(outside)?;
+        self.used
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(path.clone());
         files::read_regular(
-            &Some(path.canonicalize()?).filter(|real| real.starts_with(&self.root)).ok_or_else(outside)?,
+            &Some(path.canonicalize()?)
+                .filter(|real| real.starts_with(&self.root))
+                .ok_or_else(outside)?,
         )
     }
 
     /// Changes whenever a file that has been asked for does.
     pub fn stamp(&self) -> String {
         let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
-        let states: Vec<_> =
-            used.iter().map(|path| path.metadata().ok().map(|data| (data.modified().ok(), data.len()))).collect();
+        let states: Vec<_> = used
+            .iter()
+            .map(|path| {
+                path.metadata()
+                    .ok()
+                    .map(|data| (data.modified().ok(), data.len()))
+            })
+            .collect();
         let hasher = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default();
         std::hash::BuildHasher::hash_one(&hasher, states).to_string()
     }
 
     pub fn source(&self) -> Result<Option<String>, Problem> {
-        self.script.as_deref().map(|script| Ok(encoding::decode(files::read(script)?).0)).transpose()
+        self.script
+            .as_deref()
+            .map(|script| Ok(encoding::decode(files::read(script)?).0))
+            .transpose()
     }
 
-    /// Replaces the script, in its own encoding and with its own line ends, if it still holds the `old` text.
+    /// Replaces the script, in its own encoding and with its own line ends, if it still holds the
+    /// `old` text.
     pub fn save(&self, old: &str, new: &str) -> Result<(), Problem> {
         let cannot = |why: &str| Problem::new(Code::Unwritable, why);
-        let script = self.script.as_deref().ok_or_else(|| cannot("a game of the library has no file"))?;
+        let script = self
+            .script
+            .as_deref()
+            .ok_or_else(|| cannot("a game of the library has no file"))?;
         let _alone = SavingLock::take();
         let bytes = files::read(script)?;
         let encoding = Encoding::of(&bytes);
@@ -88,6 +114,9 @@ impl Folder {
             return Err(cannot("the file has changed since the page read it"));
         }
         let new = encoding.rewritten(&bytes, &merge::as_written(&written, new));
-        files::replace(script, &new.ok_or_else(|| cannot("the file's encoding cannot hold this text"))?)
+        files::replace(
+            script,
+            &new.ok_or_else(|| cannot("the file's encoding cannot hold this text"))?,
+        )
     }
 }

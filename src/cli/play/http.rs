@@ -4,13 +4,14 @@ use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
-use crate::limits;
+use crate::base::limits;
 
 const MOST_HEAD: usize = 16 << 10;
 /// For the whole of a request to arrive.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// Nothing but the page's own files may run or load, and its address, which holds the secret, is told to nobody.
+/// Nothing but the page's own files may run or load, and its address, which holds the secret, is
+/// told to nobody.
 const POLICY: &str = "Content-Security-Policy: default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'\r\n\
     Referrer-Policy: same-origin\r\nX-Content-Type-Options: nosniff\r\nCross-Origin-Resource-Policy: same-origin\r\n\
     Cache-Control: no-store\r\nConnection: close\r\n";
@@ -33,7 +34,11 @@ pub(super) struct Response {
 
 impl Response {
     pub fn refusal(status: &'static str, why: &str) -> Self {
-        Self { status, kind: "text/plain", body: why.into() }
+        Self {
+            status,
+            kind: "text/plain",
+            body: why.into(),
+        }
     }
 
     pub fn send(&self, stream: &mut TcpStream) -> io::Result<()> {
@@ -47,7 +52,11 @@ impl Response {
     }
 }
 
-fn read_more(stream: &mut TcpStream, bytes: &mut Vec<u8>, deadline: Instant) -> Result<(), Response> {
+fn read_more(
+    stream: &mut TcpStream,
+    bytes: &mut Vec<u8>,
+    deadline: Instant,
+) -> Result<(), Response> {
     let mut chunk = [0; 1 << 14];
     let read = stream
         .set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))
@@ -62,18 +71,24 @@ fn read_more(stream: &mut TcpStream, bytes: &mut Vec<u8>, deadline: Instant) -> 
 
 impl Head {
     pub fn read(stream: &mut TcpStream) -> Result<Self, Response> {
-        let (mut bytes, deadline) = (Vec::new(), Instant::now() + PATIENCE);
+        let mut bytes = Vec::new();
+        let deadline = Instant::now() + PATIENCE;
         while bytes.len() <= MOST_HEAD {
             read_more(stream, &mut bytes, deadline)?;
             let mut headers = [httparse::EMPTY_HEADER; 64];
             let mut request = httparse::Request::new(&mut headers);
-            let parsed =
-                request.parse(&bytes).map_err(|error| Response::refusal("400 Bad Request", &error.to_string()))?;
+            let parsed = request
+                .parse(&bytes)
+                .map_err(|error| Response::refusal("400 Bad Request", &error.to_string()))?;
             if let httparse::Status::Complete(length) = parsed {
                 let header = |header: &httparse::Header| {
-                    (header.name.to_ascii_lowercase(), String::from_utf8_lossy(header.value).into())
+                    (
+                        header.name.to_ascii_lowercase(),
+                        String::from_utf8_lossy(header.value).into(),
+                    )
                 };
-                let [method, path] = [request.method, request.path].map(|part| part.unwrap_or("").to_owned());
+                let [method, path] =
+                    [request.method, request.path].map(|part| part.unwrap_or("").to_owned());
                 return Ok(Self {
                     method,
                     path,
@@ -83,16 +98,26 @@ impl Head {
                 });
             }
         }
-        Err(Response::refusal("431 Request Header Fields Too Large", "the request is too large"))
+        Err(Response::refusal(
+            "431 Request Header Fields Too Large",
+            "the request is too large",
+        ))
     }
 
     pub fn values(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.headers.iter().filter(move |header| header.0 == name).map(|header| header.1.as_str())
+        self.headers
+            .iter()
+            .filter(move |header| header.0 == name)
+            .map(|header| header.1.as_str())
     }
 
     pub fn body(mut self, stream: &mut TcpStream) -> Result<Vec<u8>, Response> {
-        let length = self.values("content-length").next().and_then(|length| length.parse::<usize>().ok());
-        let length = length.ok_or_else(|| Response::refusal("411 Length Required", "the request has no length"))?;
+        let length = self
+            .values("content-length")
+            .next()
+            .and_then(|length| length.parse::<usize>().ok());
+        let length = length
+            .ok_or_else(|| Response::refusal("411 Length Required", "the request has no length"))?;
         limits::PAGE_REQUEST
             .check(length)
             .map_err(|problem| Response::refusal("413 Content Too Large", problem.message()))?;

@@ -1,6 +1,7 @@
 //! `lagno play`: serves the page and the native engine to this machine's user alone.
 //!
-//! Any site can send requests to a local port, so each must hold the secret, and name no other host or origin.
+//! Any site can send requests to a local port, so each must hold the secret, and name no other host
+//! or origin.
 
 mod drafts;
 mod folder;
@@ -15,11 +16,14 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use super::context::Context;
-use super::{Outcome, Status, files, usage};
-use crate::diagnostic::Problem;
-use crate::page::{Engine, Surroundings};
-use crate::{Options, library, limits};
+use crate::Options;
+use crate::base::diagnostic::{Problem, usage};
+use crate::base::limits;
+use crate::lang::library;
+use crate::tools::page::{Backend, Surroundings};
+use crate::tools::system::context::Context;
+use crate::tools::system::files;
+use crate::tools::system::status::{Completion, ExitStatus};
 use drafts::Drafts;
 use folder::Folder;
 use http::{Head, Response};
@@ -48,27 +52,45 @@ struct Server {
     engine: mpsc::Sender<(Vec<u8>, mpsc::Sender<String>)>,
 }
 
-pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: bool) -> Outcome {
+pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: bool) -> Completion {
     let start = start.unwrap_or("lagno");
-    let game = files::names_game(start).then(|| library::find(start)).transpose()?;
+    let game = files::names_game(start)
+        .then(|| library::find(start))
+        .transpose()?;
     let folder = Arc::new(Folder::new(game.is_none().then_some(Path::new(start)))?);
-    let source = folder.source()?.unwrap_or_else(|| game.map_or("", |game| game.source).into());
+    let source = folder
+        .source()?
+        .unwrap_or_else(|| game.map_or("", |game| game.source).into());
     check_settings(context, start, &source)?;
-    let listener =
-        TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|listener| Ok((listener.local_addr()?, listener)));
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+        .and_then(|listener| Ok((listener.local_addr()?, listener)));
     let (address, listener) = listener.map_err(|error| {
-        usage(format!("cannot listen on port {port}: {}", error.kind())).help("choose another --port")
+        usage(format!("cannot listen on port {port}: {}", error.kind()))
+            .help("choose another --port")
     })?;
     let mut secret = [0; 16];
-    getrandom::fill(&mut secret).map_err(|error| usage(format!("the system gives no random numbers: {error}")))?;
+    getrandom::fill(&mut secret)
+        .map_err(|error| usage(format!("the system gives no random numbers: {error}")))?;
 
-    let (usual, cancel, readable) = (context.options(), Arc::new(AtomicBool::new(false)), folder.clone());
-    let options =
-        Options { timeout: usual.timeout.or(Some(Duration::from_secs(limits::PAGE_TIME.most as u64))), ..usual };
-    let surroundings =
-        Surroundings { options, read_file: Arc::new(move |path| readable.read(path)), cancel: cancel.clone() };
+    let usual = context.options();
+    let cancel = Arc::new(AtomicBool::new(false));
+    let readable = folder.clone();
+    let options = Options {
+        timeout: usual
+            .timeout
+            .or(Some(Duration::from_secs(limits::PAGE_TIME.most as u64))),
+        ..usual
+    };
+    let surroundings = Surroundings {
+        options,
+        read_file: Arc::new(move |path| readable.read(path)),
+        cancel: cancel.clone(),
+    };
     let (engine, requests) = mpsc::channel();
-    let name = Path::new(start).file_name().unwrap_or_default().to_string_lossy();
+    let name = Path::new(start)
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
     let server = &Server {
         host: address.to_string(),
         secret: format!("{:032x}", u128::from_le_bytes(secret)),
@@ -79,7 +101,7 @@ pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: boo
         cancel,
         engine,
     };
-    context.catch_signals(super::signals::Policy::Piped);
+    context.catch_signals(crate::tools::system::signals::Policy::Piped);
     let url = format!("http://{address}/{}/", server.secret);
     context.print(&format!("{url}\nCtrl-C stops it.\n"));
     if opens && open::that_detached(&url).is_err() {
@@ -91,76 +113,125 @@ pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: boo
         _ = std::thread::Builder::new()
             .stack_size(8 << 20)
             .spawn_scoped(scope, move || run_engine(&surroundings, requests));
-        for mut stream in listener.incoming().flatten().filter(|_| open.load(Relaxed) < MOST_CONNECTIONS) {
+        for mut stream in listener
+            .incoming()
+            .flatten()
+            .filter(|_| open.load(Relaxed) < MOST_CONNECTIONS)
+        {
             open.fetch_add(1, Relaxed);
             let serve = move || {
-                _ = server.respond(&mut stream).unwrap_or_else(|refusal| refusal).send(&mut stream);
+                _ = server
+                    .respond(&mut stream)
+                    .unwrap_or_else(|refusal| refusal)
+                    .send(&mut stream);
                 open.fetch_sub(1, Relaxed);
             };
-            _ = std::thread::Builder::new().spawn_scoped(scope, serve).inspect_err(|_| _ = open.fetch_sub(1, Relaxed));
+            _ = std::thread::Builder::new()
+                .spawn_scoped(scope, serve)
+                .inspect_err(|_| _ = open.fetch_sub(1, Relaxed));
         }
     });
-    Ok(Status::Success)
+    Ok(ExitStatus::Success)
 }
 
 /// A script that does not check may have any options, and the page will show its errors.
 fn check_settings(context: &Context, path: &str, source: &str) -> Result<(), Problem> {
-    let console = super::console::Console::new(context, super::console::Input::Nothing);
-    let source = crate::diagnostic::Source::new(path, Some(path.into()), source.into());
-    let checked = console.into_interpreter().review(source, crate::check::Role::Script, None);
-    if checked.problems.iter().any(Problem::is_error) { Ok(()) } else { context.check_settings(&checked.options) }
+    let console = super::console::Console::new(context, super::console::StandardInput::Nothing);
+    let source = crate::base::diagnostic::Source::new(path, Some(path.into()), source.into());
+    let checked = console
+        .into_interpreter()
+        .review(source, crate::lang::check::Role::Script, None);
+    if checked.problems.iter().any(Problem::is_error) {
+        Ok(())
+    } else {
+        context.check_settings(&checked.options)
+    }
 }
 
-fn run_engine(surroundings: &Surroundings, requests: mpsc::Receiver<(Vec<u8>, mpsc::Sender<String>)>) {
-    let mut engine = Engine::new(surroundings.clone());
+fn run_engine(
+    surroundings: &Surroundings,
+    requests: mpsc::Receiver<(Vec<u8>, mpsc::Sender<String>)>,
+) {
+    let mut engine = Backend::new(surroundings.clone());
     for (request, sender) in requests {
         surroundings.cancel.store(false, Relaxed);
         // The engine holds its game only between requests, so a panic leaves it with none.
-        let reply = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| engine.reply(&request)));
-        _ = sender.send(reply.unwrap_or_else(|_| json!({ "fault": "this is a fault in lagno" }).to_string()));
+        let reply =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| engine.reply(&request)));
+        _ =
+            sender
+                .send(reply.unwrap_or_else(|_| {
+                    json!({ "fault": "this is a fault in lagno" }).to_string()
+                }));
     }
 }
 
 impl Server {
     fn respond(&self, stream: &mut TcpStream) -> Result<Response, Response> {
         let head = Head::read(stream)?;
-        let (secret, name) = head.path.trim_start_matches('/').split_once('/').unwrap_or_default();
+        let (secret, name) = head
+            .path
+            .trim_start_matches('/')
+            .split_once('/')
+            .unwrap_or_default();
         // Every byte is compared, so that the time taken tells nothing.
         let differences = secret
             .bytes()
             .zip(self.secret.bytes())
-            .fold(secret.len() ^ self.secret.len(), |all, (a, b)| all | usize::from(a ^ b));
+            .fold(secret.len() ^ self.secret.len(), |all, (a, b)| {
+                all | usize::from(a ^ b)
+            });
         let is_own = head.values("host").eq([self.host.as_str()])
-            && head.values("origin").all(|origin| origin.strip_prefix("http://") == Some(&self.host));
+            && head
+                .values("origin")
+                .all(|origin| origin.strip_prefix("http://") == Some(&self.host));
         if differences != 0 || !is_own {
-            return Err(Response::refusal("403 Forbidden", "Use the address that `lagno play` printed."));
+            return Err(Response::refusal(
+                "403 Forbidden",
+                "Use the address that `lagno play` printed.",
+            ));
         }
-        let json = |body: String| Ok(Response { status: "200 OK", kind: "application/json", body });
+        let json = |body: String| {
+            Ok(Response {
+                status: "200 OK",
+                kind: "application/json",
+                body,
+            })
+        };
         let failed = |problem: Problem| Response::refusal("409 Conflict", problem.message());
         match (head.method.as_str(), name.split('?').next().unwrap_or("")) {
             ("GET", "file") => {
                 let source = self.folder.source().map_err(failed)?;
                 let path = self.folder.real_path.as_deref().map(Path::to_string_lossy);
                 let stamp = self.folder.stamp();
-                let file =
-                    json!({ "name": self.name, "path": path, "source": source, "set": self.set, "stamp": stamp });
+                let file = json!({ "name": self.name, "path": path, "source": source, "set": self.set, "stamp": stamp });
                 json(file.to_string())
             }
             ("POST", "file") => {
-                let texts: [String; 2] = serde_json::from_slice(&head.body(stream)?)
-                    .map_err(|_| Response::refusal("400 Bad Request", "it needs the old text and the new"))?;
+                let texts: [String; 2] =
+                    serde_json::from_slice(&head.body(stream)?).map_err(|_| {
+                        Response::refusal("400 Bad Request", "it needs the old text and the new")
+                    })?;
                 self.folder.save(&texts[0], &texts[1]).map_err(failed)?;
                 json("null".into())
             }
             ("POST", "merge") => {
                 let (base, ours, theirs): (Option<String>, String, String) =
-                    serde_json::from_slice(&head.body(stream)?)
-                        .map_err(|_| Response::refusal("400 Bad Request", "it needs the base, our text and theirs"))?;
+                    serde_json::from_slice(&head.body(stream)?).map_err(|_| {
+                        Response::refusal(
+                            "400 Bad Request",
+                            "it needs the base, our text and theirs",
+                        )
+                    })?;
                 json(json!(merge::merge(base.as_deref(), &ours, &theirs)).to_string())
             }
             ("POST", "drafts") => {
-                let change = serde_json::from_slice(&head.body(stream)?)
-                    .map_err(|_| Response::refusal("400 Bad Request", "it needs the drafts to add and to remove"))?;
+                let change = serde_json::from_slice(&head.body(stream)?).map_err(|_| {
+                    Response::refusal(
+                        "400 Bad Request",
+                        "it needs the drafts to add and to remove",
+                    )
+                })?;
                 let drafts = self.drafts.update(change).map_err(failed)?;
                 json(json!(drafts).to_string())
             }
@@ -171,18 +242,18 @@ impl Server {
             ("POST", "ask") => {
                 let (sender, reply) = mpsc::channel();
                 _ = self.engine.send((head.body(stream)?, sender));
-                json(
-                    reply
-                        .recv()
-                        .map_err(|_| Response::refusal("500 Internal Server Error", "the engine has stopped"))?,
-                )
+                json(reply.recv().map_err(|_| {
+                    Response::refusal("500 Internal Server Error", "the engine has stopped")
+                })?)
             }
             ("GET", name)
-                if let Some((name, text)) =
-                    PAGE.iter().find(|file| file.0 == if name.is_empty() { "index.html" } else { name }) =>
+                if let Some((name, text)) = PAGE
+                    .iter()
+                    .find(|file| file.0 == if name.is_empty() { "index.html" } else { name }) =>
             {
-                let kind =
-                    [(".html", "text/html"), (".css", "text/css")].into_iter().find(|kind| name.ends_with(kind.0));
+                let kind = [(".html", "text/html"), (".css", "text/css")]
+                    .into_iter()
+                    .find(|kind| name.ends_with(kind.0));
                 Ok(Response {
                     status: "200 OK",
                     kind: kind.map_or("text/javascript", |kind| kind.1),

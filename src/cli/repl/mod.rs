@@ -13,17 +13,17 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
-use super::console::{Console, Input};
-use super::context::Context;
-use super::signals::{self, Policy};
-use super::{Outcome, Status, usage};
-use crate::diagnostic::Problem;
+use super::console::{Console, StandardInput};
+use crate::base::diagnostic::{Problem, usage};
+use crate::base::{ansi, encoding, text};
+use crate::lang::syntax;
 use crate::search::Effort;
-use crate::syntax;
-use crate::{encoding, text};
+use crate::tools::system::context::Context;
+use crate::tools::system::signals::{self, Policy};
+use crate::tools::system::status::{Completion, ExitStatus};
 use assist::Assistant;
 
-type Repl<'c> = crate::repl::Repl<Console<'c>>;
+type Repl<'c> = crate::tools::repl::Repl<Console<'c>>;
 
 const HINT: &str = "Type a move or an expression. Tab completes, :help explains, Ctrl-D leaves.";
 
@@ -33,24 +33,34 @@ pub(super) fn repl(
     input: Option<&Path>,
     computer: &[String],
     thinking: Option<Effort>,
-) -> Outcome {
-    let input = input.map_or(Ok(Input::Nothing), Input::of)?;
-    if let Input::Standard = input {
-        return Err(usage("the REPL reads its entries from standard input").help("give --input a file"));
+) -> Completion {
+    let input = input.map_or(Ok(StandardInput::Nothing), StandardInput::of)?;
+    if let StandardInput::Standard = input {
+        return Err(
+            usage("the REPL reads its entries from standard input").help("give --input a file")
+        );
     }
-    let (interactive, options) = (is_interactive(), context.options());
-    let mut repl = Repl::new(Console::new(context, input).into_interpreter(), options.seed);
-    context.catch_signals(if interactive { Policy::Terminal } else { Policy::Piped });
+    let interactive = is_interactive();
+    let options = context.options();
+    let mut repl = Repl::new(
+        Console::new(context, input).into_interpreter(),
+        options.seed,
+    );
+    context.catch_signals(if interactive {
+        Policy::Terminal
+    } else {
+        Policy::Piped
+    });
     if let Some(start) = start
-        && let Err(error) = repl.accept(&super::files::use_of(start)?)
+        && let Err(error) = repl.accept(&crate::tools::system::files::use_of(start)?)
     {
         return Ok(context.report_error(&error));
     }
     context.check_settings(&repl.options)?;
     repl.seat_computer(computer, thinking)?;
     repl.begin();
-    let is_dumb =
-        std::env::var("TERM").is_ok_and(|term| ["dumb", "cons25", "emacs"].contains(&term.to_lowercase().as_str()));
+    let is_dumb = std::env::var("TERM")
+        .is_ok_and(|term| ["dumb", "cons25", "emacs"].contains(&term.to_lowercase().as_str()));
     match (interactive, is_dumb) {
         (true, false) => converse(&mut repl),
         (true, true) => converse_plainly(&mut repl),
@@ -60,7 +70,11 @@ pub(super) fn repl(
     if repl.front_end().output.borrow().closed || context.has_no_reader() {
         signals::note_closed_pipe();
     }
-    Ok(if context.has_lost_output() { Status::Failure } else { Status::Success })
+    Ok(if context.has_lost_output() {
+        ExitStatus::Failure
+    } else {
+        ExitStatus::Success
+    })
 }
 
 fn is_interactive() -> bool {
@@ -70,9 +84,13 @@ fn is_interactive() -> bool {
 /// Says whether to go on.
 fn enter(repl: &mut Repl, entry: &str) -> bool {
     repl.front_end().context.cancel.store(false, Relaxed);
-    let (goes_on, console) = (repl.enter(entry), repl.front_end());
+    let goes_on = repl.enter(entry);
+    let console = repl.front_end();
     console.flush();
-    goes_on && !console.output.borrow().closed && !console.context.has_lost_output() && !console.context.has_no_reader()
+    goes_on
+        && !console.output.borrow().closed
+        && !console.context.has_lost_output()
+        && !console.context.has_no_reader()
 }
 
 /// At a terminal.
@@ -83,10 +101,14 @@ fn converse(repl: &mut Repl) -> io::Result<()> {
         .max_history_size(5000)
         .map_err(io::Error::other)?
         .build();
-    let mut editor = Editor::<Assistant, FileHistory>::with_config(config).map_err(io::Error::other)?;
-    let history = super::files::own_folder("XDG_STATE_HOME", ".local/state").map(|folder| folder.join("history"));
-    history.iter().for_each(|file| _ = editor.load_history(file));
-    repl.say(&text::paint(color, "2", HINT));
+    let mut editor =
+        Editor::<Assistant, FileHistory>::with_config(config).map_err(io::Error::other)?;
+    let history = crate::tools::system::files::own_folder("XDG_STATE_HOME", ".local/state")
+        .map(|folder| folder.join("history"));
+    history
+        .iter()
+        .for_each(|file| _ = editor.load_history(file));
+    repl.say(&ansi::paint(color, "2", HINT));
     loop {
         editor.set_helper(Some(Assistant::new(repl, color)));
         let entry = match editor.readline("> ") {
@@ -98,11 +120,15 @@ fn converse(repl: &mut Repl) -> io::Result<()> {
         };
         // History is a convenience: the REPL works without it.
         if editor.add_history_entry(&entry).unwrap_or(false) {
-            history.iter().for_each(|file| _ = editor.append_history(file));
+            history
+                .iter()
+                .for_each(|file| _ = editor.append_history(file));
         }
         // A paste is as many entries as it would be if typed.
         let mut pending = String::new();
-        if !enter_lines(repl, &mut pending, &entry) || !(pending.is_empty() || enter(repl, &pending)) {
+        if !enter_lines(repl, &mut pending, &entry)
+            || !(pending.is_empty() || enter(repl, &pending))
+        {
             return Ok(());
         }
     }
@@ -110,11 +136,15 @@ fn converse(repl: &mut Repl) -> io::Result<()> {
 
 /// At a terminal that cannot edit a line, where Ctrl-C comes as a signal.
 fn converse_plainly(repl: &mut Repl) -> io::Result<()> {
-    let (input, mut entry, mut bytes) = (super::console::read_in_background(), String::new(), Vec::new());
+    let input = super::console::read_in_background();
+    let mut entry = String::new();
+    let mut bytes = Vec::new();
     repl.say(&HINT.replace("Tab completes, ", ""));
     loop {
         repl.front_end().context.cancel.store(false, Relaxed);
-        repl.front_end().context.print(if entry.is_empty() { "> " } else { "" });
+        repl.front_end()
+            .context
+            .print(if entry.is_empty() { "> " } else { "" });
         while !bytes.ends_with(b"\n") && !repl.front_end().context.is_cancelled() {
             match input.recv_timeout(Duration::from_millis(50)) {
                 Ok(more) => bytes.extend(more?),
@@ -138,7 +168,8 @@ fn enter_lines(repl: &mut Repl, entry: &mut String, lines: &str) -> bool {
     while let Some(line) = lines.next() {
         *entry += line;
         let next = lines.peek().copied().unwrap_or("");
-        let goes_on = is_unfinished(entry) || (!entry.starts_with(':') && syntax::continues(entry, next));
+        let goes_on =
+            is_unfinished(entry) || (!entry.starts_with(':') && syntax::continues(entry, next));
         if !goes_on && !enter(repl, &std::mem::take(entry)) {
             return false;
         }
@@ -151,7 +182,8 @@ fn enter_lines(repl: &mut Repl, entry: &mut String, lines: &str) -> bool {
 
 /// Over a pipe.
 fn follow(repl: &mut Repl) -> io::Result<()> {
-    let (mut input, mut entry) = (io::stdin().lock(), String::new());
+    let mut input = io::stdin().lock();
+    let mut entry = String::new();
     loop {
         let mut bytes = Vec::new();
         if input.read_until(b'\n', &mut bytes)? == 0 {
@@ -163,9 +195,11 @@ fn follow(repl: &mut Repl) -> io::Result<()> {
             io::Read::read_to_end(&mut input, &mut bytes)?;
         }
         let (lines, encoding) = encoding::decode_text(bytes)?;
-        encoding.guess().into_iter().for_each(|guess| {
-            repl.front_end().context.report_problem(Problem::guessed_encoding("standard input", guess))
-        });
+        if let Some(guess) = encoding.guess() {
+            repl.front_end()
+                .context
+                .report_problem(Problem::guessed_encoding("standard input", guess))
+        }
         if !enter_lines(repl, &mut entry, &lines) {
             return Ok(());
         }
@@ -174,5 +208,7 @@ fn follow(repl: &mut Repl) -> io::Result<()> {
 
 /// `--` is a pass, and a command of the REPL's own is always one line.
 fn is_unfinished(entry: &str) -> bool {
-    !entry.trim_start().starts_with(':') && !entry.trim_end().ends_with("--") && syntax::is_unfinished(entry)
+    !entry.trim_start().starts_with(':')
+        && !entry.trim_end().ends_with("--")
+        && syntax::is_unfinished(entry)
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::is_interactive;
 use crate::Interpreter;
+use crate::base::diagnostic::{Diagnostic, Problem};
 use crate::cli::console::Console;
-use crate::cli::files;
-use crate::diagnostic::{Diagnostic, Problem};
-use crate::repl::{FrontEnd, Screen};
+use crate::tools::repl::{FrontEnd, Screen};
+use crate::tools::system::files;
 
 /// The room for a board when there is no window to fit.
 const PIPE_ROOM: (usize, usize) = (200, 60);
@@ -33,14 +33,26 @@ impl FrontEnd for Console<'_> {
     }
 
     fn screen(&self) -> Option<Screen> {
-        let window = terminal_size::terminal_size()
-            .map(|(width, height)| (usize::from(width.0), usize::from(height.0).saturating_sub(3)));
-        let room = if is_interactive() { window.unwrap_or((80, 21)) } else { PIPE_ROOM };
-        Some(Screen { room, color: self.context.colors(&io::stdout()) })
+        let window = terminal_size::terminal_size().map(|(width, height)| {
+            (
+                usize::from(width.0),
+                usize::from(height.0).saturating_sub(3),
+            )
+        });
+        let room = if is_interactive() {
+            window.unwrap_or((80, 21))
+        } else {
+            PIPE_ROOM
+        };
+        Some(Screen {
+            room,
+            color: self.context.colors(&io::stdout()),
+        })
     }
 
     fn luck(&self) -> Option<u64> {
-        is_interactive().then(|| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()))
+        is_interactive()
+            .then(|| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()))
     }
 
     fn home(&self) -> Option<PathBuf> {
@@ -61,7 +73,8 @@ impl FrontEnd for Console<'_> {
 
     fn silent_interpreter(&self) -> Interpreter<Self> {
         let mut console = Self::new(self.context, self.input.clone());
-        (console.muted, console.quiet) = (true, true);
+        console.muted = true;
+        console.quiet = true;
         console.into_interpreter()
     }
 }

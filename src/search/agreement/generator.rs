@@ -1,6 +1,6 @@
 //! Writes random games, on odd boards, from most of what a rule can say.
 
-use crate::search::{below, stream};
+use crate::engine::tree::{below, stream};
 
 /// Marks a game whose rules may raise an error.
 pub(super) const RISKY: &str = "# may raise errors";
@@ -21,6 +21,7 @@ const KINDS: [(char, &[&str]); 8] = [
     ('Ⓑ', &[
         "flag", "(Ⓒ in Ⓢ)", "(Ⓒ in Ⓢ)", "(Ⓒ not in Ⓢ)", "any(Ⓢ)", "(Ⓑ and Ⓑ)", "(Ⓑ or Ⓑ)", "(not Ⓑ)", "(Ⓘ < Ⓘ)", "(Ⓘ == Ⓘ)", "(Ⓒ == Ⓒ)",
         "(piece_at(Ⓒ) == Ⓟ)", "line(Ⓢ, 2)", "line(Ⓟ, 3)", "(Ⓢ in Ⓢ)", "([Ⓒ, Ⓒ] in Ⓢ)", "(Ⓢ == Ⓢ)", "is_open(Ⓒ)", "(Ⓒ < Ⓒ)", "(Ⓘ >= Ⓘ)", "(Ⓒ in all and heat[a1] != Ⓘ)", "((Ⓘ, Ⓑ) == (1, true))",
+        "(Ⓢ + Ⓓ in Ⓢ)", "(owner == Ⓟ)", "(won[me] > won[foe])", "(Ⓒ in zone)", "(Ⓘ in deck)", "(index_of(trail, Ⓒ) == 1)", "(trail == [Ⓒ])", "(phase == \"b\")",
         "is_dark(Ⓒ)", "[false, true, false][Ⓘ % 3]",
     ]),
     ('Ⓧ', &[
@@ -35,6 +36,8 @@ const KINDS: [(char, &[&str]); 8] = [
         "shift Ⓢ by R", "try shift Ⓢ by LB", "shift Ⓢ along down", "¡shift Ⓢ along Ⓓ", "try push Ⓒ Ⓓ x2",
         "for c in Ⓢ { if c + Ⓓ in Ⓢ { Ⓧ; spot = c } else if Ⓑ { break } }", "for k in 1..count(Ⓢ) % 14 { if Ⓑ { continue }; tally = (tally + k) % 4; Ⓧ }",
         "repeat Ⓘ % 3 { Ⓧ }", "var n = 0; var d = R; while n < 4 and Ⓒ + d in Ⓢ { n += 1; d = rotate(d, 1); Ⓧ }; tally = n",
+        "owner = Ⓟ", "won[me] += Ⓘ % 3", "won[foe] = count(deck)", "zone = Ⓢ", "deck -= [Ⓘ]", "if any(deck) { tally = pop_last(deck) }",
+        "if count(trail) > 2 { spot = pop_first(trail) }; trail += [Ⓒ]", "¡trail[Ⓘ % 2] = Ⓒ", "trail -= [Ⓒ]", "phase = if Ⓑ { \"b\" } else { \"c\" }",
         "var ns = [0, 1]; ns[Ⓘ % 2] += 1; tally = ns[1]",
         "var cs = []; for c in Ⓒ + orthogonal { if c in Ⓢ { cs += [c] } }; clear cs",
     ]),
@@ -45,11 +48,23 @@ const HEADERS: [(&str, &[&str]); 12] = [
     ("(p = me) at (a in empty)", &["a"]),
     ("(a in mine) to (b in a + Ⓛ)", &["a", "b"]),
     ("(a in Ⓢ) to (b in Ⓢ & a + [R, L, 3 * R])", &["a", "b"]),
-    ("(a in mine) to (b in ray(a, orthogonal, empty))", &["a", "b"]),
+    (
+        "(a in mine) to (b in ray(a, orthogonal, empty))",
+        &["a", "b"],
+    ),
     ("(a in mine) (d in Ⓛ)", &["a", "(a + d)"]),
-    ("(a in mine & column(1)) to (b in flood(a, Ⓛ, Ⓢ))", &["a", "b"]),
-    ("(a in mine & row(1)) to (b in a + [R, up]) on (e in ray(b, around, empty | a))", &["a", "b", "e"]),
-    ("(a in mine & row(1)) to (b in Ⓢ & row(1)) (e = b + Ⓓ)", &["a", "b", "e"]),
+    (
+        "(a in mine & column(1)) to (b in flood(a, Ⓛ, Ⓢ))",
+        &["a", "b"],
+    ),
+    (
+        "(a in mine & row(1)) to (b in a + [R, up]) on (e in ray(b, around, empty | a))",
+        &["a", "b", "e"],
+    ),
+    (
+        "(a in mine & row(1)) to (b in Ⓢ & row(1)) (e = b + Ⓓ)",
+        &["a", "b", "e"],
+    ),
     ("(n in 0..4)", &["(spot + n * R)", "cell(n, 1)"]),
     ("(d in orthogonal)", &["(spot + d)", "(b1 + d)"]),
     ("(n in 1..3) (a in column(n) & Ⓢ)", &["a"]),
@@ -67,14 +82,22 @@ pub(super) const CHOICES: usize = 300;
 
 pub(crate) fn game(seed: u64) -> String {
     let mut random = stream(seed, 0);
-    chosen_game(seed, &[(); CHOICES].map(|()| below(&mut random, 1 << 16) as u16))
+    chosen_game(
+        seed,
+        &[(); CHOICES].map(|()| below(&mut random, 1 << 16) as u16),
+    )
 }
 
 /// The lower a choice, the simpler what it chooses, so that shrinking the choices shrinks the game.
 pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
-    let mut writer = Writer { choices: choices.iter(), risky: seed.is_multiple_of(3), cells: &["a1"] };
+    let mut writer = Writer {
+        choices: choices.iter(),
+        risky: seed.is_multiple_of(3),
+        cells: &["a1"],
+    };
     let board = *writer.one_of(&[
-        "1x5", "6x1", "3x3", "4x3", "9x7", "2x3 wrap", "1x4 wrap", "4x2 wrap", "5x5 wrap", "11x6", "70x2", "8x8",
+        "1x5", "6x1", "3x3", "4x3", "9x7", "2x3 wrap", "1x4 wrap", "4x2 wrap", "5x5 wrap", "11x6",
+        "70x2", "8x8",
     ]);
     let mut script = format!(
         "{}\nseed {}\nboard {board} rows {}\npiece A, Z, N, crown \"C\" of A\nmark M\nplayers A up, Z left\n",
@@ -84,6 +107,7 @@ pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
     );
     script += "for c in all { if random(1..9) < 6 { put random([A, A, Z, Z, Z, N, crown]) at c }; if random(1..4) == 1 { put M at c } }\n\
         state tally = 0; state flag = false; state spot = a1; state heading = R\n\
+        state owner = none; state won = [A: 0, Z: 1]; state zone = row(1); state deck = [2, 0, 3]; state trail = [a1]; state phase = \"a\"\n\
         layer heat = 0; for c in all { heat[c] = random(-1..2) }\n\
         fn mirror(c: cell) -> cell { for d in all { if c in all and col_of(d) + col_of(c) == width + 1 and row_of(d) == row_of(c) { return d } }; c }\n\
         fn leaps(c: cell) -> cells { cells([c + d for d in symmetries(2 * up + R) if c + d != a1]) }\n\
@@ -95,9 +119,17 @@ pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
         let (header, cells) = *writer.one_of(&HEADERS);
         writer.cells = &["a1", "spot"];
         let header = writer.fill(header, 1);
-        writer.cells = if board.starts_with("1x") && cells.contains(&"(b1 + d)") { &cells[..1] } else { cells };
-        let (forced, body) = (*writer.one_of(&["", "", "", "forced "]), *writer.one_of(&["Ⓧ", "Ⓧ; Ⓧ", "Ⓧ; Ⓧ; Ⓧ"]));
-        script += &format!("{forced}rule {name} {header} {{ {} }}\n", writer.fill(body, 0));
+        writer.cells = if board.starts_with("1x") && cells.contains(&"(b1 + d)") {
+            &cells[..1]
+        } else {
+            cells
+        };
+        let forced = *writer.one_of(&["", "", "", "forced "]);
+        let body = *writer.one_of(&["Ⓧ", "Ⓧ; Ⓧ", "Ⓧ; Ⓧ; Ⓧ"]);
+        script += &format!(
+            "{forced}rule {name} {header} {{ {} }}\n",
+            writer.fill(body, 0)
+        );
     }
     writer.cells = &["a1", "spot"];
     let ending = *writer.one_of(&[
@@ -110,10 +142,15 @@ pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
         "draw when tally > 0 and not stuck",
         "lose when stuck",
     ]);
-    let (stuck, score) = (
-        *writer.one_of(&["pass", "pass { tally = (tally + 1) % 4 }", "lose", "draw", "end", "win if Ⓑ else end"]),
-        *writer.one_of(&["", "score count(mine)", "score Ⓘ"]),
-    );
+    let stuck = *writer.one_of(&[
+        "pass",
+        "pass { tally = (tally + 1) % 4 }",
+        "lose",
+        "draw",
+        "end",
+        "win if Ⓑ else end",
+    ]);
+    let score = *writer.one_of(&["", "score count(mine)", "score Ⓘ"]);
     script + &writer.fill(&format!("{ending}\nwhen stuck {stuck}\n{score}\n"), 1)
 }
 
@@ -126,7 +163,8 @@ impl Writer<'_> {
         &options[self.below(options.len())]
     }
 
-    /// A `¡` marks what may raise an error. The deeper it is, the likelier a template with no more holes.
+    /// A `¡` marks what may raise an error. The deeper it is, the likelier a template with no more
+    /// holes.
     fn fill(&mut self, template: &str, depth: u32) -> String {
         let mut out = String::new();
         for c in template.chars() {

@@ -1,9 +1,10 @@
-//! Generated games with layers, `repeats` and chance, against a plain model that carries the history.
+//! Generated games with layers, `repeats` and chance, against a plain model that carries the
+//! history.
 
 use proptest::prelude::*;
 
 use super::{assert_same_answers, generator, interpreter};
-use crate::search::{below, stream};
+use crate::engine::tree::{below, stream};
 use crate::{Capture, Interpreter, Outcome};
 
 const HISTORIES: [&str; 4] = [
@@ -13,12 +14,19 @@ const HISTORIES: [&str; 4] = [
     "rule rest { require repeats() < 2 }",
 ];
 const LAYER: &str = "rule warm (c in mine & column(1)) { heat[c] = 1 - heat[c] }\n";
-const CHANCE: &str = "chance rule roll (n in 1..3) { require flag; flag = false; weight n; tally = n }\n";
+const CHANCE: &str =
+    "chance rule roll (n in 1..3) { require flag; flag = false; weight n; tally = n }\n";
 
 fn game(seed: u64, choices: &[u16], has_chance: bool) -> String {
     // Such a seed gives a game that raises no error.
     let script = generator::chosen_game(seed / 3 * 3 + 1, choices);
-    [script.as_str(), LAYER, if has_chance { CHANCE } else { "" }, HISTORIES[(seed % 4) as usize]].concat()
+    [
+        script.as_str(),
+        LAYER,
+        if has_chance { CHANCE } else { "" },
+        HISTORIES[(seed % 4) as usize],
+    ]
+    .concat()
 }
 
 struct Model {
@@ -31,7 +39,11 @@ struct Model {
 
 impl Model {
     fn new(script: &str) -> Self {
-        let mut model = Self { game: interpreter(script), turns: Vec::new(), moves: Vec::new() };
+        let mut model = Self {
+            game: interpreter(script),
+            turns: Vec::new(),
+            moves: Vec::new(),
+        };
         let start = (model.board(), model.ask("foe"));
         model.turns.push(start);
         model
@@ -66,9 +78,14 @@ impl Model {
     }
 
     fn check_repeats(&mut self, script: &str) {
-        let (board, earlier) = (self.board(), self.turns.len() - usize::from(self.moves.last() != Some(&false)));
+        let board = self.board();
+        let earlier = self.turns.len() - usize::from(self.moves.last() != Some(&false));
         let same = || self.turns[..earlier].iter().filter(|turn| turn.0 == board);
-        let expected = format!("[{}, {}]", same().count(), same().filter(|turn| turn.1 == "A").count());
+        let expected = format!(
+            "[{}, {}]",
+            same().count(),
+            same().filter(|turn| turn.1 == "A").count()
+        );
         assert_eq!(self.ask("[repeats(), repeats(A)]"), expected, "{script}");
     }
 
@@ -80,7 +97,11 @@ impl Model {
             None if turns > 0 => {}
             _ => return Some(0),
         }
-        let sign = if self.game.mover() == Some("A") { 1 } else { -1 };
+        let sign = if self.game.mover() == Some("A") {
+            1
+        } else {
+            -1
+        };
         let mut best = -1;
         for one in self.game.moves().unwrap() {
             let is_done = self.play(&one);
@@ -111,7 +132,7 @@ proptest! {
                 model.check_repeats(&script);
             }
         }
-                for isa in crate::compile::Isa::available() {
+                for isa in crate::engine::compile::Isa::available() {
             super::walk(&script, isa, seed, 12);
         }
 for question in ["perft(3)", "solve(repeats() > 0, 3)", "solve(over, 3)", "value(3)", "best(3)"] {
@@ -125,13 +146,28 @@ fn a_bounded_value_is_a_plain_minimax() {
     let mut values = Vec::new();
     for seed in 0..80 {
         let mut random = stream(seed, 1);
-        let script = game(seed, &[(); generator::CHOICES].map(|()| below(&mut random, 1 << 16) as u16), false);
+        let script = game(
+            seed,
+            &[(); generator::CHOICES].map(|()| below(&mut random, 1 << 16) as u16),
+            false,
+        );
         let mut model = Model::new(&script);
         for turns in 1..5 {
-            let Some(value) = model.minimax(turns, &mut 200) else { break };
-            assert_eq!(model.ask(&format!("value({turns})")), value.to_string(), "{script}\nwithin {turns}");
+            let Some(value) = model.minimax(turns, &mut 200) else {
+                break;
+            };
+            assert_eq!(
+                model.ask(&format!("value({turns})")),
+                value.to_string(),
+                "{script}\nwithin {turns}"
+            );
             values.push(value);
         }
     }
-    assert!([-1, 0, 1].iter().all(|kind| values.iter().filter(|&value| value == kind).count() > 10), "{values:?}");
+    assert!(
+        [-1, 0, 1]
+            .iter()
+            .all(|kind| values.iter().filter(|&value| value == kind).count() > 10),
+        "{values:?}"
+    );
 }

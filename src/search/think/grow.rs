@@ -1,22 +1,24 @@
 //! One round of the search: choosing leaves, playing out from them, and counting the results.
 //!
-//! Only the playouts are shared among threads, and each has random numbers of its own, so the tree is the same on any
-//! number of them. All arithmetic is of the kinds that every processor rounds alike.
+//! Only the playouts are shared among threads, and each has random numbers of its own, so the tree
+//! is the same on any number of them. All arithmetic is of the kinds that every processor rounds
+//! alike.
 
 use std::time::Duration;
 
-use super::tree::{Id, Node, ROOT, Tree};
-use crate::platform::Instant;
-use crate::search::below;
-use crate::search::game::{Game, Searched};
-use crate::search::playout::{Finish, Finishes, Mark, Playouts};
+use super::tree::{Id, ROOT, Tree, TreeNode};
+use crate::base::platform::Instant;
+use crate::engine::tree::playout::{Finish, Finishes, MoveKey, Playouts};
+use crate::engine::tree::{GameTree, Searched, below};
 use crate::search::workers::Workers;
 
 /// How much a move is favoured for having been tried less.
 const EXPLORATION: f32 = 0.2;
-/// What a move has done at any time in a playout counts as at most so many playouts that began with it (RAVE).
+/// What a move has done at any time in a playout counts as at most so many playouts that began with
+/// it (RAVE).
 const ANYTIME_WEIGHT: f32 = 100.0;
-/// A playout that is yet to be made counts as this much of a loss, which spreads a round over the tree.
+/// A playout that is yet to be made counts as this much of a loss, which spreads a round over the
+/// tree.
 const PENDING_LOSS: f32 = 0.25;
 /// A leaf is expanded once it has had a playout for every so many of its siblings.
 const SIBLINGS_PER_VISIT: u32 = 8;
@@ -25,7 +27,7 @@ const SHORT_ROUND: Duration = Duration::from_micros(700);
 
 /// A player's results with one move, in the playouts of one leaf.
 #[derive(Clone, Copy, Default)]
-struct Anytime {
+struct Amaf {
     count: u16,
     /// The last playout to be counted, from 1.
     stamp: u16,
@@ -37,7 +39,7 @@ pub(super) struct Grower {
     playouts: Playouts<'static>,
     /// Of the last round, on one thread.
     pace: Duration,
-    anytime: Vec<Anytime>,
+    amaf: Vec<Amaf>,
     touched: Vec<u16>,
     /// In a puzzle without chance, the best line that has been seen, and its first move.
     pub record: Option<(Finish, Id)>,
@@ -45,15 +47,21 @@ pub(super) struct Grower {
 
 impl Grower {
     pub fn new(playouts: Playouts<'static>) -> Self {
-        let anytime = vec![Anytime::default(); Mark::SLOTS];
-        Self { playouts, pace: Duration::ZERO, anytime, touched: Vec::new(), record: None }
+        let amaf = vec![Amaf::default(); MoveKey::SLOTS];
+        Self {
+            playouts,
+            pace: Duration::ZERO,
+            amaf,
+            touched: Vec::new(),
+            record: None,
+        }
     }
 
     /// Gives `each` playouts to so many leaves, or stops sooner if the root is proved.
     pub fn round(
         &mut self,
         tree: &mut Tree,
-        game: &mut dyn Game,
+        game: &mut dyn GameTree,
         workers: &Workers,
         leaves: usize,
         each: usize,
@@ -70,16 +78,34 @@ impl Grower {
                 None => chosen.push(leaf),
             }
         }
-        let starts: Vec<&[u64]> = chosen.iter().flat_map(|&leaf| std::iter::repeat_n(tree.state(leaf), each)).collect();
-        let late = tree.stakes.bar.filter(|_| !tree.stakes.leads).map(|bar| -bar.least as u32);
+        let starts: Vec<&[u64]> = chosen
+            .iter()
+            .flat_map(|&leaf| std::iter::repeat_n(tree.state(leaf), each))
+            .collect();
+        let late = tree
+            .rewards
+            .bar
+            .filter(|_| !tree.rewards.leads)
+            .map(|bar| -bar.least as u32);
         let most = self.playouts.most.min(late.unwrap_or(u32::MAX));
-        let shares = self.play(game, workers, Playouts { starts: &starts, most, ..self.playouts })?;
+        let shares = self.play(
+            game,
+            workers,
+            Playouts {
+                starts: &starts,
+                most,
+                ..self.playouts
+            },
+        )?;
         self.playouts.first += starts.len() as u64;
 
         let mut results: Vec<_> = shares
             .iter()
             .flat_map(|share| {
-                share.list.iter().map(|(number, finish, trail)| (*number, *finish, &share.trails[trail.clone()]))
+                share
+                    .list
+                    .iter()
+                    .map(|(number, finish, trail)| (*number, *finish, &share.trails[trail.clone()]))
             })
             .collect();
         results.sort_unstable_by_key(|result| result.0);
@@ -87,9 +113,15 @@ impl Grower {
         for (&leaf, results) in chosen.iter().zip(results.chunks(each)) {
             let depth = tree.nodes[leaf].depth;
             own.clear();
-            own.extend(
-                results.iter().map(|&(_, finish, trail)| (Finish { moves: finish.moves + depth, ..finish }, trail)),
-            );
+            own.extend(results.iter().map(|&(_, finish, trail)| {
+                (
+                    Finish {
+                        moves: finish.moves + depth,
+                        ..finish
+                    },
+                    trail,
+                )
+            }));
             if own[0].0.moves == depth {
                 tree.prove(leaf, own[0].0);
             }
@@ -99,82 +131,148 @@ impl Grower {
     }
 
     /// The scores of some playouts from the root.
-    pub fn sample(&mut self, tree: &Tree, game: &mut dyn Game, count: usize) -> Searched<Vec<i64>> {
+    pub fn sample(
+        &mut self,
+        tree: &Tree,
+        game: &mut dyn GameTree,
+        count: usize,
+    ) -> Searched<Vec<i64>> {
         let mut finishes = Finishes::default();
-        game.play_out(Playouts { starts: &vec![tree.state(ROOT); count], ..self.playouts }, &mut finishes)?;
+        game.play_out(
+            Playouts {
+                starts: &vec![tree.state(ROOT); count],
+                ..self.playouts
+            },
+            &mut finishes,
+        )?;
         self.playouts.first += count as u64;
         finishes.list.sort_unstable_by_key(|result| result.0);
         Ok(finishes.list.iter().map(|result| result.1.lead).collect())
     }
 
-    fn play(&mut self, game: &mut dyn Game, workers: &Workers, all: Playouts) -> Searched<Vec<Finishes>> {
-        let (start, count) = (Instant::now(), all.starts.len().max(1));
+    fn play(
+        &mut self,
+        game: &mut dyn GameTree,
+        workers: &Workers,
+        all: Playouts,
+    ) -> Searched<Vec<Finishes>> {
+        let start = Instant::now();
+        let count = all.starts.len().max(1);
         let worth = (self.pace.as_nanos() * count as u128 / SHORT_ROUND.as_nanos()) as usize;
-        let shares = if worth > 1 { worth.min(workers.count()).min(count) } else { 1 };
+        let shares = if worth > 1 {
+            worth.min(workers.count()).min(count)
+        } else {
+            1
+        };
         let made = workers.share(game, shares as u64, |game, n, finishes| {
             let [from, to] = [n, n + 1].map(|n| n as usize * all.starts.len() / shares);
-            game.play_out(Playouts { starts: &all.starts[from..to], first: all.first + from as u64, ..all }, finishes)
+            game.play_out(
+                Playouts {
+                    starts: &all.starts[from..to],
+                    first: all.first + from as u64,
+                    ..all
+                },
+                finishes,
+            )
         });
         self.pace = start.elapsed() * shares as u32 / count as u32;
         made
     }
 
     /// Adds the results of a leaf's playouts to it, and to the nodes above.
-    fn count(&mut self, tree: &mut Tree, leaf: Id, results: &[(Finish, &[Mark])]) {
-        let (stakes, count) = (tree.stakes, results.len() as u32);
-        let mut sums = smallvec::SmallVec::<[f32; 4]>::from_elem(0.0, stakes.players.into());
+    fn count(&mut self, tree: &mut Tree, leaf: Id, results: &[(Finish, &[MoveKey])]) {
+        let rewards = tree.rewards;
+        let count = results.len() as u32;
+        let mut sums = smallvec::SmallVec::<[f32; 4]>::from_elem(0.0, rewards.players.into());
         for (stamp, &(finish, trail)) in (1..).zip(results) {
-            let worths: smallvec::SmallVec<[f32; 4]> =
-                (0..stakes.players).map(|player| stakes.worth(finish, player)).collect();
-            sums.iter_mut().zip(&worths).for_each(|(sum, worth)| *sum += worth);
-            for &Mark { slot, player } in trail {
-                let entry = &mut self.anytime[usize::from(slot)];
+            let worths: smallvec::SmallVec<[f32; 4]> = (0..rewards.players)
+                .map(|player| rewards.worth(finish, player))
+                .collect();
+            for (sum, worth) in sums.iter_mut().zip(&worths) {
+                *sum += worth;
+            }
+            for &MoveKey { slot, player } in trail {
+                let entry = &mut self.amaf[usize::from(slot)];
                 let is_first = u16::from(entry.stamp != stamp);
                 let sum = entry.sum + f32::from(is_first) * worths[usize::from(player)];
-                *entry = Anytime { count: entry.count + is_first, stamp, sum };
+                *entry = Amaf {
+                    count: entry.count + is_first,
+                    stamp,
+                    sum,
+                };
             }
             self.touched.extend(trail.iter().map(|mark| mark.slot));
         }
-        let (mut id, mut first_move) = (leaf, leaf);
+        let mut id = leaf;
+        let mut first_move = leaf;
         loop {
             let node = &mut tree.nodes[id];
-            let (Mark { slot, player }, parent) = (node.mark, node.parent as Id);
-            (node.visits, node.pending) = (node.visits + count, node.pending - count);
+            let MoveKey { slot, player } = node.mark;
+            let parent = node.parent as Id;
+            node.visits += count;
+            node.pending -= count;
             node.sum += f64::from(sums[usize::from(player)]);
             if id == ROOT {
                 break;
             }
-            self.anytime[usize::from(slot)] = Anytime { count: count as u16, stamp: 0, sum: sums[usize::from(player)] };
+            self.amaf[usize::from(slot)] = Amaf {
+                count: count as u16,
+                stamp: 0,
+                sum: sums[usize::from(player)],
+            };
             self.touched.push(slot);
             let siblings = tree.children(parent);
             for sibling in &mut tree.nodes[siblings] {
-                let entry = self.anytime[usize::from(sibling.mark.slot)];
-                sibling.anytime = [sibling.anytime[0] + f32::from(entry.count), sibling.anytime[1] + entry.sum];
+                let entry = self.amaf[usize::from(sibling.mark.slot)];
+                sibling.amaf = [
+                    sibling.amaf[0] + f32::from(entry.count),
+                    sibling.amaf[1] + entry.sum,
+                ];
             }
-            (first_move, id) = (id, parent);
+            first_move = id;
+            id = parent;
         }
-        self.touched.drain(..).for_each(|slot| self.anytime[usize::from(slot)] = Anytime::default());
+        for slot in self.touched.drain(..) {
+            self.amaf[usize::from(slot)] = Amaf::default();
+        }
         if tree.is_plain_puzzle() {
             let lines = results.iter().map(|result| (result.0, first_move));
-            self.record = lines.chain(self.record).max_by_key(|line| stakes.rank(line.0, 0));
+            self.record = lines
+                .chain(self.record)
+                .max_by_key(|line| rewards.rank(line.0, 0));
         }
     }
 }
 
 /// Goes down to a leaf, and notes all the way that playouts are to be made from it.
-fn descend(tree: &mut Tree, game: &mut dyn Game, playouts: u32) -> Searched<Id> {
-    let (mut id, mut siblings) = (ROOT, 0);
+fn descend(tree: &mut Tree, game: &mut dyn GameTree, playouts: u32) -> Searched<Id> {
+    let mut id = ROOT;
+    let mut siblings = 0;
     loop {
-        let Node { visits, pending, count, proof, .. } = tree.nodes[id];
+        let TreeNode {
+            visits,
+            pending,
+            count,
+            proof,
+            ..
+        } = tree.nodes[id];
         tree.nodes[id].pending += playouts;
-        if count == 0 && proof.is_none() && visits + pending > siblings / SIBLINGS_PER_VISIT && tree.has_room() {
+        if count == 0
+            && proof.is_none()
+            && visits + pending > siblings / SIBLINGS_PER_VISIT
+            && tree.has_room()
+        {
             tree.expand(game, id)?;
         }
         siblings = tree.nodes[id].count;
         if siblings == 0 || tree.nodes[id].proof.is_some() {
             return Ok(id);
         }
-        id = if tree.is_chance(id) { draw(tree, id) } else { choose(tree, id) };
+        id = if tree.is_chance(id) {
+            draw(tree, id)
+        } else {
+            choose(tree, id)
+        };
     }
 }
 
@@ -184,21 +282,28 @@ fn draw(tree: &mut Tree, id: Id) -> Id {
         left -= tree.nodes[child].odds;
         left < 0.0
     };
-    tree.children(id).find(is_drawn).unwrap_or(tree.children(id).start)
+    tree.children(id)
+        .find(is_drawn)
+        .unwrap_or(tree.children(id).start)
 }
 
 /// The child whose worth could be highest, given how little is known of it.
 fn choose(tree: &Tree, id: Id) -> Id {
-    let (parent, even) = (&tree.nodes[id], 1.0 / f32::from(tree.stakes.players.max(2)));
+    let parent = &tree.nodes[id];
+    let even = 1.0 / f32::from(tree.rewards.players.max(2));
     // The bits of a float are nearly its binary logarithm.
-    let logarithm = ((parent.visits + parent.pending) as f32 + 1.0).to_bits() as f32 / (1 << 23) as f32 - 127.0;
-    let (doubt, mut best) = (EXPLORATION * logarithm.sqrt(), (f32::MIN, 0));
+    let logarithm =
+        ((parent.visits + parent.pending) as f32 + 1.0).to_bits() as f32 / (1 << 23) as f32 - 127.0;
+    let doubt = EXPLORATION * logarithm.sqrt();
+    let mut best = (f32::MIN, 0);
     for (n, child) in tree.nodes[tree.children(id)].iter().enumerate() {
         let promise = match child.proof {
             // Nothing is to be learnt of a puzzle's line that is known, nor of a move that loses.
             Some((_, worth)) if worth == 0.0 || tree.is_plain_puzzle() => -1.0,
             Some((_, worth)) => worth,
-            None => estimate(child, even) + doubt / ((child.visits + child.pending + 1) as f32).sqrt(),
+            None => {
+                estimate(child, even) + doubt / ((child.visits + child.pending + 1) as f32).sqrt()
+            }
         };
         best = if promise > best.0 { (promise, n) } else { best };
     }
@@ -207,8 +312,8 @@ fn choose(tree: &Tree, id: Id) -> Id {
 
 /// What a move seems to be worth, if `even` is what one usually is.
 #[inline]
-pub(super) fn estimate(node: &Node, even: f32) -> f32 {
-    let [count, sum] = node.anytime;
+pub(super) fn estimate(node: &TreeNode, even: f32) -> f32 {
+    let [count, sum] = node.amaf;
     let share = ANYTIME_WEIGHT / (count + ANYTIME_WEIGHT + 1.0);
     (node.sum as f32 + share * sum + even)
         / (node.visits as f32 + share * count + PENDING_LOSS * node.pending as f32 + 1.0)

@@ -1,13 +1,22 @@
-use crate::compile::Isa;
-use crate::search::Settings;
+use crate::engine::compile::Isa;
+use crate::search::SearchSettings;
 use crate::{Capture, Interpreter, Options};
 
 /// What a script prints. `None` is the evaluator.
 fn printed(script: &str, isa: Option<Isa>, threads: usize) -> String {
     let mut interpreter = Interpreter::with_options(Capture::default(), &Options::default());
-    let (threads, cache) = (Some(threads), Default::default());
-    interpreter.search_with(Settings { threads, isa, is_eager: true, monitor: None, cache });
-    interpreter.run("think.grid", script).unwrap_or_else(|error| panic!("{script}\n{error}"));
+    let threads = Some(threads);
+    let cache = Default::default();
+    interpreter.search_with(SearchSettings {
+        threads,
+        isa,
+        is_eager: true,
+        monitor: None,
+        cache,
+    });
+    interpreter
+        .run("think.grid", script)
+        .unwrap_or_else(|error| panic!("{script}\n{error}"));
     interpreter.host().output.trim_end().into()
 }
 
@@ -23,7 +32,10 @@ fn it_picks_a_move_of_the_exact_best_value_in_small_games() {
         ("use tic_tac_toe", 1),
         ("use connect_four with columns = 4, rows = 4, length = 3", 2),
         ("use breakthrough with columns = 3, rows = 5", 4),
-        ("use lagno; board 4x4; put W at [b2, c3]; put B at [b3, c2]", 4),
+        (
+            "use lagno; board 4x4; put W at [b2, c3]; put B at [b3, c2]",
+            4,
+        ),
     ];
     for (game, opening) in games {
         // The value of a position is that of the move which `best` makes in it.
@@ -41,16 +53,29 @@ fn it_picks_a_move_of_the_exact_best_value_in_small_games() {
               undo made
             }}\nprint tried > 8"
         );
-        assert_eq!(printed(&script, Isa::available().pop(), 1), "true", "{game}");
+        assert_eq!(
+            printed(&script, Isa::available().pop(), 1),
+            "true",
+            "{game}"
+        );
     }
 }
 
 #[test]
 fn one_playout_is_enough_to_win_at_once_and_to_block() {
     for seed in 0..6 {
-        on_both_engines(&format!("use connect_four; seed {seed}; play \"171727\"; print think(1)"), "drop 7");
-        on_both_engines(&format!("use connect_four; seed {seed}; play \"17171\"; print think(1)"), "drop 1");
-        on_both_engines(&format!("use chess; seed {seed}; play \"f2f3 e7e5 g2g4\"; print short(think(1))"), "d8h4");
+        on_both_engines(
+            &format!("use connect_four; seed {seed}; play \"171727\"; print think(1)"),
+            "drop 7",
+        );
+        on_both_engines(
+            &format!("use connect_four; seed {seed}; play \"17171\"; print think(1)"),
+            "drop 1",
+        );
+        on_both_engines(
+            &format!("use chess; seed {seed}; play \"f2f3 e7e5 g2g4\"; print short(think(1))"),
+            "d8h4",
+        );
     }
 }
 
@@ -62,7 +87,9 @@ fn it_prefers_the_quicker_win() {
         rule quick { require left == 0; left = 4; wide = true }
         rule go (n in 1..if wide { 4 } else { 1 }) { require left > 0; left -= 1; if left == 0 { left = -1 } }
         win when left < 0";
-    (0..5).for_each(|seed| on_both_engines(&format!("{game}\nseed {seed}; print think(3000)"), "quick"));
+    for seed in 0..5 {
+        on_both_engines(&format!("{game}\nseed {seed}; print think(3000)"), "quick");
+    }
 }
 
 #[test]
@@ -78,23 +105,34 @@ fn it_weighs_chance_and_draws_it_by_weight() {
 
 #[test]
 fn among_three_it_plays_for_itself() {
-    let game =
-        "board 5x5; piece X, O, Z; players X, O, Z; rule place (c in empty) { put me at c }; win when line(me, 3)";
-    on_both_engines(&format!("{game}\nprint wins(20, [0, 0, 200])[Z] > 14"), "true");
+    let game = "board 5x5; piece X, O, Z; players X, O, Z; rule place (c in empty) { put me at c }; win when line(me, 3)";
+    on_both_engines(
+        &format!("{game}\nprint wins(20, [0, 0, 200])[Z] > 14"),
+        "true",
+    );
 }
 
 #[test]
 fn in_a_puzzle_it_seeks_the_solution_and_then_the_score() {
-    on_both_engines("use sokoban; repeat count(solve()) { play think(3000) }; print solved", "true");
+    on_both_engines(
+        "use sokoban; repeat count(solve()) { play think(3000) }; print solved",
+        "true",
+    );
     let game = "board 1x1; state sum = 0; state left = 4
         rule add (n in 1..5) { sum += n; left -= 1 }
         win when left == 0 and sum % 7 == 3\ndraw when left == 0\nscore sum";
-    on_both_engines(&format!("{game}\nwhile not over {{ play think(500) }}; print solved, sum"), "true 17");
+    on_both_engines(
+        &format!("{game}\nwhile not over {{ play think(500) }}; print solved, sum"),
+        "true 17",
+    );
 }
 
 #[test]
 fn a_game_without_end_is_cut_off() {
-    on_both_engines("board 1x1; piece X, O; players X, O; rule go (n in 1..2) { }; print think(50) in moves()", "true");
+    on_both_engines(
+        "board 1x1; piece X, O; players X, O; rule go (n in 1..2) { }; print think(50) in moves()",
+        "true",
+    );
 }
 
 #[test]
@@ -106,7 +144,11 @@ fn a_seed_gives_one_answer_on_any_number_of_threads_and_instruction_set() {
     ];
     for script in scripts {
         let one = printed(script, Isa::available().pop(), 1);
-        assert_eq!(printed(script, Some(Isa::available()[0]), 3), one, "{script}");
+        assert_eq!(
+            printed(script, Some(Isa::available()[0]), 3),
+            one,
+            "{script}"
+        );
     }
     let script = "use connect_four; repeat 3 { play think(1500) }; print board";
     assert_eq!(printed(script, None, 1), printed(script, None, 3));

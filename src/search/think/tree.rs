@@ -3,29 +3,29 @@
 use foldhash::HashMap;
 use rand_pcg::Pcg32;
 
-use super::stakes::Stakes;
-use crate::search::below;
-use crate::search::game::{Children, Game, Header, Key, Searched, key_of};
-use crate::search::playout::{Finish, Mark};
+use super::rewards::Rewards;
+use crate::engine::tree::playout::{Finish, MoveKey};
+use crate::engine::tree::{Children, GameTree, Header, PositionKey, Searched, below, key_of};
 
 pub(super) type Id = usize;
 pub(super) const ROOT: Id = 0;
 
-/// A position, and the move that leads to it. Its worths are those of the player who makes that move.
+/// A position, and the move that leads to it. Its worths are those of the player who makes that
+/// move.
 #[derive(Clone, Default)]
-pub(super) struct Node {
+pub(super) struct TreeNode {
     /// Of the playouts from here that have been counted.
     pub sum: f64,
     pub visits: u32,
     /// Playouts from here that have yet to be made.
     pub pending: u32,
     /// The number and the sum of the parent's playouts that made this move at any time.
-    pub anytime: [f32; 2],
+    pub amaf: [f32; 2],
     /// Its share of its siblings' weights, if chance chooses among them.
     pub odds: f32,
     /// Its place in [`Tree::proofs`], and its worth.
     pub proof: Option<(u32, f32)>,
-    pub mark: Mark,
+    pub mark: MoveKey,
     pub tag: u32,
     pub again: bool,
     pub parent: u32,
@@ -40,8 +40,8 @@ pub(super) struct Node {
 }
 
 pub(super) struct Tree {
-    pub nodes: Vec<Node>,
-    pub stakes: Stakes,
+    pub nodes: Vec<TreeNode>,
+    pub rewards: Rewards,
     pub random: Pcg32,
     /// How lines end under perfect play. Their moves are counted from the root.
     proofs: Vec<Finish>,
@@ -49,7 +49,7 @@ pub(super) struct Tree {
     /// The bytes after which it stops growing.
     room: usize,
     /// In a puzzle without chance, the fewest moves by which each position has been reached.
-    reached: Option<HashMap<Key, u32>>,
+    reached: Option<HashMap<PositionKey, u32>>,
     children: Children,
 }
 
@@ -57,12 +57,26 @@ pub(super) struct Tree {
 const HIDDEN_BYTES: usize = 100;
 
 impl Tree {
-    pub fn new(game: &mut dyn Game, stakes: Stakes, random: Pcg32, has_chance: bool) -> Self {
-        let (words, (proofs, children)) = (game.root(), Default::default());
-        let reached = (stakes.players == 1 && !has_chance).then(|| [(key_of(game, &words), 0)].into_iter().collect());
-        let nodes = vec![Node { state: [0, words.len() as u32], ..Node::default() }];
+    pub fn new(game: &mut dyn GameTree, rewards: Rewards, random: Pcg32, has_chance: bool) -> Self {
+        let words = game.root();
+        let (proofs, children) = Default::default();
+        let reached = (rewards.players == 1 && !has_chance)
+            .then(|| [(key_of(game, &words), 0)].into_iter().collect());
+        let nodes = vec![TreeNode {
+            state: [0, words.len() as u32],
+            ..TreeNode::default()
+        }];
         let room = (game.budget().most_memory() / 4).min(u32::MAX.into()) as usize;
-        Self { nodes, stakes, random, proofs, words, room, reached, children }
+        Self {
+            nodes,
+            rewards,
+            random,
+            proofs,
+            words,
+            room,
+            reached,
+            children,
+        }
     }
 
     pub fn state(&self, id: Id) -> &[u64] {
@@ -71,7 +85,7 @@ impl Tree {
     }
 
     pub fn children(&self, id: Id) -> std::ops::Range<Id> {
-        let Node { first, count, .. } = self.nodes[id];
+        let TreeNode { first, count, .. } = self.nodes[id];
         first as Id..(first + count) as Id
     }
 
@@ -85,7 +99,7 @@ impl Tree {
     }
 
     pub fn has_room(&self) -> bool {
-        self.nodes.len() * (size_of::<Node>() + HIDDEN_BYTES) + 8 * self.words.len() < self.room
+        self.nodes.len() * (size_of::<TreeNode>() + HIDDEN_BYTES) + 8 * self.words.len() < self.room
     }
 
     /// Whether nothing is left to chance or to another player.
@@ -94,44 +108,62 @@ impl Tree {
     }
 
     /// Gives a node its children, or else finds how the game has ended there.
-    pub fn expand(&mut self, game: &mut dyn Game, id: Id) -> Searched<()> {
+    pub fn expand(&mut self, game: &mut dyn GameTree, id: Id) -> Searched<()> {
         let mut children = std::mem::take(&mut self.children);
         if let outcome @ Some(_) = game.expand(self.state(id), false, &mut children)? {
             return self.end_at(game, id, outcome);
         }
-        let (player, weights) = (Header::read(self.state(id)).turn, game.weights(self.state(id), &children)?);
-        let (first, start, depth) = (self.nodes.len(), self.words.len() as u32, self.nodes[id].depth + 1);
+        let player = Header::read(self.state(id)).turn;
+        let weights = game.weights(self.state(id), &children)?;
+        let first = self.nodes.len();
+        let start = self.words.len() as u32;
+        let depth = self.nodes[id].depth + 1;
         let total: f32 = weights.iter().map(|&weight| weight as f32).sum();
         game.budget().grow(&mut self.nodes, children.list.len())?;
         game.budget().grow(&mut self.words, children.words.len())?;
         self.words.extend_from_slice(&children.words);
         for (n, child) in children.list.iter().enumerate() {
-            self.nodes.push(Node {
+            self.nodes.push(TreeNode {
                 odds: weights.get(n).map_or(0.0, |&weight| weight as f32 / total),
-                mark: Mark::of(player, child.tag),
+                mark: MoveKey::of(player, child.tag),
                 tag: child.tag,
                 again: child.again,
                 parent: id as u32,
                 depth,
                 state: [start + child.start, start + child.end],
-                ..Node::default()
+                ..TreeNode::default()
             });
             // Of children that seem alike the first is chosen, so they are shuffled.
-            self.nodes.swap(first + n, first + below(&mut self.random, n as u32 + 1) as usize);
+            self.nodes.swap(
+                first + n,
+                first + below(&mut self.random, n as u32 + 1) as usize,
+            );
         }
-        let (count, node) = (children.list.len() as u32, &mut self.nodes[id]);
-        (node.first, node.count, node.open, self.children) = (first as u32, count, count, children);
+        let count = children.list.len() as u32;
+        let node = &mut self.nodes[id];
+        node.first = first as u32;
+        node.count = count;
+        node.open = count;
+        self.children = children;
 
         // Under a bar on the length of a win, a game that goes on at this depth has failed.
-        let is_late = self.stakes.bar.is_some_and(|bar| !self.stakes.leads && i64::from(depth) >= -bar.least);
+        let is_late = self
+            .rewards
+            .bar
+            .is_some_and(|bar| !self.rewards.leads && i64::from(depth) >= -bar.least);
         for child in self.children(id) {
             match Header::read(self.state(child)).outcome {
-                None if is_late => {
-                    game.outcome(self.state(child)).and_then(|outcome| self.end_at(game, child, outcome))?
-                }
-                None if self.is_repeated(game, child) => {
-                    self.prove(child, Finish { outcome: None, lead: i64::MIN, moves: depth })
-                }
+                None if is_late => game
+                    .outcome(self.state(child))
+                    .and_then(|outcome| self.end_at(game, child, outcome))?,
+                None if self.is_repeated(game, child) => self.prove(
+                    child,
+                    Finish {
+                        outcome: None,
+                        lead: i64::MIN,
+                        moves: depth,
+                    },
+                ),
                 None => {}
                 outcome => self.end_at(game, child, outcome)?,
             }
@@ -140,17 +172,22 @@ impl Tree {
     }
 
     /// Whether another node stands for the same position, and is no deeper.
-    fn is_repeated(&mut self, game: &dyn Game, id: Id) -> bool {
-        let (key, depth) = (self.is_plain_puzzle().then(|| key_of(game, self.state(id))), self.nodes[id].depth);
-        let Some((key, reached)) = key.zip(self.reached.as_mut()) else { return false };
+    fn is_repeated(&mut self, game: &dyn GameTree, id: Id) -> bool {
+        let key = self.is_plain_puzzle().then(|| key_of(game, self.state(id)));
+        let depth = self.nodes[id].depth;
+        let Some((key, reached)) = key.zip(self.reached.as_mut()) else {
+            return false;
+        };
         let least = reached.entry(key).or_insert(u32::MAX);
         std::mem::replace(least, depth.min(*least)) <= depth
     }
 
-    /// Finds the children of a node at which the game is over for want of a move, and so on to the end of the turn.
-    pub fn look_ahead(&mut self, game: &mut dyn Game, id: Id) -> Searched<()> {
+    /// Finds the children of a node at which the game is over for want of a move, and so on to the
+    /// end of the turn.
+    pub fn look_ahead(&mut self, game: &mut dyn GameTree, id: Id) -> Searched<()> {
         const MOST_EXPANDED: usize = 200;
-        let (mut left, mut at) = (vec![id], 0);
+        let mut left = vec![id];
+        let mut at = 0;
         while let Some(&id) = left.get(at).filter(|_| at < MOST_EXPANDED) {
             at += 1;
             if self.nodes[id].count == 0 && self.nodes[id].proof.is_none() {
@@ -168,17 +205,35 @@ impl Tree {
         Ok(())
     }
 
-    fn end_at(&mut self, game: &mut dyn Game, id: Id, outcome: Option<crate::grid::Outcome>) -> Searched<()> {
-        let lead = if self.stakes.leads { game.margin(self.state(id))? } else { 0 };
-        self.prove(id, Finish { outcome, lead, moves: self.nodes[id].depth });
+    fn end_at(
+        &mut self,
+        game: &mut dyn GameTree,
+        id: Id,
+        outcome: Option<crate::model::position::Outcome>,
+    ) -> Searched<()> {
+        let lead = if self.rewards.leads {
+            game.margin(self.state(id))?
+        } else {
+            0
+        };
+        self.prove(
+            id,
+            Finish {
+                outcome,
+                lead,
+                moves: self.nodes[id].depth,
+            },
+        );
         Ok(())
     }
 
     /// Notes how the game ends from a node, and what follows for those above it.
     pub fn prove(&mut self, mut id: Id, mut finish: Finish) {
         while self.nodes[id].proof.is_none() {
-            let (player, parent) = (self.nodes[id].mark.player, self.nodes[id].parent as Id);
-            self.nodes[id].proof = Some((self.proofs.len() as u32, self.stakes.worth(finish, player)));
+            let player = self.nodes[id].mark.player;
+            let parent = self.nodes[id].parent as Id;
+            self.nodes[id].proof =
+                Some((self.proofs.len() as u32, self.rewards.worth(finish, player)));
             self.proofs.push(finish);
             if id == ROOT {
                 return;
@@ -186,15 +241,19 @@ impl Tree {
             self.nodes[parent].open -= 1;
             let is_all = self.nodes[parent].open == 0;
             let proofs = || self.children(parent).filter_map(|child| self.proof(child));
-            let rank = |finish: &Finish| self.stakes.rank(*finish, player);
+            let rank = |finish: &Finish| self.rewards.rank(*finish, player);
             let found = if self.is_chance(parent) {
-                let is_alike = |other: Finish| (other.outcome, other.lead) == (finish.outcome, finish.lead);
-                (is_all && proofs().all(is_alike)).then(|| proofs().max_by_key(|finish| finish.moves))
+                let is_alike =
+                    |other: Finish| (other.outcome, other.lead) == (finish.outcome, finish.lead);
+                (is_all && proofs().all(is_alike))
+                    .then(|| proofs().max_by_key(|finish| finish.moves))
             } else {
-                (is_all || self.stakes.is_enough(finish, player)).then(|| proofs().max_by_key(rank))
+                (is_all || self.rewards.is_enough(finish, player))
+                    .then(|| proofs().max_by_key(rank))
             };
             let Some(found) = found.flatten() else { return };
-            (id, finish) = (parent, found);
+            id = parent;
+            finish = found;
         }
     }
 }

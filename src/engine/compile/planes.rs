@@ -1,0 +1,98 @@
+//! The instructions that take any number of registers. What they gather stays in the processor's
+//! own.
+
+use super::Bits;
+
+/// See [`super::op::Op::Union`].
+#[inline(always)]
+pub(super) fn union<const W: usize, const L: usize>(
+    registers: &[Bits<W, L>],
+    operands: &[u32],
+    [plain, ands, and_nots, _]: [u8; 4],
+) -> Bits<W, L> {
+    let (plain, rest) = operands.split_at(plain.into());
+    let (ands, rest) = rest.split_at(2 * usize::from(ands));
+    let (and_nots, meets) = rest.split_at(2 * usize::from(and_nots));
+    let mut all = Bits::ZERO;
+    for &a in plain {
+        all = all | registers[a as usize];
+    }
+    for &[a, b] in ands.as_chunks().0 {
+        all = all | registers[a as usize] & registers[b as usize];
+    }
+    for &[a, b] in and_nots.as_chunks().0 {
+        all = all | registers[a as usize] & !registers[b as usize];
+    }
+    for &[a, b, c] in meets.as_chunks().0 {
+        all = all | (registers[a as usize] & registers[b as usize]).any() & registers[c as usize];
+    }
+    all
+}
+
+#[inline(always)]
+pub(super) fn intersection<const W: usize, const L: usize>(
+    registers: &[Bits<W, L>],
+    operands: &[u32],
+    plain: u8,
+) -> Bits<W, L> {
+    let (plain, negated) = operands.split_at(plain.into());
+    let mut all = !Bits::ZERO;
+    for &a in plain {
+        all = all & registers[a as usize];
+    }
+    for &a in negated {
+        all = all & !registers[a as usize];
+    }
+    all
+}
+
+/// The lowest digit's plane comes first, and the last is the sign.
+#[inline(always)]
+pub(super) fn total<'p, const W: usize, const L: usize>(
+    cells: &Bits<W, L>,
+    mut planes: impl DoubleEndedIterator<Item = &'p Bits<W, L>>,
+) -> Bits<W, L> {
+    let Some(sign) = planes.next_back() else {
+        return Bits::ZERO;
+    };
+    let negative = (*sign & *cells).count();
+    let mut sum = Bits::<1, L>::ints(|lane| -negative.int(lane));
+    for plane in planes.rev() {
+        let ones = (*plane & *cells).count();
+        sum = Bits::ints(|lane| 2 * sum.int(lane) + ones.int(lane));
+    }
+    Bits::ints(|lane| sum.int(lane))
+}
+
+/// The list holds `count` planes, those to add to the lowest of them, and `count` for the sum.
+/// Gives where that overflows.
+#[inline(always)]
+pub(super) fn add<const W: usize, const L: usize>(
+    registers: &mut [Bits<W, L>],
+    list: &[u32],
+    count: usize,
+) -> Bits<W, L> {
+    let (planes, rest) = list.split_at(count);
+    let (added, sums) = rest.split_at(rest.len() - count);
+    let last = count - 1;
+    let mut carry = Bits::ZERO;
+    for n in 0..added.len().min(last) {
+        let a = registers[planes[n] as usize];
+        let b = registers[added[n] as usize];
+        registers[sums[n] as usize] = a ^ b ^ carry;
+        carry = a & b | (a ^ b) & carry;
+    }
+    for n in added.len()..last {
+        let a = registers[planes[n] as usize];
+        registers[sums[n] as usize] = a ^ carry;
+        carry = a & carry;
+    }
+    let a = registers[planes[last] as usize];
+    let b = added
+        .get(last)
+        .map_or(&Bits::ZERO, |&b| &registers[b as usize]);
+    let sign = a ^ *b ^ carry;
+    let overflow = !(a ^ *b) & (a ^ carry);
+    registers[sums[last] as usize] = sign;
+    overflow
+}

@@ -1,0 +1,278 @@
+//! Operations, with their operands in a frame.
+
+use super::observer::Cause;
+use super::sets::{area_of, dirs_in};
+use super::{Eval, Frame, Machine, Stop};
+use crate::base::budget::refused_memory;
+use crate::base::diagnostic::{Code, Problem, Span};
+use crate::engine::bytecode::{CommandRequest, Operand, OperationRequest, Region, Target};
+use crate::engine::world::World;
+use crate::lang::ir::Locator;
+use crate::model::grid::{Cell, CellSet, Dir, Index, Kinds, Piece};
+use crate::model::ops::{self, Refusal};
+use crate::model::position::Area;
+use crate::model::value::Packed;
+
+/// An operation, ready to be made any number of times.
+#[derive(Clone, Copy)]
+pub(crate) struct ReadyOperation<'e> {
+    pub operation: &'e OperationRequest,
+    pub frame: Frame<'e>,
+    /// Its set, if it has one.
+    pub set: Option<&'e Area>,
+}
+
+impl Machine {
+    /// Takes an operation's set off the stack. Any that are left there must not see what it does.
+    #[inline(always)]
+    pub fn take_operand(&mut self, has_set: bool) -> Option<Area> {
+        let set = has_set.then(|| self.pop_set());
+        self.freeze_sets();
+        set
+    }
+
+    /// An operation inside a rule.
+    #[inline(never)]
+    pub(super) fn operate(
+        &mut self,
+        world: &World,
+        command: &CommandRequest,
+        operation: &OperationRequest,
+        has_set: bool,
+        frame: Frame,
+    ) -> Eval<()> {
+        let set = self.take_operand(has_set);
+        for _ in 0..command.times {
+            match self.perform(
+                world,
+                ReadyOperation {
+                    operation,
+                    frame,
+                    set: set.as_ref(),
+                },
+                command.span,
+            ) {
+                Err(Stop::Refused) if command.tried => break,
+                done => done?,
+            }
+            self.budget.spend(1)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn perform(&mut self, world: &World, edit: ReadyOperation, span: Span) -> Eval<()> {
+        let frame = edit.frame;
+        let done = match *edit.operation {
+            OperationRequest::Put { piece, ref at } => {
+                let piece = self.operand(frame, piece);
+                self.target(at, edit)?
+                    .and_then(|at| ops::put(&mut self.position, piece, &at))
+            }
+            OperationRequest::Change { ref at, piece } => {
+                let piece = self.operand(frame, piece);
+                self.target(at, edit)?
+                    .map(|at| ops::change(&mut self.position, &at, piece))
+            }
+            OperationRequest::Clear { ref at } => self
+                .target(at, edit)?
+                .map(|at| ops::change(&mut self.position, &at, Piece::NONE)),
+            OperationRequest::Mark {
+                mark,
+                ref at,
+                present,
+            } => {
+                let mark = self.operand(frame, mark);
+                self.target(at, edit)?
+                    .map(|at| ops::set_mark(&mut self.position, mark, &at, present))
+            }
+            OperationRequest::Shift { ref from, ref to } => {
+                let from = self.cell(world, from, frame, span)?;
+                let to = self.cell(world, to, frame, span)?;
+                from.and_then(|from| ops::shift(&mut self.position, from, to?))
+            }
+            OperationRequest::ShiftAll { ref at, dir, along } => {
+                self.shift_all(at, self.operand(frame, dir), along, edit, span)?
+            }
+            OperationRequest::Flip {
+                ref from,
+                dirs,
+                ref turning,
+            } => {
+                let from = self.cell(world, from, frame, span)?;
+                self.before_walk()?;
+                self.budget
+                    .spend(self.value(frame, dirs).as_list().len() / 16)?;
+                from.and_then(|from| self.flip(world, from, dirs, turning.as_ref(), edit))
+            }
+            OperationRequest::Push {
+                ref from,
+                dir,
+                ref moving,
+                most,
+            } => {
+                let dir = self.operand(frame, dir);
+                let most = self.operand(frame, most);
+                if most > 1 {
+                    self.before_walk()?;
+                }
+                let from = match *from {
+                    Locator::Piece(piece)
+                        if self.position.locate(self.operand(frame, piece)) == Err(0) =>
+                    {
+                        Err(Refusal::NotOnBoard(self.operand(frame, piece)))
+                    }
+                    _ => self.cell(world, from, frame, span)?,
+                };
+                let mut own = None;
+                let moving = self
+                    .region(moving.as_ref(), edit, &mut own)
+                    .unwrap_or(&Area::Holding(Kinds::ALL));
+                from.and_then(|from| ops::push(&mut self.position, from, dir, moving, most))
+            }
+            OperationRequest::Assign(ref writes) => {
+                let mut done = Ok(());
+                for write in writes {
+                    done = done.map_or_else(
+                        |refusal| Ok(Err(refusal)),
+                        |()| self.write(write, frame).map_err(|problem| problem.at(span)),
+                    )?;
+                }
+                done
+            }
+        };
+        done.map_err(|refusal| self.refuse(|| Cause::Operation(refusal), span))
+    }
+
+    #[inline(never)]
+    fn shift_all(
+        &mut self,
+        at: &Target,
+        dir: Dir,
+        along: bool,
+        edit: ReadyOperation,
+        span: Span,
+    ) -> Eval<Result<(), Refusal>> {
+        if along && dir == Dir::ZERO {
+            let problem = Problem::new(
+                Code::BadValue,
+                "nothing can be shifted along a direction of zero",
+            );
+            return Err(problem.at(span).help("test for `0 * R` first").into());
+        }
+        let cells = self.target(at, edit)?;
+        let position = &mut self.position;
+        Ok(if along {
+            cells.map(|cells| ops::shift_along(position, &cells, dir))
+        } else {
+            cells.and_then(|cells| ops::shift_by(position, &cells, dir))
+        })
+    }
+
+    fn flip(
+        &mut self,
+        world: &World,
+        from: Index,
+        dirs: crate::engine::bytecode::Ref,
+        turning: Option<&Region>,
+        edit: ReadyOperation,
+    ) -> Result<(), Refusal> {
+        let piece = self.position.piece(from);
+        let mut own = None;
+        let others = Area::Holding(if turning.is_none() {
+            world.opposing(piece)
+        } else {
+            Kinds::default()
+        });
+        let opposing = self.region(turning, edit, &mut own).unwrap_or(&others);
+        let dirs = dirs_in(edit.frame.borrow(&self.values, dirs).as_list().words());
+        match ops::flip(&mut self.position, from, dirs.clone(), opposing) {
+            Err(Refusal::NoFlips { from, .. }) if self.observer.is_explaining() => {
+                Err(Refusal::NoFlips {
+                    from,
+                    runs: ops::runs(&self.position, piece, from, dirs, opposing).collect(),
+                })
+            }
+            done => done,
+        }
+    }
+
+    #[inline(always)]
+    fn cell(
+        &self,
+        world: &World,
+        locator: &Locator<Operand>,
+        frame: Frame,
+        span: Span,
+    ) -> Eval<Result<Index, Refusal>> {
+        Ok(match *locator {
+            Locator::Cell(cell) => ops::on_board(&self.position, self.operand(frame, cell)),
+            Locator::Piece(piece) => Ok(self
+                .locate(world, self.operand(frame, piece))
+                .map_err(|problem| problem.at(span))?),
+        })
+    }
+
+    /// `own` keeps an area that is made here.
+    #[inline(always)]
+    fn region<'r>(
+        &self,
+        region: Option<&Region>,
+        edit: ReadyOperation<'r>,
+        own: &'r mut Option<Area>,
+    ) -> Option<&'r Area> {
+        match *region? {
+            Region::Piece(piece) => {
+                Some(own.insert(Area::Holding(Kinds::of(self.operand(edit.frame, piece)))))
+            }
+            Region::Covered(value) => {
+                Some(own.insert(area_of(self.value(edit.frame, value), &self.position)))
+            }
+            Region::Set(()) => edit.set,
+        }
+    }
+
+    #[inline(always)]
+    fn target(
+        &mut self,
+        target: &Target,
+        edit: ReadyOperation,
+    ) -> Eval<Result<ops::Cells, Refusal>> {
+        match *target {
+            Target::Cell(cell) => Ok(
+                ops::on_board(&self.position, self.operand(edit.frame, cell)).map(ops::Cells::One),
+            ),
+            _ => self.many_cells(target, edit),
+        }
+    }
+
+    fn many_cells(
+        &mut self,
+        target: &Target,
+        edit: ReadyOperation,
+    ) -> Eval<Result<ops::Cells, Refusal>> {
+        let mut set = CellSet::new(self.position.geometry());
+        match target {
+            Target::Cell(_) => return self.target(target, edit),
+            Target::List(cells) => {
+                for &cell in self.value(edit.frame, *cells).as_list().words() {
+                    match ops::on_board(&self.position, Cell::unpack(cell)) {
+                        Ok(index) => set.insert(index),
+                        Err(refusal) => return Ok(Err(refusal)),
+                    }
+                }
+            }
+            Target::Region(region) => {
+                if let Some(area) = &self.region(Some(region), edit, &mut None) {
+                    set.unite(&area.as_set(&self.position));
+                }
+            }
+        }
+        // The journal is about to take an entry for each.
+        self.budget.reserve(256 * set.weight() + 16 * set.count())?;
+        self.position
+            .reserve_changes(set.count())
+            .map_err(|_| refused_memory())?;
+        Ok(Ok(ops::Cells::Many(set)))
+    }
+}

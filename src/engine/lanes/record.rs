@@ -1,0 +1,250 @@
+//! What a move's code asks and cannot work out: `repeats` and `stuck`.
+//!
+//! The turns that lead to the positions in hand form a tree, and a position's last register says
+//! where in it that is.
+
+use super::{LaneMachine, each};
+use crate::engine::compile::{Bits, flags};
+use crate::engine::tree::Searched;
+use crate::model::position::{MoveKind, Played, rekey};
+
+const FILTER_WORDS: usize = 1 << 11;
+/// How many turns may be added before those that are no longer needed are dropped.
+const ROOM: usize = 1 << 13;
+
+#[derive(Clone, Copy)]
+struct Turn {
+    key: [u64; 2],
+    player: u8,
+    /// The line before it. A line is one more than the index of its last turn.
+    earlier: u32,
+}
+
+pub(super) struct TurnTree {
+    turns: Vec<Turn>,
+    /// How many of them lead to the root.
+    root: usize,
+    most: usize,
+    /// Some bits for each key that may be among them, which save walking back for nearly every
+    /// board.
+    filter: Box<[u64; FILTER_WORDS]>,
+}
+
+/// A word of the filter, and three bits of it.
+fn bits_of(key: [u64; 2]) -> (usize, u64) {
+    (
+        key[0] as usize % FILTER_WORDS,
+        [0, 6, 12]
+            .iter()
+            .fold(0, |bits, shift| bits | 1 << (key[1] >> shift & 63)),
+    )
+}
+
+impl TurnTree {
+    pub fn new(moves: &[Played]) -> Self {
+        let mut record = Self {
+            turns: Vec::new(),
+            root: 0,
+            most: 0,
+            filter: Box::new([0; FILTER_WORDS]),
+        };
+        record.root = moves
+            .iter()
+            .fold(0, |line, &played| record.add(line, played)) as usize;
+        record.most = record.root + ROOM;
+        record
+    }
+
+    /// Forgets all but the root's line, and gives that.
+    pub fn restart(&mut self) -> u64 {
+        if self.is_full() {
+            self.compact(std::iter::empty());
+        }
+        self.root()
+    }
+
+    pub fn root(&self) -> u64 {
+        self.root as u64
+    }
+
+    pub fn add(&mut self, line: u64, Played { key, player, kind }: Played) -> u64 {
+        if kind == MoveKind::Midway {
+            return line;
+        }
+        let (word, bits) = bits_of(key);
+        self.filter[word] |= bits;
+        self.turns.push(Turn {
+            key,
+            player,
+            earlier: line as u32,
+        });
+        self.turns.len() as u64
+    }
+
+    /// Who made each turn of a line that left such a board.
+    fn repeats(&self, line: u64, key: [u64; 2]) -> impl Iterator<Item = u8> {
+        let last_of = |line: u32| self.turns.get((line as usize).checked_sub(1)?);
+        let (word, bits) = bits_of(key);
+        let last = last_of(line as u32).filter(|_| self.filter[word] & bits == bits);
+        std::iter::successors(last, move |turn| last_of(turn.earlier))
+            .filter(move |turn| turn.key == key)
+            .map(|turn| turn.player)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.turns.len() > self.most
+    }
+
+    /// Keeps only the root's line and these, which are renumbered. One that is no line does no
+    /// harm.
+    #[cold]
+    pub fn compact<'l>(&mut self, lines: impl Iterator<Item = &'l mut u64>) {
+        let old = std::mem::take(&mut self.turns);
+        let lines: Vec<&mut u64> = lines.collect();
+        let mut numbers = vec![0; old.len() + 1];
+        for mut line in lines.iter().map(|line| **line as usize).chain([self.root]) {
+            while (1..=old.len()).contains(&line) && numbers[line] == 0 {
+                numbers[line] = 1;
+                line = old[line - 1].earlier as usize;
+            }
+        }
+        self.filter.fill(0);
+        for (
+            line,
+            Turn {
+                key,
+                player,
+                earlier,
+            },
+        ) in (1..).zip(old)
+        {
+            if numbers[line] != 0 {
+                numbers[line] = self.add(
+                    numbers[earlier as usize],
+                    Played {
+                        key,
+                        player,
+                        kind: MoveKind::TurnEnded,
+                    },
+                );
+            }
+        }
+        for line in lines {
+            *line = numbers.get(*line as usize).copied().unwrap_or(0);
+        }
+        self.most = 2 * self.turns.len() + ROOM;
+    }
+}
+
+impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
+    /// The moves have been made with zeros for what they ask. Makes them again if that was wrong,
+    /// and records them.
+    #[inline(never)]
+    pub(super) fn answer(&mut self, player: u8, lanes: u64) -> Searched<()> {
+        let mut keys = [[0; 2]; L];
+        let mut is_asked = false;
+        if let (Some(record), [.., low, high, line]) = (&self.record, &self.now[..]) {
+            for lane in each(lanes) {
+                let key = &mut keys[lane];
+                *key = [low.0[0][lane], high.0[0][lane]];
+                let words = |n: usize, w: usize| [self.now[n].0[w][lane], self.next[n].0[w][lane]];
+                self.compiled
+                    .layout
+                    .each_change(W, words, |field, index, values| {
+                        rekey(key, field, index, values)
+                    });
+                for mover in record.repeats(line.0[0][lane], *key) {
+                    self.asked[usize::from(mover)].0[0][lane] += 1;
+                    is_asked = true;
+                }
+            }
+        }
+        if is_asked {
+            self.make_again(player, lanes)?;
+        }
+        let asking = if self.compiled.asks_stuck {
+            lanes & self.flagged(flags::ASKS_STUCK) & !self.flagged(flags::REFUSED)
+        } else {
+            0
+        };
+        if asking != 0
+            && let stuck @ 1.. = self.next_is_stuck(player, asking)?
+        {
+            self.asked[usize::from(self.world.turns())] = Bits::of_lanes(stuck);
+            self.make_again(player, lanes)?;
+            is_asked = true;
+        }
+        if is_asked {
+            self.asked.fill(Bits::ZERO);
+        }
+        self.flags = self.flags & !Bits::ints(|_| flags::ASKS_STUCK as i64);
+
+        let made = lanes & !self.flagged(flags::REFUSED);
+        let again = self.flagged(flags::AGAIN);
+        if let (Some(record), [.., low, high, line]) = (&mut self.record, &mut self.next[..]) {
+            for lane in each(made) {
+                [low.0[0][lane], high.0[0][lane]] = keys[lane];
+                line.0[0][lane] = record.add(
+                    line.0[0][lane],
+                    played(keys[lane], player, again >> lane & 1 != 0),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the lanes of `next`, those in which the player who is to move has no move.
+    fn next_is_stuck(&mut self, player: u8, lanes: u64) -> Searched<u64> {
+        let again = self.flagged(flags::AGAIN);
+        let other = self.world.next_turn(player);
+        self.aside(true, |this| {
+            let mut able = 0;
+            for (mover, lanes) in [(player, lanes & again), (other, lanes & !again)]
+                .into_iter()
+                .filter(|turn| turn.1 != 0)
+            {
+                able |= this.has_move(mover, lanes)?;
+            }
+            Ok(lanes & !able)
+        })
+    }
+
+    /// Gives the lanes of `now`, which hold a state, its line.
+    #[inline(never)]
+    pub(super) fn load_line(&mut self) {
+        if let (Some(record), Some(register)) = (&mut self.record, self.now.last_mut()) {
+            self.line = register.int(0) as u32;
+            let mut line = record.restart();
+            self.setup
+                .lines
+                .replay(self.line, |played| line = record.add(line, played));
+            *register = Bits::ints(|_| line as i64);
+        }
+    }
+
+    /// The number, in the whole search, of the line to a lane of `next` from the state that was
+    /// loaded.
+    pub(super) fn line_after(&mut self, player: u8, lane: usize) -> Searched<u64> {
+        let key = [3, 2].map(|back| self.next[self.next.len() - back].0[0][lane]);
+        Ok(self
+            .setup
+            .lines
+            .number(
+                (self.line, played(key, player, self.goes_again(lane))),
+                &mut self.budget,
+            )?
+            .into())
+    }
+}
+
+fn played(key: [u64; 2], player: u8, again: bool) -> Played {
+    Played {
+        key,
+        player,
+        kind: if again {
+            MoveKind::Midway
+        } else {
+            MoveKind::TurnEnded
+        },
+    }
+}

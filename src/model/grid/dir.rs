@@ -1,0 +1,173 @@
+//! Directions, which are vectors.
+
+use std::fmt;
+
+/// A step as seen on the diagram, whichever way the rows are numbered.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Dir {
+    pub right: i32,
+    pub up: i32,
+}
+
+const fn dir(right: i32, up: i32) -> Dir {
+    Dir { right, up }
+}
+
+impl Dir {
+    pub const ZERO: Self = dir(0, 0);
+    pub const T: Self = dir(0, 1);
+    pub const R: Self = dir(1, 0);
+    pub const B: Self = dir(0, -1);
+    pub const L: Self = dir(-1, 0);
+    pub const ORTHOGONAL: [Self; 4] = [Self::T, Self::R, Self::B, Self::L];
+    pub const DIAGONAL: [Self; 4] = [dir(1, 1), dir(1, -1), dir(-1, -1), dir(-1, 1)];
+    /// Clockwise from the top. The first four are one of each line's two ways.
+    pub const AROUND: [Self; 8] = [
+        Self::T,
+        dir(1, 1),
+        Self::R,
+        dir(1, -1),
+        Self::B,
+        dir(-1, -1),
+        Self::L,
+        dir(-1, 1),
+    ];
+    /// The names of [`Self::AROUND`], then the words for [`Self::ORTHOGONAL`].
+    pub const NAMES: [&str; 12] = [
+        "T", "RT", "R", "RB", "B", "LB", "L", "LT", "up", "right", "down", "left",
+    ];
+
+    /// The direction that a script means by this name.
+    pub fn named(name: &str) -> Option<Self> {
+        let at = Self::NAMES.iter().position(|&known| known == name)?;
+        Some(if at < 8 {
+            Self::AROUND[at]
+        } else {
+            Self::ORTHOGONAL[at - 8]
+        })
+    }
+
+    /// The direction that data means by this word: either case, and `u` and `d` too.
+    #[inline]
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        // A name has one to five letters, so it is compared as one number, made with no branch on
+        // its length.
+        const fn key(name: &[u8]) -> u64 {
+            let mut key = name.len() as u64;
+            let mut n = 0;
+            while n < 5 {
+                key =
+                    key << 8 | name[if n < name.len() { n } else { 0 }].to_ascii_lowercase() as u64;
+                n += 1;
+            }
+            key
+        }
+        const KNOWN: [(u64, Dir); 14] = {
+            let mut known = [(key(b"u"), Dir::T); 14];
+            known[13] = (key(b"d"), Dir::B);
+            let mut n = 0;
+            while n < Dir::NAMES.len() {
+                known[n] = (
+                    key(Dir::NAMES[n].as_bytes()),
+                    if n < 8 {
+                        Dir::AROUND[n]
+                    } else {
+                        Dir::ORTHOGONAL[n - 8]
+                    },
+                );
+                n += 1;
+            }
+            known
+        };
+        let wanted = Some(word)
+            .filter(|word| (1..=5).contains(&word.len()))
+            .map(key)?;
+        let at =
+            KNOWN.iter().enumerate().fold(
+                KNOWN.len(),
+                |found, (at, known)| if known.0 == wanted { at } else { found },
+            );
+        KNOWN.get(at).map(|known| known.1)
+    }
+
+    /// An arrow, or the initial of a side or of a point of the compass.
+    pub fn of_character(character: char) -> Option<Self> {
+        let at = ["^UTN", ">RE", "VDBS", "<LW"]
+            .iter()
+            .position(|known| known.contains(character.to_ascii_uppercase()))?;
+        Some(Self::ORTHOGONAL[at])
+    }
+
+    /// `None` if a part does not fit. `i32::MIN` is left out, so that every direction has an
+    /// opposite.
+    pub fn new(right: i64, up: i64) -> Option<Self> {
+        let part = |n: i64| i32::try_from(n).ok().filter(|&n| n != i32::MIN);
+        Some(dir(part(right)?, part(up)?))
+    }
+
+    pub fn plus(self, other: Self) -> Option<Self> {
+        Self::new(
+            i64::from(self.right) + i64::from(other.right),
+            i64::from(self.up) + i64::from(other.up),
+        )
+    }
+
+    pub fn times(self, n: i64) -> Option<Self> {
+        Self::new(
+            i64::from(self.right).checked_mul(n)?,
+            i64::from(self.up).checked_mul(n)?,
+        )
+    }
+
+    pub fn opposite(self) -> Self {
+        dir(-self.right, -self.up)
+    }
+
+    /// Turned clockwise.
+    pub fn rotate(self, quarters: i64) -> Self {
+        (0..quarters.rem_euclid(4)).fold(self, |d, _| dir(d.up, -d.right))
+    }
+
+    /// Its distinct rotations, then those of its mirror image.
+    pub fn symmetries(self) -> Vec<Self> {
+        let mut found = Vec::new();
+        for image in [self, dir(-self.right, self.up)]
+            .into_iter()
+            .flat_map(|d| (0..4).map(move |n| d.rotate(n)))
+        {
+            if !found.contains(&image) {
+                found.push(image);
+            }
+        }
+        found
+    }
+}
+
+impl fmt::Display for Dir {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let multiple = |d: Dir| {
+            let unit = dir(d.right.signum(), d.up.signum());
+            let name = Self::NAMES[Self::AROUND
+                .iter()
+                .position(|&known| known == unit)
+                .unwrap_or(0)];
+            match d.right.abs().max(d.up.abs()) {
+                1 => name.to_owned(),
+                n => format!("{n} * {name}"),
+            }
+        };
+        if self.right == 0 || self.up == 0 || self.right.abs() == self.up.abs() {
+            f.write_str(&multiple(*self))
+        } else if self.up == -1 {
+            // With a piece called B, `B + 2 * R` would read back as the cells beside it.
+            write!(f, "{} + B", multiple(dir(self.right, 0)))
+        } else {
+            write!(
+                f,
+                "{} + {}",
+                multiple(dir(0, self.up)),
+                multiple(dir(self.right, 0))
+            )
+        }
+    }
+}

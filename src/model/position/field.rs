@@ -1,0 +1,54 @@
+//! The layout of a position: its fields, each an int for every cell or for the position as a whole.
+//!
+//! The journal, the searches, the compiler and the descriptions of changes all go by this list, and
+//! none by a list of its own.
+
+use crate::model::grid::{Index, Mark};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(crate) enum Field {
+    /// On each cell, the number of its kind of piece.
+    Pieces,
+    /// On each cell, 1 or 0.
+    Mark(Mark),
+    /// On each cell, any int.
+    Layer(u16),
+    /// One value, at index 0.
+    State(u16),
+}
+
+impl Field {
+    pub fn is_on_cells(self) -> bool {
+        match self {
+            Self::Pieces | Self::Mark(_) | Self::Layer(_) => true,
+            Self::State(_) => false,
+        }
+    }
+
+    /// A number of 16 bits that names it.
+    pub fn code(self) -> u16 {
+        match self {
+            Self::Pieces => 0,
+            Self::Mark(mark) => 1 << 12 | u16::from(mark.0),
+            Self::Layer(slot) => 2 << 12 | slot,
+            Self::State(slot) => 3 << 12 | slot,
+        }
+    }
+
+    pub fn from_code(code: u16) -> Self {
+        match (code >> 12, code % (1 << 12)) {
+            (0, _) => Self::Pieces,
+            (1, mark) => Self::Mark(Mark(mark as u8)),
+            (2, slot) => Self::Layer(slot),
+            (_, slot) => Self::State(slot),
+        }
+    }
+}
+
+/// One place in which a position differs from an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Change {
+    pub field: Field,
+    pub index: Index,
+    pub was: i64,
+}

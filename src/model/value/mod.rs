@@ -1,0 +1,276 @@
+//! Values.
+
+mod heap;
+mod list;
+mod map;
+mod order;
+mod phrase;
+#[cfg(test)]
+mod tests;
+mod text;
+mod types;
+mod word;
+
+pub(crate) use list::{End, List};
+pub(crate) use map::{Key, Map};
+pub(crate) use order::Order;
+pub(crate) use phrase::{Part, Phrase};
+pub(crate) use text::Text;
+pub(crate) use types::Type;
+pub(crate) use word::{Packed, Scalar};
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::base::budget::Budget;
+use crate::base::diagnostic::{Problem, Verbatim};
+use crate::model::grid::{Cell, CellSet, Dir, Layer, Mark, Piece, Shared};
+
+pub(crate) type Tuple = SmallVec<[Value; 4]>;
+
+/// Sixteen bytes. The larger kinds are shared, and copied only when changed.
+/// A tag of a whole word keeps a value in two registers.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
+#[repr(u64)]
+pub(crate) enum Value {
+    #[default]
+    Nothing,
+    Int(i64),
+    Bool(bool),
+    Cell(Cell),
+    Dir(Dir),
+    Piece(Piece),
+    Mark(Mark),
+    Text(Shared<Text>),
+    Cells(Shared<CellSet>),
+    List(Shared<List>),
+    Move(Shared<Move>),
+    Tuple(Shared<Tuple>),
+    Map(Shared<Map>),
+    Layer(Shared<Layer>),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Move {
+    Pass,
+    /// A value for each slot.
+    Rule(Arc<Phrase>, Vec<Value>, Written),
+}
+
+/// What a player chooses of a move: its rule, and the values of the `in` slots. `None` is a pass.
+pub(crate) type Pick = Option<(usize, Vec<Value>)>;
+
+/// The short form that a move's rule gave it, if any. It is no part of what the move is.
+#[derive(Clone, Default, Debug)]
+pub(crate) struct Written(pub Option<Arc<str>>);
+
+impl PartialEq for Written {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Written {}
+
+impl std::hash::Hash for Written {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
+impl Move {
+    /// One that has no short form of its own.
+    pub fn of(phrase: &Arc<Phrase>, values: &[Value]) -> Self {
+        Self::Rule(phrase.clone(), values.to_vec(), Written::default())
+    }
+
+    pub fn pick(&self) -> Pick {
+        let Self::Rule(phrase, values, _) = self else {
+            return None;
+        };
+        let chosen = phrase
+            .slots()
+            .zip(values)
+            .filter(|((_, single), _)| !single);
+        Some((
+            phrase.rule,
+            chosen.map(|(_, value)| value.clone()).collect(),
+        ))
+    }
+
+    pub fn written(&self) -> Option<&str> {
+        if let Self::Rule(_, _, written) = self {
+            written.0.as_deref()
+        } else {
+            None
+        }
+    }
+}
+
+/// Each accessor takes a value of its own type only. The checker has settled every type, so to be
+/// given another is a fault in this program, and one that must not pass for an answer.
+macro_rules! accessors {
+    ($($name:ident: $pattern:pat => $value:expr, $ty:ty;)*) => {$(
+        #[inline(always)]
+        pub fn $name(&self) -> $ty {
+            if let $pattern = self { $value } else { self.mistyped(stringify!($name)) }
+        }
+    )*};
+}
+
+impl Value {
+    accessors! {
+        as_int: Self::Int(n) => *n, i64;
+        as_cell: Self::Cell(cell) => *cell, Cell;
+        as_dir: Self::Dir(dir) => *dir, Dir;
+        as_piece: Self::Piece(piece) => *piece, Piece;
+        as_text: Self::Text(text) => text, &Text;
+        as_set: Self::Cells(set) => set, &CellSet;
+        as_list: Self::List(list) => list, &List;
+        as_tuple: Self::Tuple(parts) => parts, &[Value];
+        as_map: Self::Map(map) => map, &Map;
+        as_layer: Self::Layer(layer) => layer, &Shared<Layer>;
+    }
+
+    #[cold]
+    pub fn mistyped(&self, wanted: &str) -> ! {
+        unreachable!("`{wanted}` was asked of {self:?}")
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.as_text().as_str()
+    }
+
+    /// Puts in another value, with no call unless the old one holds something to free.
+    #[inline(always)]
+    pub fn replace(&mut self, new: Self) {
+        match self {
+            Self::Nothing
+            | Self::Int(_)
+            | Self::Bool(_)
+            | Self::Cell(_)
+            | Self::Dir(_)
+            | Self::Piece(_)
+            | Self::Mark(_) => std::mem::forget(std::mem::replace(self, new)),
+            _ => {
+                std::hint::cold_path();
+                drop(std::mem::replace(self, new));
+            }
+        }
+    }
+
+    /// The same for a scalar. A value that is built aside and then moved whole stalls the
+    /// processor, so each kind is written straight to its place.
+    #[inline(always)]
+    pub fn replace_with_word(&mut self, kind: Scalar, word: i64) {
+        self.replace(Self::Nothing);
+        let mut write = |new| std::mem::forget(std::mem::replace(self, new));
+        match kind {
+            Scalar::Int => write(Scalar::Int.boxed(word)),
+            Scalar::Bool => write(Scalar::Bool.boxed(word)),
+            Scalar::Cell => write(Scalar::Cell.boxed(word)),
+            Scalar::Dir => write(Scalar::Dir.boxed(word)),
+            Scalar::Piece => write(Scalar::Piece.boxed(word)),
+            Scalar::Mark => write(Scalar::Mark.boxed(word)),
+        }
+    }
+
+    pub fn text(string: impl Into<String>) -> Self {
+        Self::text_from(string.into(), None)
+    }
+
+    pub fn text_from(string: String, origin: Option<Verbatim>) -> Self {
+        Self::Text(Shared::new(Text::new(string, origin)))
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::List(Shared::new(items.into_iter().collect()))
+    }
+
+    pub fn tuple(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::Tuple(Shared::new(parts.into_iter().collect()))
+    }
+
+    pub fn dirs(dirs: &[Dir]) -> Self {
+        Self::list(dirs.iter().copied().map(Self::Dir))
+    }
+
+    pub fn moves(moves: Vec<Move>) -> Self {
+        Self::list(moves.into_iter().map(|one| Self::Move(Shared::new(one))))
+    }
+
+    /// A move, or those of a list.
+    pub fn each_move(&self) -> impl Iterator<Item = &Move> {
+        let items = if let Self::List(list) = self {
+            list.values()
+        } else {
+            std::slice::from_ref(self)
+        };
+        items.iter().map(|item| {
+            if let Self::Move(one) = item {
+                &**one
+            } else {
+                item.mistyped("move")
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Self::Int(_) => Some(Scalar::Int),
+            Self::Bool(_) => Some(Scalar::Bool),
+            Self::Cell(_) => Some(Scalar::Cell),
+            Self::Dir(_) => Some(Scalar::Dir),
+            Self::Piece(_) => Some(Scalar::Piece),
+            Self::Mark(_) => Some(Scalar::Mark),
+            _ => None,
+        }
+    }
+
+    /// A scalar, packed.
+    #[inline(always)]
+    pub fn word(&self) -> i64 {
+        match *self {
+            Self::Int(n) => n,
+            Self::Bool(holds) => holds.into(),
+            Self::Cell(cell) => cell.pack(),
+            Self::Dir(dir) => dir.pack(),
+            Self::Piece(piece) => piece.pack(),
+            Self::Mark(mark) => mark.pack(),
+            _ => self.mistyped("word"),
+        }
+    }
+
+    /// Spends what it costs to hash or compare all of it. Lists that share their items can be far
+    /// larger to go through than to hold.
+    #[inline]
+    pub fn charge(&self, budget: &mut Budget) -> Result<(), Problem> {
+        if self.scalar().is_some() {
+            Ok(())
+        } else {
+            self.charge_parts(budget)
+        }
+    }
+
+    fn charge_parts(&self, budget: &mut Budget) -> Result<(), Problem> {
+        match self {
+            Self::Text(text) => budget.spend(text.as_str().len() / 256),
+            Self::Cells(set) => budget.spend(set.weight()),
+            Self::Layer(layer) => budget.spend(layer.numbers().len() / 64),
+            Self::Tuple(parts) => parts.iter().try_for_each(|part| part.charge(budget)),
+            Self::List(list) => {
+                budget.spend(1 + list.len() / 8)?;
+                list.values()
+                    .iter()
+                    .try_for_each(|item| item.charge(budget))
+            }
+            Self::Map(map) => {
+                budget.spend(1 + map.len())?;
+                map.unordered().try_for_each(|(key, value)| {
+                    key.charge(budget).and_then(|()| value.charge(budget))
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Questions about the position, none of which changes it.
+
+use super::Run;
+use super::command::{Attempt, Reason};
+use super::describe::{caption, changes};
+use crate::base::diagnostic::{Code, Problem, Span};
+use crate::base::{escape, wording};
+use crate::engine::bytecode::{CommandRequest, Counted, Site};
+use crate::engine::eval::{Args, Eval, Frame};
+use crate::engine::tree::Goal;
+use crate::lang::ir::{Question, Verdict};
+use crate::model::grid::Shared;
+use crate::model::notation::drawing;
+use crate::model::value::Value;
+use crate::search::{Effort, Search, Thought};
+
+/// An int that counts something.
+pub(super) fn count(count: i64, span: Span, what: &str) -> Result<u64, Problem> {
+    u64::try_from(count).map_err(|_| {
+        Problem::new(Code::BadValue, format!("there cannot be {count} {what}"))
+            .at(span)
+            .help("give 0 or more")
+    })
+}
+
+impl Run<'_, '_> {
+    pub(super) fn question(&mut self, builtin: Question, args: Args, site: &Site) -> Eval<Value> {
+        let span = site.span;
+        Ok(match builtin {
+            Question::Over => Value::Bool(self.eval().outcome()?.is_some()),
+            Question::Winner => Value::Piece(self.world.winner(self.eval().outcome()?)),
+            Question::Solved => Value::Bool(self.world.is_solved(self.eval().outcome()?)),
+            Question::Moves => Value::moves(self.eval().moves()?),
+            Question::Legal => {
+                let one = self.machine.value(args.frame, args.refs[0]).clone();
+                let before = self.machine.position.checkpoint();
+                let tried = self.play(
+                    &one,
+                    span,
+                    Attempt {
+                        purpose: Reason::Test,
+                        span,
+                        skips: false,
+                    },
+                );
+                self.machine.position.rewind(before);
+                Value::Bool(tried?.is_none())
+            }
+            Question::Perft => {
+                let turns = crate::base::limits::as_size(count(
+                    self.machine.argument(args, 0),
+                    site.operands[0],
+                    "turns",
+                )? as i64);
+                Value::Int(self.search(|search| search.perft(turns))? as i64)
+            }
+            Question::Think => self.think(
+                count(self.machine.argument(args, 0), site.operands[0], "playouts")?,
+                site.span,
+            )?,
+            Question::Wins | Question::WinsThinking => {
+                self.wins(args, site, builtin == Question::WinsThinking)?
+            }
+            Question::Value | Question::Best => {
+                self.perfect_play(builtin == Question::Best, None)?
+            }
+            Question::ValueWithin | Question::BestWithin => {
+                let turns = count(self.machine.argument(args, 0), site.operands[0], "turns")?;
+                self.perfect_play(builtin == Question::BestWithin, Some(turns))?
+            }
+        })
+    }
+
+    pub(super) fn search<T>(&mut self, ask: impl FnOnce(&mut Search) -> Eval<T>) -> Eval<T> {
+        let settings = &self.shell.environment.settings.search;
+        let mut evaluator = self.eval();
+        let mut search = Search::new(&mut evaluator, settings);
+        let answer = ask(&mut search);
+        if let Some(stats) = search.stats {
+            settings.tell(&stats, self.shell.environment.sources);
+        }
+        answer
+    }
+
+    pub(super) fn counted(
+        &self,
+        frame: Frame,
+        Counted(register, span): Counted,
+        what: &str,
+    ) -> Result<u64, Problem> {
+        count(self.machine.word(frame, register), span, what)
+    }
+
+    /// Makes moves that the caller will take back. One that is refused is an error.
+    pub(super) fn suppose_moves(&mut self, moves: &Value, span: Span) -> Eval<()> {
+        let rejection = self.play(
+            moves,
+            span,
+            Attempt {
+                purpose: Reason::Explain,
+                span,
+                skips: false,
+            },
+        )?;
+        rejection
+            .and_then(|rejection| rejection.problem)
+            .map_or(Ok(()), |problem| Err(problem.into()))
+    }
+
+    pub(super) fn why(&mut self, command: &CommandRequest, frame: Frame) -> Eval<()> {
+        let before = self.machine.position.checkpoint();
+        let code = escape::printable(&self.code(command.span));
+        let answer = self.suppose(command, frame, Reason::Explain, |this, rejection| {
+            if let Some(problem) = rejection.and_then(|rejection| rejection.problem) {
+                let refusal = problem.resolve(this.shell.environment.sources);
+                return Ok(format!(
+                    "`{code}` is refused ({}): {}\n{}",
+                    refusal.code(),
+                    refusal.message(),
+                    refusal.details(false)
+                ));
+            }
+            let then = Some(caption(&mut this.eval()))
+                .filter(|caption| !caption.is_empty())
+                .map(|caption| format!("then {caption}"));
+            let position = &this.machine.position;
+            let changes = changes(this.world, position, before);
+            let board = drawing::around(
+                &this.world.legend,
+                position,
+                &position.changed_cells(before),
+            );
+            let heading = format!(
+                "`{code}` is legal, and would change{}\n",
+                if changes.is_empty() {
+                    " no cell or state"
+                } else {
+                    ""
+                }
+            );
+            let lines = changes
+                .iter()
+                .chain(&then)
+                .map(|line| format!("  {line}\n"))
+                .chain(board.lines().map(|line| format!("    {line}\n")));
+            Ok(heading + &lines.collect::<String>())
+        })?;
+        Ok(self.shell.print(&answer)?)
+    }
+
+    pub(super) fn solve(
+        &mut self,
+        goal: Goal,
+        by_default: bool,
+        most: Option<Counted>,
+        wants_way: bool,
+    ) -> Eval<Value> {
+        let can_be_won = self
+            .world
+            .endings
+            .iter()
+            .any(|ending| ending.verdict == Verdict::Win);
+        if by_default && (self.world.turns() > 1 || !can_be_won) {
+            let why = if can_be_won || self.world.turns() > 1 {
+                "has players"
+            } else {
+                "has no `win when`"
+            };
+            let problem = Problem::new(
+                Code::BadValue,
+                format!("this game {why}, so it is never `solved`"),
+            );
+            return Err(problem
+                .help("say what to look for, as in `solve(over)` or `solve(a1 in king)`")
+                .into());
+        }
+        let most = most
+            .map(|most| self.counted(goal.frame, most, "moves"))
+            .transpose()?;
+        if !wants_way {
+            return self
+                .search(|search| search.solvable(goal, most))
+                .map(Value::Bool);
+        }
+        let solution = self.search(|search| search.solve(goal, most))?;
+        let trusted = self.world.hopeless.front().filter(|_| goal.is_solved());
+        match solution.way {
+            Some(way) => Ok(Value::moves(way)),
+            None => {
+                let within = most
+                    .filter(|_| solution.cut_off)
+                    .map_or(String::new(), |most| {
+                        format!(" of at most {}", wording::counted(most, "move"))
+                    });
+                let visited = wording::counted(solution.visited, "position");
+                let problem = Problem::new(
+                    Code::NoSolution,
+                    format!("there is no solution{within}: {visited} visited"),
+                );
+                Err(match trusted {
+                    Some(hopeless) => problem.note_at("the search trusted", hopeless.span).into(),
+                    None => problem.into(),
+                })
+            }
+        }
+    }
+
+    fn perfect_play(&mut self, wants_move: bool, turns: Option<u64>) -> Eval<Value> {
+        if self.world.players.len() != 2 {
+            let message = format!(
+                "perfect play is for two players, and this game has {}",
+                self.world.players.len()
+            );
+            return Err(Problem::new(Code::NoPlayers, message)
+                .help("`solve` finds the best play of a puzzle")
+                .into());
+        }
+        if let Some(rule) = self.world.tier(crate::lang::ir::Tier::Chance).next() {
+            let problem = Problem::new(Code::BadValue, "perfect play is for games without chance")
+                .note_at("the chance rule is at", rule.header);
+            return Err(problem
+                .help("`simulate N` says how the game tends to go")
+                .into());
+        }
+        if !wants_move {
+            return self.search(|search| search.value(turns)).map(Value::Int);
+        }
+        match self.search(|search| search.best(turns))? {
+            Some(best) => Ok(Value::Move(Shared::new(best))),
+            None => Err(
+                Problem::new(Code::GameOver, "the game is over, so there is no best move")
+                    .help("test `over` first")
+                    .into(),
+            ),
+        }
+    }
+
+    fn think(&mut self, playouts: u64, span: Span) -> Eval<Value> {
+        let seed = self.up_to(u64::MAX, 0, span);
+        let Thought { mut moves, .. } =
+            self.search(|search| search.think(Effort::Playouts(playouts), seed, 1))?;
+        let help = if self.world.rules.is_empty() {
+            "`use` a game, or write a `rule`"
+        } else {
+            "the game is over, or the mover is stuck; test `any(moves())` first"
+        };
+        let over = || Problem::new(Code::GameOver, "there is no move to think of").help(help);
+        Ok(Value::Move(Shared::new(moves.pop().ok_or_else(over)?.one)))
+    }
+}
