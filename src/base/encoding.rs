@@ -12,8 +12,19 @@ use crate::base::text;
 const SAMPLE: usize = 64 << 10;
 
 /// The detector takes its hint as a country's domain. Without one, it gives a lone `è` or no-break
-/// space of Windows-1252 to some other encoding.
-const REGION: &[u8] = b"fr";
+/// space of Windows-1252 to some other encoding, and a line or two of Shift_JIS to Cyrillic.
+fn region(bytes: &[u8]) -> &'static [u8] {
+    let hiragana = bytes
+        .array_windows()
+        .filter(|pair| matches!(pair, [0x82, 0x9f..=0xf1]))
+        .count();
+    let others = bytes.iter().filter(|byte| !byte.is_ascii()).count();
+    if hiragana >= 2 && 8 * hiragana >= others {
+        b"jp"
+    } else {
+        b"fr"
+    }
+}
 
 /// How a file was encoded, kept so that it can be written back byte for byte.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -38,7 +49,7 @@ impl Encoding {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&bytes[..end], end == bytes.len());
         Self {
-            scheme: detector.guess(Some(REGION), Utf8Detection::Deny),
+            scheme: detector.guess(Some(region(&bytes[..end])), Utf8Detection::Deny),
             bom: false,
         }
     }
@@ -146,6 +157,11 @@ mod tests {
         let cases = [
             (EUC_KR, "# 입력을 읽는다\n", "CP949"),
             (SHIFT_JIS, "# これは短い問題です。\n", "Shift_JIS"),
+            (
+                SHIFT_JIS,
+                "Title: 最初の一歩\nComment:\nこれは短い問題です。\nComment-End:\n",
+                "Shift_JIS",
+            ),
             (EUC_JP, "# これは短い問題です。\n", "EUC-JP"),
             (GBK, "# 检查棋盘规则\n", "GBK"),
             (BIG5, "# 這是一個簡單的問題\n", "Big5"),
