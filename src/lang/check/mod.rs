@@ -106,7 +106,7 @@ pub(crate) fn check(
     sources: &mut Sources,
     read: &mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
 ) -> Checked {
-    let named_cells = stray::NamedCells::after(scope, sources);
+    let named_cells = stray::NamedCells::after(scope);
     let checker = Checker {
         scope,
         sources,
@@ -139,6 +139,7 @@ pub(crate) fn check(
     let mut checker = loader.checker;
     checker.settle_conditions();
     checker.judge_cells();
+    checker.scope.lookalikes = checker.named_cells.lookalikes;
     checker.program
 }
 

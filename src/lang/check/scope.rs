@@ -38,6 +38,8 @@ pub(crate) struct Scope {
     pub(super) needs: Effects,
     pub(super) has_board: bool,
     pub(super) extent: super::stray::Extent,
+    /// The script's own names that look something like a cell's.
+    pub(super) lookalikes: OrdSet<String>,
     /// The world is the default one, which nothing asked for. The first `board` drops it.
     pub(super) implicit: bool,
     /// A `use` failed, so a name that is not found may well have been declared there.

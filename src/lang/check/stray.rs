@@ -1,8 +1,6 @@
 //! Names that nothing declares, and that therefore read as cells off the board. `r2` is such a
 //! cell, and beside a declared `r1` it is a slip of the hand.
 
-use std::collections::BTreeSet;
-
 use super::scope::Scope;
 use crate::base::diagnostic::{Code, Problem, Sources, Span};
 use crate::model::grid::Cell;
@@ -20,7 +18,7 @@ pub(super) struct NamedCells {
     allowed: Vec<NamedCell>,
     /// The script's own names that look something like a cell's, whether or not they are still in
     /// sight.
-    lookalikes: BTreeSet<String>,
+    pub lookalikes: imbl::OrdSet<String>,
     extent: Extent,
 }
 
@@ -47,15 +45,12 @@ impl Extent {
 
 impl NamedCells {
     /// A REPL entry starts with the boards and the names of those before it.
-    pub fn after(scope: &Scope, sources: &Sources) -> Self {
-        let mut named = Self {
+    pub fn after(scope: &Scope) -> Self {
+        Self {
             extent: scope.extent,
+            lookalikes: scope.lookalikes.clone(),
             ..Self::default()
-        };
-        for (name, binding) in &scope.names {
-            named.note_name(name, binding.span(), sources);
         }
-        named
     }
 
     pub fn note_name(&mut self, name: &str, span: Span, sources: &Sources) {
