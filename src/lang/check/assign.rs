@@ -85,7 +85,7 @@ impl Checker<'_> {
             (Root::State(state), _)
                 if target.path.is_empty() && !self.appends(&target, op, &value) =>
             {
-                if let Some(_) = &op {
+                if op.is_some() {
                     self.effect(Effects::READS, target.span);
                 }
                 let value = self.new_value(op, target.whole, value, span);

@@ -187,10 +187,10 @@ impl Shell<'_> {
         machine.position.status = Status::Unknown;
         world.new_edition();
         self.session.history.outdate();
-        if let Some(testing) = &mut self.environment.testing {
-            if let Some(coverage) = &mut testing.coverage {
-                coverage.survey(world);
-            }
+        if let Some(testing) = &mut self.environment.testing
+            && let Some(coverage) = &mut testing.coverage
+        {
+            coverage.survey(world);
         }
         Ok(())
     }

@@ -178,7 +178,7 @@ impl<F: FrontEnd> Repl<F> {
     pub(super) fn hint(&mut self, argument: &str) -> Result<(), Problem> {
         let effort = effort_in(argument)?.unwrap_or(self.computer.effort);
         let (heading, rows) = self.advice(effort)?;
-        if let Some(_) = rows.first() {
+        if !rows.is_empty() {
             self.say(&heading);
         }
         for line in wording::columns(&rows).lines() {
