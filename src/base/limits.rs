@@ -28,7 +28,9 @@ limits! {
     USE_DEPTH = 32, "use depth", "files that use one another";
     USE_COUNT = 10_000, "use count", "files read by `use` for one script";
     CALL_DEPTH = 100_000, "call depth", "calls inside one another";
-    BOARD_SIDE = 2048, "board size", "cells along a side";
+    BOARD_AREA = 2048 * 2048, "board size", "cells";
+    PILE_HEIGHT = 4096, "pile height", "pieces on a cell";
+    FENCE_KINDS = 16, "fence kinds", "kinds of fence";
     PIECE_KINDS = 127, "piece kinds", "kinds of piece";
     MARK_KINDS = 64, "mark kinds", "kinds of mark";
     STATES = 1024, "states", "`state` declarations";

@@ -10,6 +10,7 @@ use crate::engine::bounds::{Bound, BoundsAnalysis, ListBound};
 use crate::engine::eval::Machine;
 use crate::engine::world::World;
 use crate::lang::ir::{Domain, Iterable, Rule, Slot, Tier};
+use crate::model::grid::Fence;
 use crate::model::grid::{Cell, Geometry, Mark, Piece};
 use crate::model::value::{Order, Pick, Type, Value};
 
@@ -205,6 +206,9 @@ impl Counter<'_> {
                 .each_piece()
                 .chain([Piece::NONE])
                 .map(Value::Piece)
+                .collect(),
+            (_, Type::Fence) => (0..legend.fences.len() as u8)
+                .map(|n| Value::Fence(Fence(n)))
                 .collect(),
             (_, Type::Mark) => (0..legend.marks.len() as u8)
                 .map(|n| Value::Mark(Mark(n)))

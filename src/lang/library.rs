@@ -7,8 +7,9 @@ macro_rules! games {
 }
 
 pub(crate) const GAMES: &[LibraryGame] = games! {
-    "amazons" "ataxx" "breakthrough" "chess" "connect_four" "draughts" "go" "gomoku" "hex" "ice" "kalah" "king" "lagno"
-    "life" "lights_out" "morris" "peg_solitaire" "sandbox" "sokoban" "tic_tac_toe" "twenty48"
+    "abalone" "amazons" "ataxx" "breakthrough" "chess" "connect_four" "dots_and_boxes" "draughts" "go"
+    "gomoku" "havannah" "hex" "ice" "kalah" "king" "lagno" "life" "lights_out" "morris" "peg_solitaire"
+    "quoridor" "sandbox" "sokoban" "tak" "tic_tac_toe" "twenty48" "ur" "y"
 };
 
 /// The world of a script that declares none.

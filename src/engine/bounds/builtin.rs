@@ -3,6 +3,7 @@
 use super::bound::MOST_VALUES;
 use super::{Bound, BoundsAnalysis, ListBound};
 use crate::engine::eval::{Evaluator, Sealed};
+use crate::lang::ir::Spatial;
 use crate::lang::ir::{
     Arithmetic, Builtin, Data, Effects, Expr, ExprKind, Measure, Reads, Sets, Words,
 };
@@ -137,6 +138,13 @@ impl BuiltinCall<'_> {
             Builtin::Measure(Measure::First | Measure::Last | Measure::Nth | Measure::Only) => {
                 Bound::Cells(cells(0))
             }
+            Builtin::Spatial(Spatial::Placements) => {
+                let most = [args[0].clone(), Bound::exactly(Value::cells(cells(1)))];
+                self.for_each_choice(analysis, &most)?
+                    .list(geometry)
+                    .shortened()
+                    .into()
+            }
             Builtin::Measure(Measure::Count) => Bound::Ints([0, cells(0).count() as i64]),
             Builtin::Words(Words::ColOf | Words::RowOf)
                 if matches!(args[0].limits(geometry), Bound::Cells(_)) =>
@@ -168,7 +176,7 @@ impl BuiltinCall<'_> {
         Some(match builtin {
             Data::Range => range(&args[0], &args[1], geometry).into(),
             Data::Concat => concatenated(&args[0], &args[1], geometry),
-            Data::Without | Data::Slice | Data::Distinct | Data::ListCells => {
+            Data::Without | Data::Slice | Data::Choices | Data::Distinct | Data::ListCells => {
                 list().shortened().into()
             }
             Data::Sort | Data::Reverse => ListBound {

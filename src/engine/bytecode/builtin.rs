@@ -94,17 +94,16 @@ impl Emitter {
             Builtin::Data(builtin) if Self::gives_word(builtin, args, call.ty) => {
                 self.on_words(builtin, args, to)
             }
-            Builtin::Data(builtin) => {
-                let mut refs = [Ref::local(0); 4];
-                for n in 0..args.len() {
-                    refs[n] = self.value_before(&args[n], later(args, n));
-                }
-                Op::Data {
-                    builtin,
-                    to,
-                    args: refs,
-                }
-            }
+            Builtin::Data(builtin) => Op::Data {
+                builtin,
+                to,
+                args: self.boxed_arguments(args),
+            },
+            Builtin::Spatial(builtin) => Op::Spatial {
+                builtin,
+                to,
+                args: self.boxed_arguments(args),
+            },
             Builtin::Io(builtin) => {
                 let args = self.typed_arguments(args);
                 self.sets = sets;
@@ -117,6 +116,14 @@ impl Emitter {
         };
         self.sets = sets;
         self.emit_with(op, span, operands);
+    }
+
+    fn boxed_arguments(&mut self, args: &[Expr]) -> [Ref; 4] {
+        let mut refs = [Ref::local(0); 4];
+        for (n, arg) in args.iter().enumerate() {
+            refs[n] = self.value_before(arg, later(args, n));
+        }
+        refs
     }
 
     fn typed_arguments(&mut self, args: &[Expr]) -> [Ref; 3] {

@@ -111,6 +111,30 @@ impl Emitter {
                 at: self.target(at, later),
                 present: *present,
             },
+            O::Fence {
+                fence,
+                at,
+                dir,
+                present,
+            } => O::Fence {
+                fence: self.operand(fence, later),
+                at: self.target(at, later),
+                dir: self.operand(dir, later),
+                present: *present,
+            },
+            O::Stack { piece, at, under } => O::Stack {
+                piece: self.piece(piece, later, span),
+                at: self.locator(at, later),
+                under: *under,
+            },
+            O::Carry { count, from, onto } => O::Carry {
+                count: self.operand(count, later),
+                from: self.locator(from, later),
+                onto: self.locator(onto, later),
+            },
+            O::Unstack { at } => O::Unstack {
+                at: self.locator(at, later),
+            },
             O::Shift { from, to } => O::Shift {
                 from: self.locator(from, later),
                 to: self.locator(to, later),

@@ -28,6 +28,7 @@ impl Emitter {
             (ExprKind::Var(var), _) if var.scalar.is_none() => Bank::Value,
             (ExprKind::ValueState(_) | ExprKind::Taken(_), _) => Bank::Value,
             (_, Some((Builtin::Sets(_), _))) => Bank::Set,
+            (_, Some((Builtin::Spatial(_), _))) => Bank::Value,
             (_, Some((Builtin::Data(builtin), args)))
                 if !Self::gives_word(builtin, args, expr.ty) =>
             {

@@ -9,6 +9,7 @@
 //! [`crate::model::position::Area`]s. One such as `empty` is only described there, and is listed if
 //! the position is about to change.
 
+mod board;
 mod builtin;
 mod collections;
 mod command;
@@ -30,8 +31,8 @@ pub(crate) use collections::AlterOperands;
 pub(crate) use emitter::Emitter;
 pub(crate) use op::{Op, Ref, Reg, Storage, WordOrValue};
 pub(crate) use request::{
-    Argument, CommandRequest, Counted, GoalCode, Operand, OperationRequest, Region, Request,
-    Target, Verb,
+    Argument, CommandRequest, Counted, GoalCode, NewBoard, Operand, OperationRequest, Region,
+    Request, Target, Verb,
 };
 pub(crate) use rule::{EntryPoint, Expected};
 

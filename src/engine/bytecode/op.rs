@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Expected;
+use crate::lang::ir::Spatial;
 use crate::lang::ir::{Arithmetic, Comparison, Data, Measure, Sets, Words};
 use crate::model::value::{End, Scalar};
 
@@ -195,6 +196,7 @@ pub(crate) enum Op {
     Sets { builtin: Sets, args: [Ref; 3] },
     Measure { builtin: Measure, to: Reg, args: [Ref; 3] },
     Data { builtin: Data, to: Reg, args: [Ref; 4] },
+    Spatial { builtin: Spatial, to: Reg, args: [Ref; 4] },
 
     // Rules.
     /// An error if the piece is `none`.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Ref, Reg};
 use crate::base::diagnostic::Span;
 use crate::lang::ir::{self, Expr, Io, Question};
+use crate::model::grid::Outline;
 use crate::model::value::{Phrase, Scalar};
 
 /// A word.
@@ -61,6 +62,18 @@ pub(crate) enum Argument {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counted(pub Reg, pub Span);
 
+/// Options that are `None` stay as they were.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NewBoard {
+    pub outline: Outline,
+    /// `None` is `auto`.
+    pub size: Option<[Counted; 2]>,
+    pub rows_down: Option<bool>,
+    pub wrap: Option<bool>,
+    /// No [`Request::Cut`] follows.
+    pub is_whole: bool,
+}
+
 /// A condition that a search tests in position after position.
 #[derive(Debug)]
 pub(crate) struct GoalCode {
@@ -95,10 +108,12 @@ pub(crate) enum Request {
         wants_way: bool,
         to: Reg,
     },
-    Board {
-        size: Option<[Counted; 2]>,
-        rows_down: Option<bool>,
-        wrap: Option<bool>,
+    Board(NewBoard),
+    /// With the code that gave its cells.
+    Cut {
+        cut: ir::Cut<Ref>,
+        span: Span,
+        is_last: bool,
     },
     Print(Ref),
     Debug(Ref),

@@ -461,20 +461,7 @@ impl Emitter {
 
     fn action(&mut self, action: &Action, span: Span) {
         let request = match action {
-            Action::Board {
-                size,
-                rows_down,
-                wrap,
-            } => {
-                let size = size
-                    .as_ref()
-                    .map(|sides| sides.each_ref().map(|side| self.counted(side)));
-                Request::Board {
-                    size,
-                    rows_down: *rows_down,
-                    wrap: *wrap,
-                }
-            }
+            Action::Board(board) => return self.board(board, span),
             Action::Print(values) => Request::Print(self.line(values, span)),
             Action::Show => Request::Show,
             Action::Seed(seed) => Request::Seed(self.word(seed)),

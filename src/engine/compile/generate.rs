@@ -252,13 +252,16 @@ impl Slots<'_> {
             lowering.restrict(lowering.graph.board);
             return Ok(vec![cell(Dir::ZERO, set.whole())]);
         }
-        let span = |length: u16| {
-            (if geometry.wrap {
-                0
+        // Few cells lie along a straight path from the anchor, and no offset names the others.
+        if geometry.has_paths() && set.base != NONE {
+            let advice = "make it the rule's last slot, or choose it by a direction";
+            return if may_be_free {
+                Ok(free)
             } else {
-                1 - i32::from(length)
-            })..i32::from(length)
-        };
+                decline("on paths, this cell could be anywhere", advice)
+            };
+        }
+        let span = |length: u32| (if geometry.wrap { 0 } else { 1 - length as i32 })..length as i32;
         let everywhere = span(geometry.height)
             .flat_map(|up| span(geometry.width).map(move |right| Dir { right, up }));
         let offsets: Vec<Dir> = if set.base == NONE {

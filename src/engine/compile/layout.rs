@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::graph::{NONE, Node, TRUE, int_word, word_of};
 use super::lower::{CellSym, Interval, Lowered, Lowering, Set, Sym, decline};
+use super::piles::{MOST_DEPTHS, PilePlanes};
 use super::schema::{Planner, Primitive, Schema};
 use super::{MOST_WORDS, Word};
 use crate::engine::bounds::{Bound, BoundsAnalysis};
 use crate::engine::eval::Machine;
 use crate::engine::world::World;
 use crate::lang::ir::Effects;
-use crate::model::grid::{CellSet, Index, Kinds, Mark, Piece};
+use crate::model::grid::Side;
+use crate::model::grid::{CellSet, Index, Kinds, Piece};
 use crate::model::position::{Change, Field, Position};
 use crate::model::value::{Scalar, Type, Value};
 
@@ -19,12 +21,13 @@ const MOST_ITEMS: usize = 64;
 /// Of all the states together.
 const MOST_ATOMS: usize = 256;
 
-/// How far layers and lists may grow. Room costs registers, so a search starts with little, and
-/// starts again with more if it outgrows that.
+/// How far layers, lists and piles may grow. Room costs registers, so a search starts with little,
+/// and starts again with more if it outgrows that.
 #[derive(Clone, Copy)]
 pub(crate) struct Room {
     digits: usize,
     items: usize,
+    depths: usize,
 }
 
 impl Default for Room {
@@ -32,6 +35,7 @@ impl Default for Room {
         Self {
             digits: 8,
             items: 8,
+            depths: 16,
         }
     }
 }
@@ -40,7 +44,10 @@ impl Default for Room {
 #[derive(Clone, PartialEq)]
 enum Register {
     Pieces(Piece, Word),
-    Marks(Mark, Word),
+    /// Of a mark, or of one side of a fence.
+    Marks(Field, Word),
+    /// One digit of the kinds at that depth.
+    Buried(u16, Word),
     /// One digit of that layer.
     Digits(u16, Word),
     State(Primitive, Word),
@@ -50,6 +57,7 @@ impl Register {
     fn word(&self) -> Word {
         let (Self::Pieces(_, word)
         | Self::Marks(_, word)
+        | Self::Buried(_, word)
         | Self::Digits(_, word)
         | Self::State(_, word)) = self;
         *word
@@ -76,6 +84,8 @@ impl Register {
 pub(crate) struct Layout {
     /// How many binary digits a layer's numbers have.
     digits: usize,
+    /// How many pieces may lie under a top one.
+    depths: usize,
     /// How long a list may be, if the rules could make one longer.
     items: Option<usize>,
     /// Of each state.
@@ -109,6 +119,19 @@ impl Layout {
                 "keep its numbers smaller",
             );
         }
+        let has_piles = world.needs.meets(Effects::PILES) || machine.position.has_piles();
+        let depths = if has_piles {
+            room.depths
+                .max(machine.position.deepest().next_power_of_two())
+        } else {
+            0
+        };
+        if depths > MOST_DEPTHS {
+            return decline(
+                &format!("a pile is more than {MOST_DEPTHS} deep"),
+                "keep a count in a layer",
+            );
+        }
         let mut planner = Planner {
             legend: &world.legend,
             geometry,
@@ -116,9 +139,10 @@ impl Layout {
             has_guessed: false,
         };
         let schemas = schemas(world, machine, &mut planner)?;
-        let fields = fields(world, &machine.position, digits, &schemas)?;
+        let fields = fields(world, &machine.position, digits, depths, &schemas)?;
         Ok(Self {
             digits,
+            depths,
             items: planner.has_guessed.then_some(room.items),
             schemas,
             varies: vec![true; fields.len()],
@@ -128,7 +152,7 @@ impl Layout {
     }
 
     /// Makes constants of all but those fields, and says whether there are any. A layer's digits
-    /// stay together.
+    /// stay together, and the piles stay.
     pub(super) fn keep_only(&mut self, changed: &[bool]) -> bool {
         let fields = || self.fields.iter().zip(changed);
         let in_changed_layer = |field: &Register| {
@@ -136,9 +160,36 @@ impl Layout {
                 && fields().any(|(other, &changed)| changed && other.layer() == field.layer())
         };
         self.varies = fields()
-            .map(|(field, &changed)| changed || in_changed_layer(field))
+            .map(|(field, &changed)| {
+                changed || in_changed_layer(field) || matches!(field, Register::Buried(..))
+            })
             .collect();
         self.varies.contains(&false)
+    }
+
+    pub(super) fn pile_planes(&self) -> PilePlanes {
+        let fields = self
+            .fields
+            .iter()
+            .zip(&self.varies)
+            .filter(|(_, varies)| **varies);
+        let first = fields
+            .take_while(|(field, _)| !matches!(field, Register::Buried(..)))
+            .count();
+        PilePlanes {
+            first,
+            digits: self.kind_digits(),
+            depths: self.depths,
+        }
+    }
+
+    fn kind_digits(&self) -> usize {
+        kind_digits(
+            self.fields
+                .iter()
+                .take_while(|field| matches!(field, Register::Pieces(..)))
+                .count(),
+        )
     }
 
     /// Tells of each cell in which two positions differ, with its values. Each is given by its word
@@ -157,14 +208,14 @@ impl Layout {
             let (field, worth, count) = match *register {
                 _ if !varies => continue,
                 Register::Pieces(piece, _) => (Field::Pieces, i64::from(piece.0), 1),
-                Register::Marks(mark, _) => (Field::Mark(mark), 1, 1),
-                Register::Digits(layer, _) => fields
-                    .nth(self.digits - 2)
-                    .map_or((Field::Pieces, 0, 0), |_| {
-                        (Field::Layer(layer), 1, self.digits)
-                    }),
+                Register::Marks(field, _) => (field, 1, 1),
+                Register::Buried(depth, _) => (Field::Buried(depth), 1, self.kind_digits()),
+                Register::Digits(layer, _) => (Field::Layer(layer), 1, self.digits),
                 Register::State(..) => return,
             };
+            if count > 1 {
+                fields.nth(count - 2);
+            }
             for w in 0..words {
                 let mut changed = (n..n + count)
                     .map(|n| word(n, w))
@@ -175,10 +226,10 @@ impl Layout {
                         let value = (0..count).fold(0, |value, digit| {
                             value | (word(n + digit, w)[side] >> bit & 1) << digit
                         }) as i64;
-                        if count == 1 {
-                            value * worth
-                        } else {
+                        if let Field::Layer(_) = field {
                             value << (64 - count) >> (64 - count)
+                        } else {
+                            value * worth
                         }
                     };
                     visit(field, w as Index * 64 + bit, [value(0), value(1)]);
@@ -219,6 +270,9 @@ impl Layout {
         registers: &mut [Word],
     ) -> Option<()> {
         let marks = position.kind_count();
+        let fences = marks + position.mark_count();
+        let buried = fences + position.each_fence().len() * Side::COUNT;
+        let layers = buried + self.depths * self.kind_digits();
         for &Change { field, index, was } in changes {
             let value = position.get(field, index);
             let mut toggle = |n: usize| registers[n][index as usize / 64] ^= 1 << (index % 64);
@@ -229,9 +283,17 @@ impl Layout {
                     }
                 }
                 Field::Mark(mark) => toggle(marks + usize::from(mark.0)),
+                Field::Fence(fence, side) => toggle(fences + fence.plane(side)),
+                Field::Buried(depth) => {
+                    (usize::from(depth) < self.depths).then_some(())?;
+                    let digits = self.kind_digits();
+                    for digit in (0..digits).filter(|digit| (was ^ value) >> digit & 1 != 0) {
+                        toggle(buried + usize::from(depth) * digits + digit);
+                    }
+                }
                 Field::Layer(layer) => {
                     (Interval::new(NONE, value, value).width() <= self.digits).then_some(())?;
-                    let first = marks + position.mark_count() + usize::from(layer) * self.digits;
+                    let first = layers + usize::from(layer) * self.digits;
                     for digit in (0..self.digits).filter(|digit| (was ^ value) >> digit & 1 != 0) {
                         toggle(first + digit);
                     }
@@ -246,7 +308,7 @@ impl Layout {
         Some(())
     }
 
-    /// The room to try next, if a layer or a list may have outgrown this.
+    /// The room to try next, if a layer, a list or a pile may have outgrown this.
     pub fn wider(&self) -> Option<Room> {
         let is_digit =
             |(field, &varies): (&Register, &bool)| varies && matches!(field, Register::Digits(..));
@@ -256,9 +318,11 @@ impl Layout {
             .items
             .map(|items| 2 * items)
             .filter(|&items| items <= MOST_ITEMS);
-        (digits.is_some() || items.is_some()).then(|| Room {
+        let depths = Some(2 * self.depths).filter(|depths| (1..=MOST_DEPTHS).contains(depths));
+        digits.or(items).or(depths).map(|_| Room {
             digits: digits.unwrap_or(self.digits),
             items: items.or(self.items).unwrap_or(Room::default().items),
+            depths: depths.unwrap_or(self.depths),
         })
     }
 
@@ -268,10 +332,10 @@ impl Layout {
 
     /// Those of a position, unless it has a value with no compiled form, or differs in a constant.
     pub fn registers(&self, world: &World, position: &Position) -> Option<Vec<Word>> {
-        if digits_for(position) > self.digits {
+        if digits_for(position) > self.digits || position.deepest() > self.depths {
             return None;
         }
-        let fields = fields(world, position, self.digits, &self.schemas).ok()?;
+        let fields = fields(world, position, self.digits, self.depths, &self.schemas).ok()?;
         let mut registers = Vec::new();
         for ((field, was), &varies) in fields.iter().zip(&self.fields).zip(&self.varies) {
             if varies {
@@ -305,6 +369,13 @@ impl Layout {
                 } else {
                     graph.constant(*word)
                 })),
+                Register::Buried(depth, _) => {
+                    board
+                        .buried
+                        .planes
+                        .resize(usize::from(*depth) + 1, Vec::new());
+                    board.buried.planes[usize::from(*depth)].push(graph.input(register, false));
+                }
                 Register::Digits(layer, word) => {
                     board.layers.resize(usize::from(*layer) + 1, Vec::new());
                     board.layers[usize::from(*layer)].push(if varies {
@@ -445,36 +516,64 @@ fn schemas(world: &World, machine: &mut Machine, planner: &mut Planner) -> Lower
     Ok(schemas.into())
 }
 
-/// A register for each kind of piece, each mark, each digit of a layer and each atom of a state.
+/// A register for each kind of piece, each mark, each side of a fence, each digit of the piles and
+/// of the layers, and each atom of a state.
 fn fields(
     world: &World,
     position: &Position,
     digits: usize,
+    depths: usize,
     schemas: &[Schema],
 ) -> Lowered<Vec<Register>> {
+    let geometry = position.geometry();
+    let ones = |field: Field, digit: usize| {
+        let cells = geometry
+            .indices()
+            .filter(|&index| position.get(field, index) >> digit & 1 != 0);
+        word_of(&CellSet::of(geometry, cells))
+    };
     let mut registers = Vec::new();
+    for piece in world.legend.each_piece() {
+        registers.push(Register::Pieces(
+            piece,
+            word_of(&position.holding(Kinds::of(piece))),
+        ));
+    }
     for field in position.fields() {
         match field {
-            Field::Pieces => registers.extend(world.legend.each_piece().map(|piece| {
-                Register::Pieces(piece, word_of(&position.holding(Kinds::of(piece))))
-            })),
             Field::Mark(mark) => {
-                registers.push(Register::Marks(mark, word_of(&position.marked(mark))))
+                registers.push(Register::Marks(field, word_of(&position.marked(mark))))
             }
-            Field::Layer(layer) => registers.extend((0..digits).map(|digit| {
-                let ones = (0..)
-                    .zip(position.layer(layer).numbers())
-                    .filter(|(_, number)| *number >> digit & 1 != 0);
-                Register::Digits(
-                    layer,
-                    word_of(&CellSet::of(position.geometry(), ones.map(|one| one.0))),
-                )
-            })),
-            Field::State(_) => {}
+            Field::Fence(fence, side) => registers.push(Register::Marks(
+                field,
+                word_of(&position.fenced(fence, side)),
+            )),
+            Field::Pieces | Field::Buried(_) | Field::Layer(_) | Field::State(_) => {}
         }
+    }
+    let deepest = position.deepest();
+    for depth in 0..depths as u16 {
+        for digit in 0..kind_digits(world.legend.pieces.len()) {
+            let word = if usize::from(depth) < deepest {
+                ones(Field::Buried(depth), digit)
+            } else {
+                Word::default()
+            };
+            registers.push(Register::Buried(depth, word));
+        }
+    }
+    for layer in 0..position.layers().len() as u16 {
+        registers.extend(
+            (0..digits).map(|digit| Register::Digits(layer, ones(Field::Layer(layer), digit))),
+        );
     }
     registers.extend(state_registers(world, position, schemas)?);
     Ok(registers)
+}
+
+/// How many binary digits the number of any of so many kinds takes.
+fn kind_digits(kinds: usize) -> usize {
+    kinds.max(1).ilog2() as usize + 1
 }
 
 fn digits_for(position: &Position) -> usize {

@@ -26,6 +26,7 @@ mod layout;
 mod lower;
 mod moves;
 mod op;
+mod piles;
 mod planes;
 mod program;
 mod rules;

@@ -171,7 +171,8 @@ impl Compiler<'_> {
             going = lowering.graph.without(going, holds);
         }
         let Asked { boards, stuck, .. } = lowering.asked.take().unwrap_or_default();
-        if boards.iter().any(|board| *board != lowering.board.planes()) {
+        let last = (lowering.board.planes(), lowering.board.edit_count());
+        if boards.iter().any(|board| *board != last) {
             return decline(
                 "`repeats` is called before the rule has done with the board",
                 "call it at the end of the rule",
@@ -180,6 +181,7 @@ impl Compiler<'_> {
         let MoveFlags { unsure, .. } = lowering.progress;
         let weight = lowering.weight;
         let uses_offsets = lowering.offsets.1;
+        let edits = lowering.pile_edits(tested.unrefused);
         let mut graph = lowering.graph;
         let refused = (graph.not(tested.unrefused), flags::REFUSED);
         raised.extend([
@@ -207,7 +209,7 @@ impl Compiler<'_> {
                 .chain([made]),
         );
         let mut programs = vec![
-            Program::new(&graph, inputs, &outputs),
+            Program::with_edits(&graph, inputs, &outputs, layout.pile_planes(), &edits),
             Program::new(&graph, inputs, &[test]),
         ];
         let uses_offsets = uses_offsets || finish.as_ref().is_some_and(|finish| finish.2);

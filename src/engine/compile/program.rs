@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::fuse::fuse;
 use super::graph::{Graph, LaneOp, Loop, NONE, Node, Stride, Table};
+use super::piles::{EditInstruction, PileEdit, PilePlanes};
 use super::schedule::{Operands, Scheduled, schedule};
 use super::{MOST_WORDS, Word};
 
@@ -31,6 +32,9 @@ pub(crate) struct Program {
     pub(super) parameters: Vec<usize>,
     pub(super) outputs: Vec<u32>,
     pub(super) registers: usize,
+    /// Made after the code, in the inputs that hold the piles.
+    pub(super) edits: Vec<EditInstruction>,
+    pub(super) piles: PilePlanes,
 }
 
 impl Program {
@@ -117,6 +121,34 @@ impl Program {
             parameters: Vec::new(),
             outputs,
             registers,
+            edits: Vec::new(),
+            piles: PilePlanes::default(),
+        }
+    }
+
+    /// One that ends by editing the piles.
+    pub(super) fn with_edits(
+        graph: &Graph,
+        inputs: usize,
+        outputs: &[Node],
+        piles: PilePlanes,
+        edits: &[(PileEdit, [Node; 3])],
+    ) -> Self {
+        let wanted: Vec<Node> = outputs
+            .iter()
+            .copied()
+            .chain(edits.iter().flat_map(|edit| edit.1))
+            .collect();
+        let mut program = Self::new(graph, inputs, &wanted);
+        let operands = program.outputs.split_off(outputs.len());
+        let edits = edits.iter().zip(operands.as_chunks().0);
+        let edits = edits
+            .map(|(&(edit, _), &operands)| EditInstruction { edit, operands })
+            .collect();
+        Self {
+            edits,
+            piles,
+            ..program
         }
     }
 
@@ -147,6 +179,7 @@ impl Program {
         self.code
             .iter()
             .flat_map(|instruction| &instruction.operands)
+            .chain(self.edits.iter().flat_map(|edit| &edit.operands))
             .chain(&self.lists)
             .chain(&self.outputs)
             .any(|&register| register as usize == input)
@@ -170,6 +203,7 @@ impl Program {
     /// Whether the two differ only in their constants.
     pub(super) fn has_shape_of(&self, other: &Self) -> bool {
         self.code == other.code
+            && self.edits == other.edits
             && self.lists == other.lists
             && self.outputs == other.outputs
             && self.strides == other.strides

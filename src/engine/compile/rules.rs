@@ -229,7 +229,7 @@ impl<'a> Compiler<'a> {
                         .sum::<usize>();
                 let offset = |choice: &SlotChoice| match *choice {
                     SlotChoice::Cell(offset) => {
-                        Some((offset, offset.right - offset.up * i32::from(geometry.width)))
+                        Some((offset, offset.right - offset.up * geometry.width as i32))
                     }
                     SlotChoice::Value(_) | SlotChoice::Free => None,
                 };

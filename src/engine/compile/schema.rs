@@ -6,6 +6,7 @@ use super::graph::{int_word, word_of};
 use super::{Bits, MOST_WORDS, Word};
 use crate::base::budget::Budget;
 use crate::engine::bounds::Bound;
+use crate::model::grid::Fence;
 use crate::model::grid::{Cell, CellSet, Dir, Geometry, Index, Mark, Piece, Shared};
 use crate::model::notation::Legend;
 use crate::model::value::{Key, Map, Order, Type, Value};
@@ -75,11 +76,10 @@ impl Planner<'_> {
             (Type::Bool, _) => Schema::Atom(Primitive::Bool),
             (Type::Cell, _) => Schema::Atom(Primitive::Cell),
             (Type::Cells, _) => Schema::Atom(Primitive::Cells),
-            (Type::Dir | Type::Piece | Type::Mark | Type::Text, Bound::Values(values))
-                if !values.is_empty() =>
-            {
-                one_of(values.clone())
-            }
+            (
+                Type::Dir | Type::Piece | Type::Mark | Type::Fence | Type::Text,
+                Bound::Values(values),
+            ) if !values.is_empty() => one_of(values.clone()),
             (Type::Dir, _) => one_of(
                 [Dir::ZERO]
                     .into_iter()
@@ -92,6 +92,11 @@ impl Planner<'_> {
                     .into_iter()
                     .chain(self.legend.each_piece())
                     .map(Value::Piece)
+                    .collect(),
+            ),
+            (Type::Fence, _) => one_of(
+                (0..self.legend.fences.len() as u8)
+                    .map(|n| Value::Fence(Fence(n)))
                     .collect(),
             ),
             (Type::Mark, _) => one_of(

@@ -47,14 +47,19 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
         self.output(self.program.outputs.len() - 1)
     }
 
-    /// The outputs mean something only in those lanes. Says whether its loops ended in good time.
+    /// The outputs mean something only in those lanes. Says whether its loops ended in good time,
+    /// and its piles had room.
     #[inline(never)]
     #[must_use]
     pub fn run(&mut self, isa: Isa, lanes: u64) -> bool {
-        isa.run(
+        let ended = isa.run(
             #[inline(always)]
             |_| execute(self.program, &mut self.registers, lanes),
-        )
+        );
+        let Program { edits, piles, .. } = self.program;
+        ended
+            && (edits.is_empty()
+                || super::piles::edit(&mut self.registers, *piles, edits, lanes).is_some())
     }
 }
 

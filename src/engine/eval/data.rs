@@ -42,7 +42,12 @@ impl DataContext<'_> {
             Data::Without => Value::List(Shared::new(
                 self.without(arg(0).as_list(), arg(1).as_list())?,
             )),
-            Data::Distinct => self.distinct(arg(0))?,
+            Data::Choices => self.distinct(arg(0), true)?,
+            Data::Distinct => self.distinct(arg(0), false)?,
+            Data::AllDifferent => {
+                Value::Bool(self.distinct(arg(0), false)?.as_list().len() == arg(0).as_list().len())
+            }
+            Data::Combinations => self.combinations(arg(0), arg(1).as_int())?,
             Data::InText => Value::Bool(self.scanned(arg(1))?.contains(arg(0).as_str())),
             Data::Order => Value::Int(
                 arg(1)
@@ -61,8 +66,6 @@ impl DataContext<'_> {
             Data::KeyCount => Value::Int(arg(0).as_map().len() as i64),
             Data::AnyKey => Value::Bool(!arg(0).as_map().is_empty()),
             Data::Numbers => self.numbers(arg(0).as_layer(), arg(1))?,
-            Data::Distances => self.distances(arg(0), arg(1), arg(2), None)?,
-            Data::Costs => self.distances(arg(0), arg(1), arg(2), Some(arg(3).as_layer()))?,
             Data::Lookup | Data::Get | Data::HasKey | Data::Number => {
                 unreachable!("these have instructions of their own")
             }
@@ -96,7 +99,14 @@ impl DataContext<'_> {
                     arg(1).as_str(),
                 ));
             }
-            Data::Symmetries => Value::dirs(&arg(0).as_dir().symmetries()),
+            Data::Symmetries => {
+                let lattice = self.position.geometry().lattice();
+                Value::dirs(
+                    &lattice
+                        .symmetries(arg(0).as_dir())
+                        .ok_or_else(super::words::too_far)?,
+                )
+            }
             Data::Diagram => {
                 self.budget.reserve(self.position.geometry().size() * 4)?;
                 Value::text(diagram::write(self.legend, self.position))
@@ -367,20 +377,26 @@ impl DataContext<'_> {
         Ok(kept)
     }
 
-    /// The values that a list offers a slot: each once, and no cell that is off the board.
-    fn distinct(&mut self, list: &Value) -> Result<Value, Problem> {
+    /// Each value once; and with `on_board`, no cell that is off it.
+    fn distinct(&mut self, list: &Value, on_board: bool) -> Result<Value, Problem> {
         let items = list.as_list();
+        self.budget.reserve(if items.len() > FEW {
+            items.len() * 40
+        } else {
+            0
+        })?;
         let mut kept = List::default();
         let mut seen = HashSet::default();
         for item in items.iter() {
             let is_new = if items.len() > FEW {
+                item.charge(self.budget)?;
                 seen.insert(item.clone())
             } else {
                 !self.is_among(&item, &kept)?
             };
-            if is_new
-                && !matches!(item, Value::Cell(cell) if !self.position.geometry().contains(cell))
-            {
+            let is_off = on_board
+                && matches!(item, Value::Cell(cell) if !self.position.geometry().contains(cell));
+            if is_new && !is_off {
                 kept.push(item, self.budget)?;
             }
         }

@@ -683,6 +683,15 @@ impl<'a> Evaluator<'a> {
                     other => register!(to).replace(other),
                 },
 
+                Op::Spatial {
+                    builtin,
+                    to,
+                    args: ref refs,
+                } => {
+                    let value = check!(context!().spatial(builtin, &|n| value!(refs[n])));
+                    register!(to).replace(value);
+                }
+
                 Op::CheckPiece { piece } => {
                     if Piece::unpack(word!(piece)) == Piece::NONE {
                         break Problem::new(

@@ -11,6 +11,8 @@ use crate::base::diagnostic::{Code, Problem};
 use crate::base::wording;
 use crate::engine::bytecode::{Operand, Ref};
 use crate::lang::ir::{Arithmetic, Write};
+use crate::model::grid::Fence;
+use crate::model::grid::Topology;
 use crate::model::grid::{Cell, Dir, Geometry, Index, Layer, Shared, distances};
 use crate::model::ops::Refusal;
 use crate::model::position::{Field, Position};
@@ -27,14 +29,12 @@ pub(super) fn number(layer: &Layer, cell: i64) -> Result<i64, Problem> {
 
 #[cold]
 fn no_number(cell: Cell, layer: &Layer) -> Problem {
-    let Geometry { width, height, .. } = layer.geometry();
+    let Topology { width, height, .. } = *layer.geometry();
     let problem = Problem::new(
         Code::OutOfRange,
         format!("there is no number at {cell} in this layer of {width}x{height}"),
     );
-    problem.help(
-        "test with `c in all` first, or go through a set such as `c + around`, which holds only cells of the board",
-    )
+    problem.help("test with `c in all` first, or go through a set such as `c + around`, which holds only cells of the board")
 }
 
 #[inline(always)]
@@ -96,13 +96,20 @@ fn paired<'p>(
 }
 
 /// A layer's numbers in the reading order of a board, which must be of its size.
-fn on_board(layer: &Layer, board: Geometry) -> Result<impl Iterator<Item = i64>, Problem> {
-    if !layer.has_size_of(board) {
+pub(super) fn on_board(
+    layer: &Layer,
+    board: Geometry,
+) -> Result<impl Iterator<Item = i64>, Problem> {
+    if !layer.fits(board) {
         let own = layer.geometry();
-        let message = format!(
-            "this layer is {}x{}, and the board {}x{}",
-            own.width, own.height, board.width, board.height
-        );
+        let message = if (own.width, own.height) == (board.width, board.height) {
+            "this layer is of a board with other cells".into()
+        } else {
+            format!(
+                "this layer is {}x{}, and the board {}x{}",
+                own.width, own.height, board.width, board.height
+            )
+        };
         return Err(Problem::new(Code::BadValue, message)
             .help("a copy keeps its size: take its numbers cell by cell"));
     }
@@ -176,7 +183,11 @@ impl Machine {
         };
         if let Value::Layer(other) = value {
             make_room(position, other.numbers().len())?;
-            for (index, number) in (0..).zip(on_board(other, position.geometry())?) {
+            let board = position.geometry();
+            for (index, number) in (0..)
+                .zip(on_board(other, board)?)
+                .filter(|&(index, _)| board.has(index))
+            {
                 position.set(field, index, number);
             }
             return Ok(Ok(()));
@@ -233,7 +244,7 @@ impl DataContext<'_> {
         self.budget
             .reserve(8 * places.as_ref().map_or(layer.numbers().len(), Places::len))?;
         let numbers = places.map_or_else(
-            || layer.numbers().to_vec(),
+            || layer.listed(),
             |places| {
                 places
                     .iter()
@@ -253,6 +264,7 @@ impl DataContext<'_> {
         dirs: &Value,
         through: &Value,
         cost: Option<&Layer>,
+        fence: Option<Fence>,
     ) -> Result<Value, Problem> {
         let position = self.position;
         let geometry = self.position.geometry();
@@ -261,10 +273,15 @@ impl DataContext<'_> {
         let dirs: Vec<Dir> = dirs_in(dirs.as_list().words()).collect();
         self.budget
             .reserve(geometry.size() * if cost.is_some() { 20 } else { 10 })?;
+        let is_barred = super::spatial::barrier(position, fence, &dirs)?;
+        let steps = distances::Steps {
+            dirs: &dirs,
+            is_barred: fence.is_some().then_some(&is_barred),
+        };
         let go_on = || self.budget.spend(1 + dirs.len() / 16);
         let Some(cost) = cost else {
             return Ok(Value::Layer(Shared::new(distances::steps(
-                &from, &dirs, &through, go_on,
+                &from, steps, &through, go_on,
             )?)));
         };
         let cost: Vec<i64> = on_board(cost, geometry)?.collect();
@@ -287,7 +304,7 @@ impl DataContext<'_> {
             combined(so_far, Some(Arithmetic::Add), cost[index as usize])
         };
         Ok(Value::Layer(Shared::new(distances::costs(
-            &from, &dirs, &through, add, go_on,
+            &from, steps, &through, add, go_on,
         )?)))
     }
 }

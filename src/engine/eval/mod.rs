@@ -18,6 +18,7 @@ mod operation;
 mod rule;
 mod sequences;
 mod sets;
+mod spatial;
 mod states;
 #[cfg(test)]
 mod tests;

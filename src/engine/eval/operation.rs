@@ -5,10 +5,11 @@ use super::sets::{area_of, dirs_in};
 use super::{Eval, Frame, Machine, Stop};
 use crate::base::budget::refused_memory;
 use crate::base::diagnostic::{Code, Problem, Span};
+use crate::base::limits;
 use crate::engine::bytecode::{CommandRequest, Operand, OperationRequest, Region, Target};
 use crate::engine::world::World;
 use crate::lang::ir::Locator;
-use crate::model::grid::{Cell, CellSet, Dir, Index, Kinds, Piece};
+use crate::model::grid::{Cell, CellSet, Dir, Index, Kinds};
 use crate::model::ops::{self, Refusal};
 use crate::model::position::Area;
 use crate::model::value::Packed;
@@ -76,7 +77,7 @@ impl Machine {
             }
             OperationRequest::Clear { ref at } => self
                 .target(at, edit)?
-                .map(|at| ops::change(&mut self.position, &at, Piece::NONE)),
+                .map(|at| ops::clear(&mut self.position, &at)),
             OperationRequest::Mark {
                 mark,
                 ref at,
@@ -85,6 +86,55 @@ impl Machine {
                 let mark = self.operand(frame, mark);
                 self.target(at, edit)?
                     .map(|at| ops::set_mark(&mut self.position, mark, &at, present))
+            }
+            OperationRequest::Fence {
+                fence,
+                ref at,
+                dir,
+                present,
+            } => {
+                let fence = self.operand(frame, fence);
+                let side = super::spatial::side(&self.position, self.operand(frame, dir))
+                    .map_err(|problem| problem.at(span))?;
+                let cells = self.target(at, edit)?;
+                if present {
+                    cells.and_then(|cells| ops::put_fence(&mut self.position, fence, &cells, side))
+                } else {
+                    cells.map(|cells| ops::clear_fence(&mut self.position, fence, &cells, side))
+                }
+            }
+            OperationRequest::Stack {
+                piece,
+                ref at,
+                under,
+            } => {
+                let piece = self.operand(frame, piece);
+                let at = self.cell(world, at, frame, span)?;
+                if let Ok(at) = at {
+                    self.make_room_on(at, 1, span)?;
+                }
+                at.map(|at| ops::stack(&mut self.position, piece, at, under))
+            }
+            OperationRequest::Carry {
+                count,
+                ref from,
+                ref onto,
+            } => {
+                let from = self.cell(world, from, frame, span)?;
+                let onto = self.cell(world, onto, frame, span)?;
+                match (from, onto) {
+                    (Ok(from), Ok(onto)) => {
+                        self.carry(self.operand(frame, count), from, onto, span)?
+                    }
+                    (Err(refusal), _) | (_, Err(refusal)) => Err(refusal),
+                }
+            }
+            OperationRequest::Unstack { ref at } => {
+                let at = self.cell(world, at, frame, span)?;
+                if let Ok(at) = at {
+                    self.make_room_on(at, 0, span)?;
+                }
+                at.and_then(|at| ops::unstack(&mut self.position, at))
             }
             OperationRequest::Shift { ref from, ref to } => {
                 let from = self.cell(world, from, frame, span)?;
@@ -145,6 +195,35 @@ impl Machine {
     }
 
     #[inline(never)]
+    /// For so many more pieces on a cell. The journal takes an entry for each that moves up or
+    /// down.
+    fn make_room_on(&mut self, at: Index, more: usize, span: Span) -> Eval<()> {
+        let height = self.position.pile(at).len() + more;
+        limits::PILE_HEIGHT
+            .check(height)
+            .map_err(|problem| problem.at(span))?;
+        Ok(self.budget.reserve(16 * height)?)
+    }
+
+    fn carry(
+        &mut self,
+        count: i64,
+        from: Index,
+        onto: Index,
+        span: Span,
+    ) -> Eval<Result<(), Refusal>> {
+        if count < 0 {
+            let problem = Problem::new(Code::BadValue, format!("{count} pieces cannot be carried"));
+            return Err(problem.at(span).help("the count cannot be negative").into());
+        }
+        let count = limits::as_size(count);
+        if from != onto && count <= self.position.pile(from).len() {
+            self.make_room_on(from, 0, span)?;
+            self.make_room_on(onto, count, span)?;
+        }
+        Ok(ops::carry(&mut self.position, count, from, onto))
+    }
+
     fn shift_all(
         &mut self,
         at: &Target,

@@ -3,12 +3,39 @@
 use super::data::DataContext;
 use super::lists::{empty, no_item};
 use super::texts::part;
+use crate::base::diagnostic::Code;
 use crate::base::diagnostic::Problem;
 use crate::base::limits::as_size;
 use crate::model::grid::Shared;
 use crate::model::value::{List, Value};
 
 impl DataContext<'_> {
+    pub(super) fn combinations(&mut self, list: &Value, count: i64) -> Result<Value, Problem> {
+        if count < 0 {
+            return Err(
+                Problem::new(Code::BadValue, format!("{count} items cannot be taken"))
+                    .help("the count cannot be negative"),
+            );
+        }
+        let spare = list.as_list().len() as i64 - count;
+        let mut found = Vec::new();
+        let mut places: Vec<i64> = if spare < 0 {
+            return Ok(Value::list(found));
+        } else {
+            (0..count).collect()
+        };
+        loop {
+            self.budget.reserve(128)?;
+            found.push(self.pick(list, places.iter().copied())?);
+            let Some(moved) = (0..places.len()).rfind(|&n| places[n] < n as i64 + spare) else {
+                return Ok(Value::list(found));
+            };
+            for (place, next) in (moved..places.len()).zip(places[moved] + 1..) {
+                places[place] = next;
+            }
+        }
+    }
+
     /// The items of a list, or the characters of a text, from `first` to `last`.
     pub fn slice(&mut self, whole: &Value, first: i64, last: i64) -> Result<Value, Problem> {
         let Value::Text(_) = whole else {

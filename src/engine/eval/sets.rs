@@ -9,6 +9,7 @@ use crate::base::limits::as_size;
 use crate::engine::bytecode::Ref;
 use crate::engine::world::World;
 use crate::lang::ir::{Comparison, Measure, Sets};
+use crate::model::grid::border;
 use crate::model::grid::{Cell, CellSet, Dir, Kinds, Piece, Shared, reach};
 use crate::model::ops;
 use crate::model::position::{Area, Position};
@@ -204,9 +205,12 @@ impl Machine {
             Sets::Empty => Area::Holding(Kinds::EMPTY_CELLS),
             Sets::Mine => Area::Holding(player(world, self.position.turn)?.kinds),
             Sets::Theirs => Area::Holding(world.opposing(player(world, self.position.turn)?.piece)),
+            Sets::Nowhere => Area::Set(CellSet::new(geometry)),
+            Sets::Rim => Area::Set(border::rim(geometry)),
+            Sets::Corners => Area::Set(border::corners(geometry)),
             Sets::Row => Area::Set(reach::row(geometry, self.argument(args, 0))),
             Sets::Column => Area::Set(reach::column(geometry, self.argument(args, 0))),
-            Sets::Edge => Area::Set(reach::edge(geometry, self.argument(args, 0))),
+            Sets::Edge => Area::Set(border::edge(geometry, self.argument(args, 0))),
             Sets::Rectangle => Area::Set(reach::rectangle(
                 geometry,
                 self.argument(args, 0),
@@ -260,7 +264,7 @@ impl Machine {
                     .borrow(&self.values, args.refs[1])
                     .as_list()
                     .words();
-                let open = |index| through.contains(&self.position, index);
+                let open = |_, _, index| through.contains(&self.position, index);
                 Area::Set(reach::flood(from, dirs_in(dirs), open, || {
                     self.budget.spend(1 + dirs.len() / 16)
                 })?)
@@ -271,12 +275,18 @@ impl Machine {
                 let from = geometry
                     .index(self.argument(args, 1))
                     .filter(|_| piece != Piece::NONE);
+                let dirs = args
+                    .frame
+                    .borrow(&self.values, args.refs[2])
+                    .as_list()
+                    .words();
+                self.budget.spend(dirs.len() / 16)?;
                 let flips = |from| {
                     ops::flips(
                         &self.position,
                         piece,
                         from,
-                        Dir::AROUND,
+                        dirs_in(dirs),
                         &Area::Holding(world.opposing(piece)),
                     )
                 };
@@ -302,7 +312,7 @@ impl Machine {
         };
         let dirs = args.frame.borrow(&self.values, args.refs[1]);
         let weight = geometry.width.max(geometry.height) / 64;
-        by_dirs(dirs, weight.into(), &mut self.budget, ray)
+        by_dirs(dirs, weight as usize, &mut self.budget, ray)
     }
 
     #[inline(never)]
@@ -361,7 +371,7 @@ impl Machine {
             Measure::Slide => {
                 self.before_walk()?;
                 self.budget
-                    .spend(usize::from(geometry.width.max(geometry.height)) / 64)?;
+                    .spend(geometry.width.max(geometry.height) as usize / 64)?;
                 let from: Cell = self.argument(args, 0);
                 let dir: Dir = self.argument(args, 1);
                 let end = |start| {
@@ -373,8 +383,14 @@ impl Machine {
             }
             Measure::Line => {
                 let cells = set.as_set(&self.position);
-                self.budget.spend(cells.weight() * 32)?;
-                reach::has_line(&cells, self.argument(args, 1)).into()
+                let dirs = args
+                    .frame
+                    .borrow(&self.values, args.refs[2])
+                    .as_list()
+                    .words();
+                self.budget
+                    .spend(cells.weight() * 8 * dirs.len() + dirs.len() / 16)?;
+                reach::has_line(&cells, self.argument(args, 1), dirs_in(dirs)).into()
             }
         })
     }

@@ -31,16 +31,30 @@ impl Machine {
             .at(args.frame.chunk.sites[at].operands[n])),
             somewhere => Ok(somewhere),
         };
-        let too_far = || Problem::new(Code::Overflow, "this direction does not fit in 32 bits");
+
         Ok(match builtin {
             Words::Step => geometry.step_cell(cell(0), dir(1)).pack(),
             Words::Between => {
                 let to = somewhere(0)?;
-                geometry.between(somewhere(1)?, to).pack()
+                let from = somewhere(1)?;
+                geometry
+                    .between(from, to)
+                    .ok_or_else(|| no_step(from, to))?
+                    .pack()
             }
+            Words::Distance if geometry.has_paths() => {
+                let problem =
+                    Problem::new(Code::BadValue, "on paths, a distance depends on the way");
+                return Err(problem.help("write `distances(a, around, all)[b]`"));
+            }
+            Words::Distance => geometry.distance(somewhere(0)?, somewhere(1)?),
             Words::AddDirs => dir(0).plus(dir(1)).ok_or_else(too_far)?.pack(),
             Words::ScaleDir => dir(0).times(int(1)).ok_or_else(too_far)?.pack(),
-            Words::Rotate => dir(0).rotate(int(1)).pack(),
+            Words::Rotate => geometry
+                .lattice()
+                .rotate(dir(0), int(1))
+                .ok_or_else(too_far)?
+                .pack(),
             Words::InRange => (int(1)..=int(2)).contains(&int(0)).into(),
             Words::Least => int(0).min(int(1)),
             Words::Greatest => int(0).max(int(1)),
@@ -179,4 +193,19 @@ fn power(base: i64, exponent: i64) -> Result<i64, Problem> {
     };
     base.checked_pow(exponent.min(64 + exponent % 2) as u32)
         .ok_or_else(overflow)
+}
+
+pub(super) fn too_far() -> Problem {
+    Problem::new(Code::Overflow, "this direction does not fit in 32 bits")
+}
+
+#[cold]
+fn no_step(from: Cell, to: Cell) -> Problem {
+    let problem = Problem::new(
+        Code::BadValue,
+        format!("no straight path leads from {from} to {to}"),
+    );
+    problem
+        .help("test first, as with `b in ray(a, around, all)`")
+        .cells([from, to])
 }

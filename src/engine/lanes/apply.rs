@@ -57,7 +57,7 @@ pub(super) struct Runners<'c, const W: usize, const L: usize> {
 }
 
 impl<'c, const W: usize, const L: usize> Runners<'c, W, L> {
-    pub fn new(side: &'c Side, goal: Option<&'c GoalProgram>, wraps: bool) -> Self {
+    pub fn new(side: &'c Side, goal: Option<&'c GoalProgram>, has_even_steps: bool) -> Self {
         let moves = &side.groups[..side.groups.len() - 1];
         let distances = |slot: usize| {
             side.groups
@@ -82,7 +82,7 @@ impl<'c, const W: usize, const L: usize> Runners<'c, W, L> {
             goal: goal.map(|goal| Runner::new(&goal.program)),
             stuck: side.stuck.as_ref().map(Runner::new),
             distances: (1..side.cells)
-                .filter(|_| !wraps && !has_free)
+                .filter(|_| has_even_steps && !has_free)
                 .map(distances)
                 .collect(),
             usual: std::array::from_fn(usual),
@@ -261,7 +261,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             .skip(runners.distances.len() + 1)
         {
             let index = |one: u32| match groups[group_of(one)].cells.get(slot) {
-                Some(&(offset, _)) if geometry.wrap => {
+                Some(&(offset, _)) if !geometry.has_even_steps() => {
                     geometry.step(anchor_of(one), offset).unwrap_or(0)
                 }
                 Some(&(_, distance)) => anchor_of(one).wrapping_add_signed(distance),

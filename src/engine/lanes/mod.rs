@@ -202,7 +202,11 @@ impl<'c, const W: usize, const L: usize> LaneMachine<'c, W, L> {
             ..
         } = setup;
         let runners = |(player, side): (usize, &'c Side)| {
-            Runners::new(side, setup.goals.get(player), compiled.geometry.wrap)
+            Runners::new(
+                side,
+                setup.goals.get(player),
+                compiled.geometry.has_even_steps(),
+            )
         };
         let sides = compiled.sides.iter().enumerate().map(runners).collect();
         let scores = compiled

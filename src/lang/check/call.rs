@@ -8,6 +8,7 @@ use crate::lang::ir::{
     Builtin, Clause, Comprehension, Data, Effects, Expr, ExprKind, Io, Iterable, Meaning, Question,
     SIGNATURES, Signature, Solve, Words,
 };
+use crate::lang::ir::{Measure, Sets, Spatial};
 use crate::lang::syntax::ast::{self, Name};
 use crate::model::value::Type;
 
@@ -323,7 +324,9 @@ impl Checker<'_> {
             {
                 ExprKind::Builtin(Io::RandomInt.into(), bounds.into())
             }
-            Meaning::Builtin(builtin) => ExprKind::Builtin(builtin, args.into()),
+            Meaning::Builtin(builtin) => {
+                ExprKind::Builtin(builtin, operands(builtin, args, span).into())
+            }
             Meaning::Solve { wants_way } => {
                 let by_default = args.is_empty();
                 let mut args = args.into_iter();
@@ -469,6 +472,26 @@ impl Checker<'_> {
             None => poison(span),
         }
     }
+}
+
+/// What the engines take for the arguments that a script gave.
+fn operands(builtin: Builtin, mut args: Vec<Expr>, span: Span) -> Vec<Expr> {
+    let usual = |dirs: Spatial| Expr::of(dirs, Vec::new(), Type::DIRS, span);
+    match (builtin, args.len()) {
+        (Builtin::Measure(Measure::Line), 2) => args.push(usual(Spatial::Axes)),
+        (Builtin::Sets(Sets::Flips), 2) => args.push(usual(Spatial::Spokes)),
+        (Builtin::Spatial(Spatial::FencedCosts), _) => {
+            let pair = args.split_off(3);
+            args.push(Expr {
+                effects: crate::lang::ir::effects_of(&pair),
+                kind: ExprKind::Tuple(pair.into()),
+                ty: Type::tuple(vec![Type::Layer, Type::Fence]),
+                span,
+            });
+        }
+        _ => {}
+    }
+    args
 }
 
 /// The types of a built-in's parameters and result, given that of its `first` argument, which says

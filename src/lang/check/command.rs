@@ -4,25 +4,32 @@ use super::Checker;
 use super::phrases::{BUILT_IN_PHRASES, BuiltInPhrase, BuiltInVerb, PhraseMatch, count_in};
 use crate::base::diagnostic::{Code, Problem, Span};
 use crate::base::wording;
+use crate::lang::ir::Spatial;
 use crate::lang::ir::{
     Command, Conversion, Effects, Expr, ExprKind, Locator, Operation, Region, Target, Verb,
 };
 use crate::lang::syntax::KEYWORDS;
 use crate::lang::syntax::ast;
-use crate::model::grid::{Cell, Dir};
+use crate::model::grid::Cell;
 use crate::model::value::{Part, Phrase, Type, Value};
 
 impl Checker<'_> {
     pub(super) fn command(&mut self, command: &ast::Command, tried: bool) -> Option<Command> {
         let checked = self.asked_command(command)?;
-        self.effect(
-            if let Verb::Operation(_) = checked.verb {
-                Effects::WRITES.with(Effects::OPERATES)
-            } else {
-                Effects::COMMANDS
-            },
-            command.span,
-        );
+        let operates = Effects::WRITES.with(Effects::OPERATES);
+        let effects = match &checked.verb {
+            Verb::Operation(operation)
+                if matches!(
+                    **operation,
+                    Operation::Stack { .. } | Operation::Carry { .. }
+                ) =>
+            {
+                operates.with(Effects::PILES)
+            }
+            Verb::Operation(_) => operates,
+            _ => Effects::COMMANDS,
+        };
+        self.effect(effects, command.span);
         if tried {
             self.named_cells.allow(command.span);
         }
@@ -133,7 +140,7 @@ impl Checker<'_> {
     fn operand(&mut self, slot: &str, item: Option<&ast::Expr>, span: Span) -> Expr {
         let Some(item) = item else {
             return match slot {
-                "DIRS" => Expr::constant(Value::dirs(&Dir::AROUND), Type::DIRS, span),
+                "DIRS" => Expr::of(Spatial::Spokes, Vec::new(), Type::DIRS, span),
                 "INT" => Expr::constant(Value::Int(1), Type::Int, span),
                 _ => Expr::constant(Value::Nothing, Type::Nothing, span),
             };
@@ -143,10 +150,18 @@ impl Checker<'_> {
             "DIRS" => self.expect(item, Type::DIRS),
             "KIND" => {
                 let kind = self.value(item);
-                if kind.ty == Type::Mark {
-                    kind
+                match kind.ty {
+                    Type::Mark => kind,
+                    Type::Fence => self.sideless(&kind),
+                    _ => self.convert(kind, Type::Piece),
+                }
+            }
+            "MARK" => {
+                let kind = self.value(item);
+                if kind.ty == Type::Fence {
+                    self.sideless(&kind)
                 } else {
-                    self.convert(kind, Type::Piece)
+                    self.convert(kind, Type::Mark)
                 }
             }
             _ => self.expect(
@@ -157,6 +172,17 @@ impl Checker<'_> {
                     .map_or(Type::Error, |named| named.1),
             ),
         }
+    }
+
+    fn sideless(&mut self, fence: &Expr) -> Expr {
+        let problem = Problem::new(
+            Code::TypeMismatch,
+            "a fence lies on a side of a cell, and this names no side",
+        );
+        self.fail(
+            problem.help("end the command with `toward DIR`"),
+            fence.span,
+        )
     }
 
     fn refuse_bare_mark(&mut self, phrase: &BuiltInPhrase, args: &[Expr]) {
@@ -171,9 +197,7 @@ impl Checker<'_> {
             )
             .at(mark.span);
             self.report(
-                problem.help(format!(
-                    "write `clear {name} from all` for the marks, or `clear cells({name})` for the pieces"
-                )),
+                problem.help(format!("write `clear {name} from all` for the marks, or `clear cells({name})` for the pieces")),
             );
         }
     }
@@ -344,6 +368,25 @@ fn built_in_verb(verb: BuiltInVerb, args: Vec<Expr>) -> Verb {
             mark: next(),
             at: target(next()),
             present: false,
+        },
+        BuiltInVerb::Fence { present } => Operation::Fence {
+            fence: next(),
+            at: target(next()),
+            dir: next(),
+            present,
+        },
+        BuiltInVerb::Stack { under } => Operation::Stack {
+            piece: next(),
+            at: locator(next()),
+            under,
+        },
+        BuiltInVerb::Carry => Operation::Carry {
+            count: next(),
+            from: locator(next()),
+            onto: locator(next()),
+        },
+        BuiltInVerb::Unstack => Operation::Unstack {
+            at: locator(next()),
         },
         BuiltInVerb::Shift => Operation::Shift {
             from: locator(next()),

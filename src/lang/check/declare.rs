@@ -12,9 +12,11 @@ use crate::base::diagnostic::{Code, Problem, Span};
 use crate::base::limits;
 use crate::lang::ir::{Declaration, Expr};
 use crate::lang::syntax::ast::{self, Name};
+use crate::model::grid::Fence;
 use crate::model::grid::{Mark, Piece};
 use crate::model::notation::{Content, Style, Subject};
 use crate::model::value::Type;
+use unicode_width::UnicodeWidthStr;
 
 impl Checker<'_> {
     pub(super) fn declaration(
@@ -39,6 +41,11 @@ impl Checker<'_> {
                     self.mark(kind);
                 }
             }
+            D::Fences(kinds) => {
+                for kind in kinds {
+                    self.fence(kind);
+                }
+            }
             D::Symbol { symbols, contents } => self.symbol(symbols, contents),
             D::Players(players) => self.players(players, span),
             D::State { name, value } => self.state(*name, value, span),
@@ -52,7 +59,7 @@ impl Checker<'_> {
         }
         if matches!(
             declaration,
-            D::Pieces(_) | D::Marks(_) | D::Symbol { .. } | D::Layer { .. }
+            D::Pieces(_) | D::Marks(_) | D::Fences(_) | D::Symbol { .. } | D::Layer { .. }
         ) {
             self.emit(
                 Declaration::Legend(Arc::new(self.scope.legend.clone())),
@@ -126,6 +133,72 @@ impl Checker<'_> {
         );
     }
 
+    fn fence(&mut self, kind: &ast::PieceKind) {
+        let count = self.scope.legend.fences.len();
+        if !self.is_free(kind.name, limits::FENCE_KINDS, count + 1) {
+            return;
+        }
+        if let Some(owner) = kind.owner {
+            self.report(
+                Problem::new(Code::Misplaced, "a fence has no owner")
+                    .at(owner.span)
+                    .help("remove `of`, and declare a fence for each player"),
+            );
+        }
+        let symbol = self.fence_symbol(kind);
+        self.scope
+            .legend
+            .fences
+            .push((kind.name.text.into(), symbol));
+        self.scope.legend.boardless = false;
+        self.scope.names.insert(
+            kind.name.text.into(),
+            Binding::Fence(Fence(count as u8), kind.name.span),
+        );
+        self.lookup_at(kind.name.text, kind.name.span);
+    }
+
+    /// The first fence with no symbol of its own is drawn as lines, and a later one as its initial.
+    fn fence_symbol(&mut self, kind: &ast::PieceKind) -> Option<String> {
+        let has_lines = self
+            .scope
+            .legend
+            .fences
+            .iter()
+            .any(|earlier| earlier.1.is_none());
+        let (symbol, span) = match &kind.symbol {
+            Some(symbol) => (self.literal_text(symbol)?, symbol.span),
+            None if has_lines => (
+                kind.name.text.graphemes(true).next()?.into(),
+                kind.name.span,
+            ),
+            None => return None,
+        };
+        let earlier = self
+            .scope
+            .legend
+            .fences
+            .iter()
+            .find(|earlier| earlier.1.as_ref() == Some(&symbol));
+        let problem = if let Some((earlier, _)) = earlier {
+            let message = format!(
+                "`{symbol}` would stand for both {earlier} and {}",
+                kind.name.text
+            );
+            Problem::new(Code::SymbolClash, message)
+        } else if !is_fence_symbol(&symbol) {
+            Problem::new(
+                Code::BadValue,
+                "a fence's symbol is one visible character, and none of `+ - _ | / \\`",
+            )
+            .help("the first fence with no symbol is drawn with those")
+        } else {
+            return Some(symbol);
+        };
+        self.report(problem.at(span));
+        Some(symbol)
+    }
+
     /// Whether the world has room for one more of these, and nothing else of that name.
     fn is_free(&mut self, name: Name, limit: limits::Limit, count: usize) -> bool {
         self.named_cells
@@ -134,6 +207,7 @@ impl Checker<'_> {
             Some(
                 earlier @ (Binding::Piece(..)
                 | Binding::Mark(..)
+                | Binding::Fence(..)
                 | Binding::State(..)
                 | Binding::Layer(..)),
             ) => {
@@ -230,6 +304,7 @@ impl Checker<'_> {
     fn style(&mut self, name: Name, words: &ast::Expr, span: Span) {
         let subject = match self.lookup_at(name.text, name.span) {
             Some(Binding::Mark(mark, _)) => Some(Subject::Mark(mark)),
+            Some(Binding::Fence(fence, _)) => Some(Subject::Fence(fence)),
             None | Some(Binding::Variable { .. }) if name.text == "board" => Some(Subject::Board),
             _ => self.piece_named(name).map(Subject::Piece),
         };
@@ -437,4 +512,9 @@ impl Checker<'_> {
         self.scope.legend.boardless = boardless;
         self.emit(Declaration::Style(self.scope.legend.clone().into()), span);
     }
+}
+
+fn is_fence_symbol(symbol: &str) -> bool {
+    let is_taken = |c: char| c.is_control() || c.is_whitespace() || "+-_|/\\".contains(c);
+    symbol.graphemes(true).count() == 1 && symbol.width() > 0 && !symbol.contains(is_taken)
 }

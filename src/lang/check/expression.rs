@@ -112,6 +112,11 @@ impl Checker<'_> {
                 Type::Mark,
                 Effects::WORLD,
             ),
+            Some(Binding::Fence(fence, _)) => (
+                ExprKind::Const(Value::Fence(fence)),
+                Type::Fence,
+                Effects::WORLD,
+            ),
             Some(Binding::State(slot, ty, _)) => {
                 let kind = if Scalar::of(ty).is_some() {
                     ExprKind::State(slot)

@@ -200,6 +200,7 @@ fn value_symbol(name: &str, binding: Binding, scope: &Scope) -> Symbol {
         Binding::Gone(_) => (SymbolKind::Constant, format!("let {name}")),
         Binding::Piece(..) => (SymbolKind::Piece, format!("piece {name}")),
         Binding::Mark(..) => (SymbolKind::Mark, format!("mark {name}")),
+        Binding::Fence(..) => (SymbolKind::Mark, format!("fence {name}")),
         Binding::State(_, ty, _) => (SymbolKind::State, typed("state", ty)),
         Binding::Layer(..) => (SymbolKind::Layer, format!("layer {name}")),
     };

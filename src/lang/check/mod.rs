@@ -6,6 +6,7 @@
 
 mod alter;
 mod assign;
+mod board;
 mod call;
 mod collections;
 mod command;

@@ -21,6 +21,10 @@ pub(super) enum BuiltInVerb {
     Change,
     Clear,
     Unmark,
+    Fence { present: bool },
+    Stack { under: bool },
+    Carry,
+    Unstack,
     Shift,
     ShiftAll { along: bool },
     Flip,
@@ -47,11 +51,17 @@ const fn phrase(
 }
 
 #[rustfmt::skip]
-pub(crate) static BUILT_IN_PHRASES: [BuiltInPhrase; 14] = [
+pub(crate) static BUILT_IN_PHRASES: [BuiltInPhrase; 20] = [
     phrase("put KIND at CELLS", &[], BuiltInVerb::Put, "Adds a piece or a mark. Refused with `occupied` (pieces only) or `off_board`."),
     phrase("change CELLS to PIECE", &[], BuiltInVerb::Change, "Makes each cell hold the piece, replacing the one there, if any. Refused with `off_board`."),
-    phrase("clear CELLS", &[], BuiltInVerb::Clear, "Removes the pieces, and leaves the marks. Refused with `off_board`."),
+    phrase("clear CELLS", &[], BuiltInVerb::Clear, "Removes the pieces, whole piles too, and leaves the marks and fences. Refused with `off_board`."),
     phrase("clear MARK from CELLS", &[], BuiltInVerb::Unmark, "Removes a mark. Refused with `off_board`."),
+    phrase("put FENCE at CELLS toward DIR", &[], BuiltInVerb::Fence { present: true }, "Puts a fence on that side of each cell. Refused with `occupied` if one of its kind is there, or `off_board`."),
+    phrase("clear FENCE from CELLS toward DIR", &[], BuiltInVerb::Fence { present: false }, "Removes it, where it is. Refused with `off_board`."),
+    phrase("stack PIECE on CELL", &[], BuiltInVerb::Stack { under: false }, "Adds a piece at the top of a pile, or on an empty cell. Refused with `off_board`."),
+    phrase("stack PIECE under CELL", &[], BuiltInVerb::Stack { under: true }, "The same, at the bottom."),
+    phrase("carry INT from CELL onto CELL", &[], BuiltInVerb::Carry, "Moves so many pieces from the top of one pile to the top of another, in their order. Refused with `no_piece` if there are fewer, or `off_board`."),
+    phrase("unstack CELL", &[], BuiltInVerb::Unstack, "Removes the top piece. Refused with `no_piece` or `off_board`."),
     phrase("shift CELL to CELL", &[], BuiltInVerb::Shift, "Moves a piece, capturing what is on the second cell. Refused with `no_piece` or `off_board`."),
     phrase("shift CELLS by DIR", &[], BuiltInVerb::ShiftAll { along: false }, "Moves the pieces on those cells together, passing over cells without one. Refused with `off_board`, or else `blocked` by a piece that is not among them."),
     phrase("shift CELLS along DIR", &[], BuiltInVerb::ShiftAll { along: true }, "Each of those pieces, the furthest along first, goes on while the next cell is on the board and empty, and does not wrap. Never refused for being unable to move."),
@@ -240,10 +250,10 @@ impl Names<'_> {
                 _ => None,
             }
         }
-        subtract(left, right, command.span).filter(|_| {
-            !left
-                .word()
-                .is_some_and(|word| self.scope.starts_phrase(word))
-        })
+        let is_verb = |word: &str| {
+            self.scope.rules.one_starts_with(word)
+                || (self.scope.starts_phrase(word) && self.lookup(word).is_none())
+        };
+        subtract(left, right, command.span).filter(|_| !left.word().is_some_and(is_verb))
     }
 }

@@ -45,7 +45,7 @@ impl Checker<'_> {
             Some("let" | "var" | "fn" | "state" | "layer" | "option") => {
                 assumed_declared.extend(words.next().map(Into::into))
             }
-            Some("piece" | "mark") => assumed_declared.extend(words.map(Into::into)),
+            Some("piece" | "mark" | "fence") => assumed_declared.extend(words.map(Into::into)),
             Some("rule") => {
                 assumed_declared.extend(words.next().map(|word| format!("rule {word}")))
             }

@@ -9,6 +9,7 @@ use super::phrases::BUILT_IN_PHRASES;
 use super::tables::Phrases;
 use crate::base::diagnostic::{Sources, Span};
 use crate::lang::ir::{Effects, Var};
+use crate::model::grid::Fence;
 use crate::model::grid::{Mark, Piece};
 use crate::model::notation::Legend;
 use crate::model::value::Type;
@@ -70,6 +71,7 @@ pub(super) enum Binding {
     },
     Piece(Piece, Span),
     Mark(Mark, Span),
+    Fence(Fence, Span),
     State(usize, Type, Span),
     Layer(u16, Span),
     /// It held pieces or moves of a world that is gone.
@@ -82,6 +84,7 @@ impl Binding {
             Self::Variable { span, .. }
             | Self::Piece(_, span)
             | Self::Mark(_, span)
+            | Self::Fence(_, span)
             | Self::State(_, _, span)
             | Self::Layer(_, span)
             | Self::Gone(span) => span,

@@ -4,10 +4,10 @@ use super::Checker;
 use super::names::Wanted;
 use crate::base::diagnostic::{Code, Problem, Span};
 use crate::lang::ir::{
-    Action, Block, Builtin, Data, Effects, Expr, ExprKind, If, Io, Stmt, StmtKind, Var,
+    Action, Block, Builtin, Data, Effects, ExprKind, If, Io, Stmt, StmtKind, Var,
 };
 use crate::lang::syntax::ast::{self, Statement, StatementKind};
-use crate::model::value::{Type, Value};
+use crate::model::value::Type;
 
 impl Checker<'_> {
     /// `None` for a statement that was wrong.
@@ -209,29 +209,6 @@ impl Checker<'_> {
         Some(action)
     }
 
-    fn board(&mut self, board: &ast::BoardDeclaration, span: Span) -> Option<Action> {
-        let size = board
-            .size
-            .as_ref()
-            .map(|(width, height)| [width, height].map(|side| self.expect(side, Type::Int)));
-        self.note_board(size.as_ref());
-        self.scope.has_board = true;
-        if self.blocks > 0 && (board.rows_down.is_some() || board.wrap.is_some() || size.is_none())
-        {
-            let help = "give the options once, at the top level; a later `board` keeps them";
-            return self.misplaced(
-                "a `board` with options cannot stand inside a block",
-                help,
-                span,
-            );
-        }
-        Some(Action::Board {
-            size,
-            rows_down: board.rows_down,
-            wrap: board.wrap,
-        })
-    }
-
     fn misplaced<T>(&mut self, message: &str, help: &str, span: Span) -> Option<T> {
         self.report(Problem::new(Code::Misplaced, message).at(span).help(help));
         None
@@ -294,9 +271,7 @@ impl Checker<'_> {
             );
             self.report(
                 match &self.frame {
-                    _ if gives_new => {
-                        problem.help("it gives a new value, and changes nothing: assign it, as in `xs = sort(xs)`")
-                    }
+                    _ if gives_new => problem.help("it gives a new value, and changes nothing: assign it, as in `xs = sort(xs)`"),
                     Some(frame) if frame.function.is_some() && frame.result == Some(Type::Nothing) => {
                         problem.help(format!("if it is the function's value, declare that with `-> {}`", value.ty))
                     }
@@ -480,20 +455,6 @@ impl Checker<'_> {
                 holders: Vec::new(),
             }
         })
-    }
-
-    fn note_board(&mut self, size: Option<&[Expr; 2]>) {
-        let length = |side: &Expr| match &side.kind {
-            ExprKind::Const(Value::Int(length)) => Some(*length),
-            ExprKind::Var(var) if var.global => {
-                self.scope.option_values.get(&var.slot)?.parse().ok()
-            }
-            _ => None,
-        };
-        let side = |n: usize| size.and_then(|size| length(&size[n])).unwrap_or(i64::MAX);
-        let board = super::stray::Extent(side(0), side(1));
-        self.scope.extent = self.scope.extent.with(board);
-        self.named_cells.note_board(board);
     }
 }
 

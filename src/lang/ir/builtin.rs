@@ -7,7 +7,7 @@
 use std::fmt;
 
 use super::{Alteration, Effects};
-use crate::model::grid::{Cell, Dir, Piece};
+use crate::model::grid::{Cell, Piece};
 use crate::model::value::{End, Type, Value};
 
 /// What a built-in looks at, besides its arguments.
@@ -54,6 +54,7 @@ pub(crate) enum Section {
     Directions,
     Board,
     Geometry,
+    Shapes,
     Turn,
     General,
     Lists,
@@ -127,8 +128,9 @@ impl fmt::Display for Signature {
 
 macro_rules! ty {
     ([$item:tt]) => {
-        Type::List(&Type::$item)
+        Type::List(&ty!($item))
     };
+
     ([$key:ident: $value:ident]) => {
         Type::Map(&[Type::$key, Type::$value])
     };
@@ -195,15 +197,6 @@ macro_rules! builtins {
 
 builtins! {
     forms {
-        Meaning::Constant(|| Value::dirs(&Dir::ORTHOGONAL)) => {
-            Directions "orthogonal" -> [Dir], "`[T, R, B, L]`.";
-        }
-        Meaning::Constant(|| Value::dirs(&Dir::DIAGONAL)) => {
-            Directions "diagonal" -> [Dir], "`[RT, RB, LB, LT]`.";
-        }
-        Meaning::Constant(|| Value::dirs(&Dir::AROUND)) => {
-            Directions "around" -> [Dir], "All eight directions, clockwise from `T`.";
-        }
         Meaning::Constant(|| Value::Cell(Cell::OUTSIDE)) => {
             Board "outside" -> Cell, "Where a step off the board leads. It is in no set.";
         }
@@ -241,7 +234,8 @@ builtins! {
         InRange reads Nothing {}
         Least reads Nothing {}
         Greatest reads Nothing {}
-        Rotate reads Nothing { Directions "rotate"(d: Dir, quarters: Int) -> Dir, "`d` turned clockwise."; }
+        Rotate reads Nothing { Directions "rotate"(d: Dir, turns: Int) -> Dir, "`d` turned clockwise: by quarters, or on hexagons by sixths."; }
+        Distance reads Shape { Geometry "distance"(a: Cell, b: Cell) -> Int, "The fewest steps of `orthogonal` between them, whatever lies in the way. An error for `outside`, and on paths."; }
         Width reads Shape { Board "width" -> Int, "The number of columns."; }
         Height reads Shape { Board "height" -> Int, "The number of rows."; }
         Cell reads Shape { Board "cell"(col: Int, row: Int) -> Cell, "The cell there, counting from 1, or `outside`."; }
@@ -271,14 +265,20 @@ builtins! {
         Compared reads Shape {}
         All reads Shape { Board "all" -> Cells, "Every cell."; }
         Empty reads Pieces { Board "empty" -> Cells, "The cells that hold no piece. They may carry marks."; }
+        Nowhere reads Shape { Board "nowhere" -> Cells, "The empty set."; }
+        Rim reads Shape { Board "rim" -> Cells, "The cells from which some step of `orthogonal` gives `outside`, so also those beside a hole."; }
+        Corners reads Shape { Board "corners" -> Cells, "The cells on two of `sides`."; }
         Row reads Shape { Board "row"(n: Int) -> Cells, "The cells of row `n`."; }
         Column reads Shape { Board "column"(n: Int) -> Cells, "The cells of column `n`, from 1."; }
-        Edge reads Shape { Board "edge"(d: Dir) -> Cells, "The cells from which a step along `d` crosses the border."; }
+        Edge reads Shape { Board "edge"(d: Dir) -> Cells, "The cells from which a step along `d` crosses the border of the board's shape. A hole makes no edge."; }
         Cells reads Covered { Board "cells"(p: Cells) -> Cells, "The cells that a piece or mark covers now; or a cell or list as a set."; }
         Ray reads Shape { Geometry "ray"(c: Cell, dirs: [Dir], through: Cells) -> Cells, "The cells reached from `c` in straight lines while inside `through`."; }
         Sight reads Shape { Geometry "sight"(from: Cells, dirs: [Dir], through: Cells) -> Cells, "As `ray` from each cell, with the first cell beyond each ray, if that is on the board."; }
         Flood reads Shape { Geometry "flood"(from: Cells, dirs: [Dir], through: Cells) -> Cells, "`from`, and all that is reached from it inside `through`, turning freely."; }
-        Flips reads Pieces { Geometry "flips"(p: Piece, c: Cell) -> Cells, "The cells that `p` placed on `c` would flip."; }
+        Flips reads Pieces {
+            Geometry "flips"(p: Piece, c: Cell) -> Cells, "The cells that `p` placed on `c` would flip, along `around` or `dirs`.";
+            Geometry "flips"(p: Piece, c: Cell, dirs: [Dir]) -> Cells, "";
+        }
         Mine reads Pieces { Turn "mine" -> Cells, "The cells of every kind that `me` owns."; }
         Owned reads Pieces { Turn "owned"(p: Piece) -> Cells, "The cells of every kind that the player `p` owns."; }
         Theirs reads Pieces { Turn "theirs" -> Cells, "The cells of every kind that another player owns."; }
@@ -294,7 +294,10 @@ builtins! {
         Nth reads Shape {}
         Only reads Shape { Board "where"(p: Cells) -> Cell, ""; }
         Slide reads Shape { Geometry "slide"(c: Cell, d: Dir, through: Cells) -> Cell, "The last cell reached along `d` while inside `through`, or `c`."; }
-        Line reads Shape { Geometry "line"(cs: Cells, n: Int) -> Bool, "Whether `n` or more stand in a row, a column or a diagonal."; }
+        Line reads Shape {
+            Geometry "line"(cs: Cells, n: Int) -> Bool, "Whether `n` or more stand in an unbroken line, along one of `around` or of `dirs`.";
+            Geometry "line"(cs: Cells, n: Int, dirs: [Dir]) -> Bool, "";
+        }
         Count reads Nothing { General "count"(xs: Cells) -> Int, ""; }
         Any reads Nothing { General "any"(xs: Cells) -> Bool, ""; }
         First reads Nothing { General "first"(xs: Cells) -> Cell, ""; }
@@ -324,11 +327,11 @@ builtins! {
         Ends reads Nothing {}
         Number reads Nothing {}
         Numbers reads Shape {}
-        Distances reads Shape { Geometry "distances"(from: Cells, dirs: [Dir], through: Cells) -> Layer, "The fewest steps from `from` to each cell, entering only cells of `through`: 0 on `from`, and -1 where there is no way. With `cost`, entering a cell costs its number there, which cannot be negative."; }
-        Costs reads Shape { Geometry "distances"(from: Cells, dirs: [Dir], through: Cells, cost: Layer) -> Layer, ""; }
         Slice reads Nothing {}
         Pick reads Nothing {}
-        Distinct reads Shape {}
+        // What a list offers a slot: each value once, and no cell that is off the board.
+        Choices reads Shape {}
+
         Symmetries reads Nothing { Directions "symmetries"(d: Dir) -> [Dir], "The distinct rotations and mirror images of `d`."; }
         Diagram reads Pieces { Board "board" -> Text, "The bare diagram, as `setup` reads it."; }
         Length reads Nothing { General "count"(xs: [Item]) -> Int, "How many items, cells, keys or characters there are."; }
@@ -346,6 +349,9 @@ builtins! {
         Max reads Nothing { General "max"(ns: [Int]) -> Int, "The greatest, as `min` gives the least."; }
         GreatestItem reads Nothing { General "max"(xs: [Item]) -> Item, ""; }
         Sort reads Nothing { Lists "sort"(xs: [Item]) -> [Item], "A new list, in ascending order."; }
+        Distinct reads Nothing { Lists "distinct"(xs: [Item]) -> [Item], "A new list, without the later of any equal items."; }
+        AllDifferent reads Nothing { Lists "all_different"(xs: [Item]) -> Bool, "Whether no two items are equal."; }
+        Combinations reads Nothing { Lists "combinations"(xs: [Item], k: Int) -> [[Item]], "Every way to take `k` of the items, in their order."; }
         Reverse reads Nothing { Lists "reverse"(xs: [Item]) -> [Item], "A new list or text, back to front."; }
         ReverseText reads Nothing { Lists "reverse"(xs: Text) -> Text, ""; }
         IndexOf reads Nothing { Lists "index_of"(xs: [Item], x: Item) -> Int, "The first place of an item, or of a text within a text, or -1."; }
@@ -364,6 +370,39 @@ builtins! {
         Split reads Nothing { General "split"(t: Text, sep: Text) -> [Text], "The parts of `t` between each `sep`; with `\"\"`, its characters."; }
         Short reads Nothing { Questions "short"(ms: [Move]) -> Text, "The short forms of a move or moves, as `play` reads them."; }
     }
+    /// Work on the board's lattice, on fences and piles, and on the shapes of sets. Their arguments
+    /// are boxed.
+    Spatial {
+        // The lattice counts as no read, so that a script can name these before its board.
+        Orthogonal reads Nothing { Directions "orthogonal" -> [Dir], "The steps across a cell's sides: `[T, R, B, L]`, or on hexagons `[T, RT, R, B, LB, L]`."; }
+        Diagonal reads Nothing { Directions "diagonal" -> [Dir], "The sums of two neighbouring steps of `orthogonal`: `[RT, RB, LB, LT]`, or on hexagons six, from `T + RT`."; }
+        Around reads Nothing { Directions "around" -> [Dir], "The steps to the cells that touch, clockwise from `T`: eight, or on hexagons six."; }
+        // The directions of a flip that names none, and of such a line.
+        Spokes reads Shape {}
+        Axes reads Shape {}
+        Sides reads Shape { Board "sides" -> [Cells], "The sides of the board's shape, clockwise from the top, each with its corners. A hole makes no side."; }
+        Pile reads Pieces { Board "pile"(c: Cell) -> [Piece], "The pieces on `c`, bottom first; none for `outside`."; }
+        Fenced reads Pieces { Board "fenced"(f: Fence, d: Dir) -> Cells, "The cells that have `f` on their side `d`."; }
+        FencedRay reads Pieces { Geometry "ray"(c: Cell, dirs: [Dir], through: Cells, f: Fence) -> Cells, ""; }
+        FencedSight reads Pieces { Geometry "sight"(from: Cells, dirs: [Dir], through: Cells, f: Fence) -> Cells, ""; }
+        FencedFlood reads Pieces { Geometry "flood"(from: Cells, dirs: [Dir], through: Cells, f: Fence) -> Cells, ""; }
+        FencedSlide reads Pieces { Geometry "slide"(c: Cell, d: Dir, through: Cells, f: Fence) -> Cell, ""; }
+        Distances reads Shape { Geometry "distances"(from: Cells, dirs: [Dir], through: Cells) -> Layer, "The fewest steps from `from` to each cell, entering only cells of `through`: 0 on `from`, and -1 where there is no way. With `cost`, entering a cell costs its number there, which cannot be negative."; }
+        Costs reads Shape { Geometry "distances"(from: Cells, dirs: [Dir], through: Cells, cost: Layer) -> Layer, ""; }
+        FencedDistances reads Pieces { Geometry "distances"(from: Cells, dirs: [Dir], through: Cells, f: Fence) -> Layer, ""; }
+        // An instruction has room for four arguments, so the last two come as a tuple.
+        FencedCosts reads Pieces { Geometry "distances"(from: Cells, dirs: [Dir], through: Cells, cost: Layer, f: Fence) -> Layer, ""; }
+        Regions reads Shape { Shapes "regions"(cs: Cells, dirs: [Dir]) -> [Cells], "The connected parts of a set, or those of a layer's equal numbers, in the order of their first cells. A direction counts with its opposite."; }
+        FencedRegions reads Pieces { Shapes "regions"(cs: Cells, dirs: [Dir], f: Fence) -> [Cells], ""; }
+        Zones reads Shape { Shapes "regions"(l: Layer, dirs: [Dir]) -> [Cells], ""; }
+        FencedZones reads Pieces { Shapes "regions"(l: Layer, dirs: [Dir], f: Fence) -> [Cells], ""; }
+        Connected reads Shape { Shapes "connected"(cs: Cells, dirs: [Dir]) -> Bool, "Whether it has at most one of `regions`."; }
+        FencedConnected reads Pieces { Shapes "connected"(cs: Cells, dirs: [Dir], f: Fence) -> Bool, ""; }
+        Neighbours reads Shape { Shapes "neighbours"(cs: Cells, dirs: [Dir]) -> Layer, "For each cell, how many of its steps along `dirs` land in `cs`."; }
+        Runs reads Shape { Shapes "runs"(cs: Cells, along: [Cell]) -> [Int], "The lengths of the unbroken stretches of `along` that are in `cs`."; }
+        Placements reads Shape { Shapes "placements"(shape: Text, within: Cells) -> [Cells], "Every way to lay a shape inside `within`, turned and mirrored, in ascending order. Its lines are parted by `/` or a newline, and `.` or a space is a gap."; }
+    }
+
     /// Read input or draw at random, which only the top level can.
     Io {
         RandomInt reads Outside {}

@@ -47,6 +47,25 @@ pub(crate) enum Operation<W = Expr, V = Expr, S = Expr> {
         at: Target<W, V, S>,
         present: bool,
     },
+    Fence {
+        fence: W,
+        at: Target<W, V, S>,
+        dir: W,
+        present: bool,
+    },
+    Stack {
+        piece: W,
+        at: Locator<W>,
+        under: bool,
+    },
+    Carry {
+        count: W,
+        from: Locator<W>,
+        onto: Locator<W>,
+    },
+    Unstack {
+        at: Locator<W>,
+    },
     Shift {
         from: Locator<W>,
         to: Locator<W>,
@@ -173,6 +192,10 @@ impl Operation {
             Self::Change { at, piece } => vec![at.operand(), piece],
             Self::ShiftAll { at, dir, .. } => vec![at.operand(), dir],
             Self::Clear { at } => vec![at.operand()],
+            Self::Fence { fence, at, dir, .. } => vec![fence, at.operand(), dir],
+            Self::Stack { piece, at, .. } => vec![piece, at.operand()],
+            Self::Carry { count, from, onto } => vec![count, from.operand(), onto.operand()],
+            Self::Unstack { at } => vec![at.operand()],
             Self::Shift { from, to } => vec![from.operand(), to.operand()],
             Self::Flip {
                 from,

@@ -43,6 +43,8 @@ impl Effects {
     pub const REPEATS: Self = Self(1 << 16);
     /// Holds a `weight`.
     pub const WEIGHS: Self = Self(1 << 17);
+    /// May put one piece on another.
+    pub const PILES: Self = Self(1 << 18);
 
     pub const NOT_IN_ENDINGS: Self = Self::VARIABLES
         .with(Self::OUTSIDE)
@@ -53,7 +55,7 @@ impl Effects {
     /// These say something of the move that is being made.
     pub const ONLY_IN_RULES: Self = Self::AGAIN.with(Self::WRITTEN).with(Self::WEIGHS);
     /// A world takes note of these.
-    pub const COSTLY: Self = Self::WRITTEN.with(Self::REPEATS);
+    pub const COSTLY: Self = Self::WRITTEN.with(Self::REPEATS).with(Self::PILES);
     pub const CHANGES_POSITION: Self = Self::WRITES
         .with(Self::REQUIRES)
         .with(Self::ONLY_IN_RULES)

@@ -15,4 +15,4 @@ pub(crate) use effects::Effects;
 pub(crate) use tree::*;
 pub(crate) use walk::Visitor;
 
-pub(crate) use crate::lang::syntax::ast::{Stuck, Tier, Verdict};
+pub(crate) use crate::lang::syntax::ast::{Cut, Stuck, Tier, Verdict};

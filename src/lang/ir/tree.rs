@@ -1,8 +1,10 @@
 //! Checked expressions and statements.
 
+use super::Cut;
 use super::{Builtin, Command, Data, Effects, Sets, Words};
 use crate::base::diagnostic::Span;
 use crate::model::grid::Bounds;
+use crate::model::grid::Outline;
 use crate::model::value::{End, Scalar, Type, Value};
 
 /// A variable of the top level, or of the `fn` or rule being run.
@@ -323,15 +325,22 @@ pub(crate) enum Alteration {
     Numbers(Option<Arithmetic>),
 }
 
+/// Options that are `None` stay as they were.
+#[derive(Clone, Debug)]
+pub(crate) struct Board {
+    pub outline: Outline,
+    /// Its width and height, the side of a hexagon or a triangle, or nothing for `auto`.
+    pub size: Vec<Expr>,
+    pub rows_down: Option<bool>,
+    pub wrap: Option<bool>,
+    /// Each is worked out on the board that those before it have left.
+    pub cuts: Vec<Cut<Expr>>,
+}
+
 /// A statement that only the top level can carry out.
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
-    /// A `size` of `None` is `auto`. Options that are `None` stay as they were.
-    Board {
-        size: Option<[Expr; 2]>,
-        rows_down: Option<bool>,
-        wrap: Option<bool>,
-    },
+    Board(Board),
     Print(Vec<Expr>),
     Show,
     Seed(Expr),

@@ -2,6 +2,7 @@
 //! comments stay in reach.
 
 use crate::base::diagnostic::{Problem, Span, Verbatim};
+use crate::model::grid::Outline;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Name<'s> {
@@ -114,6 +115,7 @@ pub(crate) enum Declaration<'s> {
     },
     Pieces(Vec<PieceKind<'s>>),
     Marks(Vec<PieceKind<'s>>),
+    Fences(Vec<PieceKind<'s>>),
     Symbol {
         symbols: Expr<'s>,
         contents: Vec<Name<'s>>,
@@ -168,7 +170,9 @@ pub(crate) enum Verdict {
 #[derive(Clone, Debug)]
 pub(crate) struct BoardDeclaration<'s> {
     /// `None` is `auto`.
-    pub size: Option<(Expr<'s>, Expr<'s>)>,
+    pub size: Vec<Expr<'s>>,
+    pub outline: Outline,
+    pub cuts: Vec<Cut<Expr<'s>>>,
     pub rows_down: Option<bool>,
     pub wrap: Option<bool>,
 }
@@ -353,4 +357,11 @@ impl<'s> Statement<'s> {
             _ => false,
         }
     }
+}
+
+/// What takes cells from a board.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Cut<E> {
+    Without(E),
+    Paths(E),
 }

@@ -237,7 +237,11 @@ pub(crate) fn form(word: &str) -> Option<&'static str> {
     Some(match word {
         "use" => "`use lagno`, `use \"my/game.grid\"` or `use go with size = 13`",
         "option" => "`option size = 9`, a constant that `use … with` and `--set` can change",
-        "board" => "`board 8x8`, `board 7x6 rows down wrap`, `board w by h` or `board auto`",
+        "board" => {
+            "`board 8x8`, `board 7x6 rows down wrap`, `board w by h`, `board auto`, `board rhombus 9x9`, `board hexagon 5`, \
+             `board triangle 9`, `board 7x7 without corners` or `board 7x7 paths LISTS`"
+        }
+        "fence" => "`fence wall, door \"d\"`",
         "piece" => "`piece B, W, king \"K\", crown \"C\" of B`",
         "mark" => "`mark goal \".\"`",
         "symbol" => "`symbol \"*\" = box, goal`",

@@ -3,6 +3,7 @@
 use super::ast::{self, Declaration, Expr, ExprKind, Name, Operator, StatementKind, Verdict};
 use super::{Builder, Pair, Rule, errors};
 use crate::base::diagnostic::{Code, Problem, Span};
+use crate::model::grid::Outline;
 
 /// The children of a pair, taken by rule so that words and punctuation need no mention.
 pub(super) struct Inner<'i> {
@@ -107,9 +108,7 @@ impl<'s> Builder<'s, '_> {
                     let problem =
                         Problem::new(Code::Syntax, "this could be one tuple, or several values")
                             .at(values[0].span);
-                    return Err(
-                        problem.help("`print` takes no parentheses: `print a, b`; for the tuple, write `print (a, b)`")
-                    );
+                    return Err(problem.help("`print` takes no parentheses: `print a, b`; for the tuple, write `print (a, b)`"));
                 }
                 values => S::Print(values),
             },
@@ -173,6 +172,7 @@ impl<'s> Builder<'s, '_> {
             },
             Rule::pieces => Declaration::Pieces(self.kinds(&of)?),
             Rule::marks => Declaration::Marks(self.kinds(&of)?),
+            Rule::fences => Declaration::Fences(self.kinds(&of)?),
             Rule::symbol => {
                 let contents = of.all(Rule::name).map(|name| self.name(&name)).collect();
                 Declaration::Symbol {
@@ -222,15 +222,34 @@ impl<'s> Builder<'s, '_> {
                 kind: ExprKind::Int(digits.parse().unwrap_or(i64::MAX)),
                 span: self.span(&size),
             };
-            size.as_str()
-                .split_once(['x', 'X'])
-                .map(|(width, height)| (side(width), side(height)))
+            size.as_str().split(['x', 'X']).map(side).collect()
         } else {
-            self.optional(of, 0)?.zip(self.optional(of, 1)?)
+            self.expressions(of)?
         };
+        let outlines = [
+            (Rule::k_rhombus, Outline::Rhombus),
+            (Rule::k_hexagon, Outline::Hexagon),
+            (Rule::k_triangle, Outline::Triangle),
+        ];
+        let outline = outlines
+            .into_iter()
+            .find(|named| of.has(named.0))
+            .map_or(Outline::Rectangle, |named| named.1);
+        let mut cuts = Vec::new();
+        for cut in of.all(Rule::cut) {
+            let of = self.children(&cut);
+            let cells = self.first(&of)?;
+            cuts.push(if of.has(Rule::k_paths) {
+                ast::Cut::Paths(cells)
+            } else {
+                ast::Cut::Without(cells)
+            });
+        }
         let rows_down = of.has(Rule::k_rows).then(|| of.has(Rule::k_down));
         Ok(ast::BoardDeclaration {
             size,
+            outline,
+            cuts,
             rows_down,
             wrap: of.has(Rule::k_wrap).then(|| !of.has(Rule::k_no)),
         })

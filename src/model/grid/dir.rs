@@ -123,23 +123,12 @@ impl Dir {
         dir(-self.right, -self.up)
     }
 
-    /// Turned clockwise.
-    pub fn rotate(self, quarters: i64) -> Self {
-        (0..quarters.rem_euclid(4)).fold(self, |d, _| dir(d.up, -d.right))
-    }
-
-    /// Its distinct rotations, then those of its mirror image.
-    pub fn symmetries(self) -> Vec<Self> {
-        let mut found = Vec::new();
-        for image in [self, dir(-self.right, self.up)]
-            .into_iter()
-            .flat_map(|d| (0..4).map(move |n| d.rotate(n)))
-        {
-            if !found.contains(&image) {
-                found.push(image);
-            }
-        }
-        found
+    /// Which of [`Self::AROUND`] it is a multiple of, and by how much.
+    pub fn in_steps(self) -> Option<(usize, u32)> {
+        let unit = dir(self.right.signum(), self.up.signum());
+        let steps = self.right.abs().max(self.up.abs());
+        let way = Self::AROUND.iter().position(|&known| known == unit)?;
+        (unit.times(steps.into()) == Some(self)).then_some((way, steps as u32))
     }
 }
 

@@ -5,17 +5,25 @@ use std::collections::BinaryHeap;
 
 use super::{CellSet, Dir, Geometry, Index, Layer};
 
+/// The steps that a way may take.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps<'s> {
+    pub dirs: &'s [Dir],
+    /// Whether a step from a cell is barred.
+    pub is_barred: Option<&'s dyn Fn(Index, Dir) -> bool>,
+}
+
 /// What is known of each cell, as a search goes.
 struct Frontier<'s> {
     geometry: Geometry,
-    dirs: &'s [Dir],
+    steps: Steps<'s>,
     /// A bit for each cell that may be entered, and has not been.
     open: Vec<u64>,
     distances: Vec<i64>,
 }
 
 impl<'s> Frontier<'s> {
-    fn new(from: &CellSet, dirs: &'s [Dir], through: &CellSet) -> Self {
+    fn new(from: &CellSet, steps: Steps<'s>, through: &CellSet) -> Self {
         let geometry = from.geometry();
         let mut open = through.clone();
         open.subtract(from);
@@ -25,7 +33,7 @@ impl<'s> Frontier<'s> {
         }
         Self {
             geometry,
-            dirs,
+            steps,
             open: open.into_words(),
             distances,
         }
@@ -38,10 +46,15 @@ impl<'s> Frontier<'s> {
         from: Index,
         mut reach: impl FnMut(Index) -> Result<i64, E>,
     ) -> Result<(), E> {
-        for next in self.geometry.steps(from, self.dirs.iter().copied()) {
+        for (dir, next) in self.geometry.steps(from, self.steps.dirs.iter().copied()) {
             let word = &mut self.open[next as usize / 64];
             let bit = 1 << (next % 64);
-            if *word & bit != 0 {
+            if *word & bit != 0
+                && !self
+                    .steps
+                    .is_barred
+                    .is_some_and(|is_barred| is_barred(from, dir))
+            {
                 *word ^= bit;
                 self.distances[next as usize] = reach(next)?;
             }
@@ -54,11 +67,11 @@ impl<'s> Frontier<'s> {
 /// stop it.
 pub(crate) fn steps<E>(
     from: &CellSet,
-    dirs: &[Dir],
+    steps: Steps,
     through: &CellSet,
     mut go_on: impl FnMut() -> Result<(), E>,
 ) -> Result<Layer, E> {
-    let mut search = Frontier::new(from, dirs, through);
+    let mut search = Frontier::new(from, steps, through);
     let mut front = Vec::from_iter(from.iter());
     let mut next = Vec::new();
     for distance in 1.. {
@@ -84,12 +97,12 @@ pub(crate) fn steps<E>(
 /// spread from.
 pub(crate) fn costs<E>(
     from: &CellSet,
-    dirs: &[Dir],
+    steps: Steps,
     through: &CellSet,
     add: impl Fn(i64, Index) -> Result<i64, E>,
     mut go_on: impl FnMut() -> Result<(), E>,
 ) -> Result<Layer, E> {
-    let mut search = Frontier::new(from, dirs, through);
+    let mut search = Frontier::new(from, steps, through);
     let mut front: BinaryHeap<_> = from.iter().map(|index| Reverse((0, index))).collect();
     while let Some(Reverse((cost, index))) = front.pop() {
         go_on()?;
@@ -140,20 +153,21 @@ mod tests {
 
         #[test]
         fn distances_are_those_of_a_plain_search(
-            (width, height, wrap) in (1..30_u16, 1..30_u16, any::<bool>()),
+            (width, height, wrap) in (1..30_u32, 1..30_u32, any::<bool>()),
             dirs in prop::collection::vec((-2..3, -2..3), 0..6),
             cells in prop::collection::vec((0..60, 0..4, 0..9_i64), 900),
         ) {
-            let geometry = Geometry { width, height, rows_down: false, wrap };
+            let geometry = Geometry::from(super::super::Topology { wrap, ..super::super::Topology::rectangle(width, height) });
             let dirs: Vec<Dir> = dirs.into_iter().map(|(right, up)| Dir { right, up }).collect();
             let all = || 0..geometry.size() as Index;
             let from = CellSet::of(geometry, all().filter(|&index| cells[index as usize].0 == 0));
             let through = CellSet::of(geometry, all().filter(|&index| cells[index as usize].1 > 0));
             let (cost, go_on): (Vec<i64>, _) = (cells.iter().map(|cell| cell.2).collect(), || Ok::<(), ()>(()));
 
-            let fewest = steps(&from, &dirs, &through, go_on).unwrap();
+            let ways = Steps { dirs: &dirs, is_barred: None };
+            let fewest = steps(&from, ways, &through, go_on).unwrap();
             prop_assert_eq!(fewest.numbers(), relaxed(&from, &dirs, &through, &[1; 900]));
-            let cheapest = costs(&from, &dirs, &through, |so_far, index| Ok(so_far + cost[index as usize]), go_on).unwrap();
+            let cheapest = costs(&from, ways, &through, |so_far, index| Ok(so_far + cost[index as usize]), go_on).unwrap();
             prop_assert_eq!(cheapest.numbers(), relaxed(&from, &dirs, &through, &cost));
         }
     }

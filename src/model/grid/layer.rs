@@ -9,7 +9,7 @@ use super::{Cell, CellSet, Geometry, Index};
 #[derive(Clone, Debug)]
 pub(crate) struct Layer {
     geometry: Geometry,
-    /// In reading order.
+    /// In reading order, with 0 for each hole.
     numbers: Vec<i64>,
 }
 
@@ -29,8 +29,16 @@ impl Bounds {
 }
 
 impl Layer {
-    pub fn new(geometry: Geometry, numbers: Vec<i64>) -> Self {
+    pub fn new(geometry: Geometry, mut numbers: Vec<i64>) -> Self {
         debug_assert_eq!(geometry.size(), numbers.len());
+        if geometry.has_holes() {
+            for (_, number) in (0..)
+                .zip(&mut numbers)
+                .filter(|&(index, _)| !geometry.has(index))
+            {
+                *number = 0;
+            }
+        }
         Self { geometry, numbers }
     }
 
@@ -60,9 +68,20 @@ impl Layer {
             .map(|index| self.numbers[index as usize])
     }
 
+    /// The numbers of its cells alone.
+    pub fn listed(&self) -> Vec<i64> {
+        if !self.geometry.has_holes() {
+            return self.numbers.clone();
+        }
+        self.geometry
+            .indices()
+            .map(|index| self.numbers[index as usize])
+            .collect()
+    }
+
     /// Top first.
-    pub fn rows(&self) -> std::slice::Chunks<'_, i64> {
-        self.numbers.chunks(self.geometry.width.into())
+    fn rows(&self) -> std::slice::Chunks<'_, i64> {
+        self.numbers.chunks(self.geometry.width as usize)
     }
 
     /// Its rows, top first, as they would stand on a board whose rows run that way.
@@ -72,8 +91,16 @@ impl Layer {
         std::iter::from_fn(move || if same { rows.next() } else { rows.next_back() })
     }
 
-    pub fn has_size_of(&self, board: Geometry) -> bool {
-        (self.geometry.width, self.geometry.height) == (board.width, board.height)
+    /// Whether it has a number for just the cells of a board.
+    pub fn fits(&self, board: Geometry) -> bool {
+        let own = self.geometry;
+        let is_within = |a: Geometry, b: Geometry| {
+            !b.has_holes() || a.indices().all(|index| b.contains(a.cell(index)))
+        };
+        own == board
+            || ((own.width, own.height) == (board.width, board.height)
+                && is_within(own, board)
+                && is_within(board, own))
     }
 
     pub fn cells_within(&self, bounds: Bounds) -> CellSet {
@@ -90,14 +117,14 @@ impl Layer {
     pub fn indices_within(&self, bounds: Bounds) -> impl Iterator<Item = Index> {
         (0..)
             .zip(&self.numbers)
-            .filter(move |(_, number)| bounds.admits(**number))
+            .filter(move |&(index, &number)| bounds.admits(number) && self.geometry.has(index))
             .map(|(index, _)| index)
     }
 }
 
 impl PartialEq for Layer {
     fn eq(&self, other: &Self) -> bool {
-        self.has_size_of(other.geometry) && self.rows_for(true).eq(other.rows_for(true))
+        self.fits(other.geometry) && self.rows_for(true).eq(other.rows_for(true))
     }
 }
 

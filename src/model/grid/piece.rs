@@ -17,6 +17,17 @@ impl Piece {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) struct Mark(pub u8);
 
+/// A kind of fence, numbered from 0.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(crate) struct Fence(pub u8);
+
+impl Fence {
+    /// A number for each side of each kind.
+    pub fn plane(self, side: super::Side) -> usize {
+        usize::from(self.0) * super::Side::COUNT + usize::from(side.0)
+    }
+}
+
 /// A set of kinds of piece, which may include [`Piece::NONE`].
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub(crate) struct Kinds(pub u128);

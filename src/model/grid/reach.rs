@@ -8,7 +8,7 @@ pub(crate) fn row(geometry: Geometry, row: i64) -> CellSet {
         geometry,
         Cell { col: 1, row },
         Cell {
-            col: geometry.width.into(),
+            col: geometry.width,
             row,
         },
     )
@@ -21,7 +21,7 @@ pub(crate) fn column(geometry: Geometry, col: i64) -> CellSet {
         Cell { col, row: 1 },
         Cell {
             col,
-            row: geometry.height.into(),
+            row: geometry.height,
         },
     )
 }
@@ -29,9 +29,9 @@ pub(crate) fn column(geometry: Geometry, col: i64) -> CellSet {
 /// The part of the board between two corners. Empty if either is `outside`, which is nowhere.
 pub(crate) fn rectangle(geometry: Geometry, a: Cell, b: Cell) -> CellSet {
     let left = a.col.min(b.col);
-    let right = a.col.max(b.col).min(geometry.width.into());
+    let right = a.col.max(b.col).min(geometry.width);
     let low = a.row.min(b.row);
-    let high = a.row.max(b.row).min(geometry.height.into());
+    let high = a.row.max(b.row).min(geometry.height);
     if left == 0 || low == 0 || left > right || low > high {
         return CellSet::new(geometry);
     }
@@ -42,20 +42,6 @@ pub(crate) fn rectangle(geometry: Geometry, a: Cell, b: Cell) -> CellSet {
         left - 1..right,
         one.min(other)..one.max(other) + 1,
     )
-}
-
-/// The cells from which a step along `dir` crosses the border, whether or not the board wraps.
-pub(crate) fn edge(geometry: Geometry, dir: Dir) -> CellSet {
-    let mut all = CellSet::from_words(geometry, |_| !0);
-    let inner = Geometry {
-        wrap: false,
-        ..geometry
-    }
-    .bands(dir);
-    for band in inner {
-        all.subtract(&CellSet::rectangle(geometry, band.columns, band.lines));
-    }
-    all
 }
 
 pub(crate) fn ray(
@@ -110,19 +96,19 @@ pub(crate) fn slide(
         .unwrap_or(start)
 }
 
-/// `go_on` is asked before each cell is spread from, and can stop it.
+/// `enters` is asked of each step, and `go_on` before each cell is spread from, which can stop it.
 pub(crate) fn flood<E>(
     mut reached: CellSet,
     dirs: impl Iterator<Item = Dir> + Clone,
-    through: impl Fn(Index) -> bool,
+    enters: impl Fn(Index, Dir, Index) -> bool,
     mut go_on: impl FnMut() -> Result<(), E>,
 ) -> Result<CellSet, E> {
     let geometry = reached.geometry();
     let mut pending: Vec<Index> = reached.iter().collect();
     while let Some(index) = pending.pop() {
         go_on()?;
-        for next in geometry.steps(index, dirs.clone()) {
-            if !reached.contains(next) && through(next) {
+        for (dir, next) in geometry.steps(index, dirs.clone()) {
+            if !reached.contains(next) && enters(index, dir, next) {
                 reached.insert(next);
                 pending.push(next);
             }
@@ -131,27 +117,27 @@ pub(crate) fn flood<E>(
     Ok(reached)
 }
 
-/// How many steps along `dir` lead back to the start of a wrapped board.
-pub(crate) fn period(geometry: Geometry, dir: Dir) -> usize {
-    1 + geometry.walk(0, dir).count()
-}
-
-/// Whether `length` different cells of the set stand in a row, a column or a diagonal.
-pub(crate) fn has_line(cells: &CellSet, length: i64) -> bool {
+/// Whether `length` different cells of the set stand in a line along one of the directions.
+pub(crate) fn has_line(cells: &CellSet, length: i64, dirs: impl Iterator<Item = Dir>) -> bool {
     let geometry = cells.geometry();
-    if length <= 0 {
-        return true;
+    if length <= 1 {
+        return length <= 0 || !cells.is_empty();
     }
     cells.count() as i64 >= length
-        && Dir::AROUND[..4].iter().any(|&dir| {
-            // Double the runs each round: `ends` holds the last cell of every run of `known` cells.
-            let mut ends = cells.clone();
-            let mut known = 1;
-            while known < length && !ends.is_empty() {
-                let more = known.min(length - known);
-                ends.intersect(&ends.spread(dir.times(more)));
-                known += more;
-            }
-            !ends.is_empty() && (!geometry.wrap || period(geometry, dir) as i64 >= length)
-        })
+        && dirs
+            .filter(|&dir| geometry.longest_line(dir) >= length as u64)
+            .any(|dir| {
+                // Double the runs each round: `ends` holds the last cell of every run of `known`
+                // cells.
+                let mut ends = cells.clone();
+                let mut known = 1;
+                while known < length && !ends.is_empty() {
+                    let more = known.min(length - known);
+                    let [right, up] = [(dir.right, geometry.width), (dir.up, geometry.height)]
+                        .map(|(part, lap)| i64::from(part) * more % i64::from(lap));
+                    ends.intersect(&ends.spread(Dir::new(right, up)));
+                    known += more;
+                }
+                !ends.is_empty()
+            })
 }

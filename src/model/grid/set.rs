@@ -68,18 +68,38 @@ impl CellSet {
             *slot = word(n);
         }
         words[geometry.words() - 1] &= !0 >> (geometry.words() * 64 - geometry.size());
-        set
+        set.without_holes()
     }
 
-    /// The cells in these columns and lines of the diagram, which count from 0 and must be on the
-    /// board.
+    pub fn all(geometry: Geometry) -> Self {
+        Self::from_words(geometry, |_| !0)
+    }
+
+    #[inline]
+    fn without_holes(mut self) -> Self {
+        let geometry = self.geometry;
+        match &geometry.present {
+            None => {}
+            Some(_) if self.is_listed() => self.retain(|index| geometry.has(index)),
+            Some(present) => {
+                for (word, present) in self.words_mut().iter_mut().zip(present) {
+                    *word &= present;
+                }
+            }
+        }
+        self
+    }
+
+    /// The cells in these columns and lines of the diagram, which count from 0 and must be in the
+    /// rectangle round the board.
     pub fn rectangle(geometry: Geometry, columns: Range<u32>, lines: Range<u32>) -> Self {
         let mut set = Self::new(geometry);
         if set.is_listed() && columns.len() * lines.len() <= MOST_LISTED.min(geometry.words()) {
             return Self::of(
                 geometry,
                 lines.flat_map(|line| columns.clone().map(move |column| geometry.at(column, line))),
-            );
+            )
+            .without_holes();
         }
         let words = set.words_mut();
         for line in lines {
@@ -91,7 +111,7 @@ impl CellSet {
                 at += run;
             }
         }
-        set
+        set.without_holes()
     }
 
     #[inline]
@@ -310,11 +330,11 @@ impl CellSet {
     pub fn spread(&self, dirs: impl IntoIterator<Item = Dir> + Clone) -> Self {
         let geometry = self.geometry;
         let mut reached = Self::new(geometry);
-        if self.is_listed() || self.count() <= usize::from(geometry.height) {
+        if self.is_listed() || geometry.has_paths() || self.count() <= geometry.height as usize {
             let mut step = |index| {
                 geometry
                     .steps(index, dirs.clone())
-                    .for_each(|next| reached.insert(next))
+                    .for_each(|(_, next)| reached.insert(next))
             };
             match self.listed() {
                 Some(list) => {
@@ -326,7 +346,10 @@ impl CellSet {
             }
             return reached;
         }
-        for band in dirs.into_iter().flat_map(|dir| geometry.bands(dir)) {
+        for band in dirs
+            .into_iter()
+            .flat_map(|dir| geometry.bands(dir, geometry.wrap))
+        {
             let mut moving = Self::rectangle(geometry, band.columns, band.lines);
             moving.intersect(self);
             let from = &*moving.words_mut();
@@ -342,11 +365,11 @@ impl CellSet {
                 *slot |= ((word(n - whole) << 64 | word(n - whole - 1)) << bits >> 64) as u64;
             }
         }
-        reached
+        reached.without_holes()
     }
 
     /// A bit for each cell, in reading order.
-    pub(super) fn into_words(mut self) -> Vec<u64> {
+    pub fn into_words(mut self) -> Vec<u64> {
         self.words_mut().to_vec()
     }
 
@@ -424,12 +447,10 @@ mod tests {
             any::<bool>(),
         )
             .prop_flat_map(|((width, height), wrap)| {
-                let geometry = Geometry {
-                    width,
-                    height,
-                    rows_down: false,
+                let geometry = Geometry::from(super::super::Topology {
                     wrap,
-                };
+                    ..super::super::Topology::rectangle(width, height)
+                });
                 let set = || {
                     prop_oneof![Just(4), Just(900)].prop_flat_map(move |most| {
                         prop::collection::vec(0..geometry.size() as Index, 0..most)

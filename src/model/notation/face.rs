@@ -4,11 +4,16 @@ use smallvec::SmallVec;
 
 use super::{Content, Legend};
 use crate::model::grid::Index;
+use crate::model::grid::{Piece, Side};
+use crate::model::position::Fences;
 use crate::model::position::Position;
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Face {
     pub content: Content,
+    /// Top first.
+    pub buried: Vec<Piece>,
+    pub fences: Fences,
     /// Each layer whose number here is not the one that it was declared with, and that number.
     pub numbers: SmallVec<[(u16, i64); 1]>,
 }
@@ -17,6 +22,8 @@ impl From<Content> for Face {
     fn from(content: Content) -> Self {
         Self {
             content,
+            buried: Vec::new(),
+            fences: Fences::default(),
             numbers: SmallVec::new(),
         }
     }
@@ -29,21 +36,47 @@ impl Face {
             .filter_map(|(slot, (layer, declared))| {
                 Some((slot, layer.numbers()[index as usize])).filter(|found| found.1 != declared)
             });
+        let content = legend.visible(Content::at(position, index));
+        let is_shown = |&piece: &Piece| !legend.style(super::Subject::Piece(piece)).hidden;
+        let buried = position
+            .buried(index)
+            .iter()
+            .copied()
+            .filter(is_shown)
+            .collect();
         Self {
-            content: legend.visible(Content::at(position, index)),
+            content,
+            buried,
+            fences: legend.visible_fences(position.fences(index)),
             numbers: numbers.collect(),
         }
     }
 
+    /// As a diagram has it: with what is hidden, and without numbers.
+    pub fn in_diagram(position: &Position, index: Index) -> Self {
+        Self {
+            buried: position.buried(index).into(),
+            fences: position.fences(index),
+            ..Content::at(position, index).into()
+        }
+    }
+
+    pub fn entry<'l>(&self, legend: &'l Legend) -> std::borrow::Cow<'l, str> {
+        legend.entry(self.content, &self.buried)
+    }
+
     pub fn of_number(number: i64) -> Self {
         Self {
-            content: Content::EMPTY,
             numbers: [(0, number)].into(),
+            ..Content::EMPTY.into()
         }
     }
 
     pub fn is_blank(&self) -> bool {
-        self.content == Content::EMPTY && self.numbers.is_empty()
+        self.content == Content::EMPTY
+            && self.numbers.is_empty()
+            && self.fences.is_empty()
+            && self.buried.is_empty()
     }
 
     /// Its numbers in those layers, with a `.` for each that is as declared: `5/.`.
@@ -63,6 +96,20 @@ impl Face {
             .numbers
             .iter()
             .map(|&(layer, number)| format!(", {} {number}", legend.layer_name(layer)));
-        legend.describe(self.content) + &numbers.collect::<String>()
+        let mut words = legend.describe(self.content);
+        if !self.buried.is_empty() {
+            let under: Vec<&str> = self
+                .buried
+                .iter()
+                .map(|&piece| legend.piece_name(piece))
+                .collect();
+            words += &format!(" over {}", under.join(" "));
+        }
+        for side in Side::all() {
+            for fence in self.fences.on(side) {
+                words += &format!(", {} toward {}", legend.fence_name(fence), side.dir());
+            }
+        }
+        words + &numbers.collect::<String>()
     }
 }

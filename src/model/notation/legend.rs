@@ -1,8 +1,10 @@
 //! The names of pieces, marks and layers, and the characters that stand for them.
 
 use super::{Style, Subject};
+use crate::model::grid::{Fence, Lattice, Side};
 use crate::model::grid::{Index, Mark, Piece};
 use crate::model::position::Position;
+use crate::model::position::{Fences, Stock};
 
 /// All that one cell holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -37,6 +39,8 @@ pub(crate) struct Legend {
     /// Each kind's name and the main piece of its owner, which may be itself.
     pub pieces: Vec<(String, Piece)>,
     pub marks: Vec<String>,
+    /// Each kind's name and symbol. One kind may have none, and is drawn as lines.
+    pub fences: Vec<(String, Option<String>)>,
     pub layers: Vec<String>,
     /// In the order of declaration.
     pub symbols: Vec<(String, Content)>,
@@ -58,6 +62,76 @@ impl Legend {
             .map_or("?", String::as_str)
     }
 
+    pub fn fence_name(&self, fence: Fence) -> &str {
+        self.fences
+            .get(usize::from(fence.0))
+            .map_or("?", |kind| &kind.0)
+    }
+
+    pub fn fence_symbol(&self, fence: Fence, lattice: Lattice, side: Side) -> &str {
+        self.fences[usize::from(fence.0)]
+            .1
+            .as_deref()
+            .unwrap_or_else(|| super::frame::stroke_across(lattice, side))
+    }
+
+    pub fn fence_drawn_as(&self, symbol: &str) -> Option<Fence> {
+        let with = |wanted: Option<&str>| {
+            self.fences
+                .iter()
+                .position(|kind| kind.1.as_deref() == wanted)
+        };
+        let is_line = ["-", "_", "|", "/", "\\"].contains(&symbol);
+        with(Some(symbol))
+            .or_else(|| with(None).filter(|_| is_line))
+            .map(|kind| Fence(kind as u8))
+    }
+
+    pub fn visible_fences(&self, mut fences: Fences) -> Fences {
+        for (subject, _) in self.styles.iter().filter(|styled| styled.1.hidden) {
+            if let Subject::Fence(fence) = *subject {
+                Side::all().for_each(|side| fences.set(fence, side, false));
+            }
+        }
+        fences
+    }
+
+    pub fn stock(&self) -> Stock {
+        Stock {
+            pieces: self.pieces.len(),
+            marks: self.marks.len(),
+            fences: self.fences.len(),
+        }
+    }
+
+    /// What a pile is written in: the first brackets that are no symbols.
+    pub fn brackets(&self) -> [&'static str; 2] {
+        let pairs = [["[", "]"], ["(", ")"], ["{", "}"], ["<", ">"]];
+        pairs
+            .into_iter()
+            .find(|pair| pair.iter().all(|bracket| self.claimed(bracket).is_none()))
+            .unwrap_or(["⟦", "⟧"])
+    }
+
+    /// A cell's symbol; or its pile, bottom first, in brackets.
+    pub fn entry(&self, content: Content, buried: &[Piece]) -> std::borrow::Cow<'_, str> {
+        if buried.is_empty() {
+            return self.symbol(content).into();
+        }
+        let [open, close] = self.brackets();
+        let under: String = buried
+            .iter()
+            .rev()
+            .map(|&piece| self.symbol(Content { piece, marks: 0 }))
+            .collect();
+        format!("{open}{under}{}{close}", self.symbol(content)).into()
+    }
+
+    /// Whether a board is drawn as hexagons, which one of squares may be by its style.
+    pub fn looks_hexagonal(&self, lattice: Lattice) -> bool {
+        lattice == Lattice::Hexagons || self.style(Subject::Board).shape == Some(super::Shape::Hex)
+    }
+
     pub fn layer_name(&self, layer: u16) -> &str {
         self.layers
             .get(usize::from(layer))
@@ -73,7 +147,7 @@ impl Legend {
 
     pub fn draws_board(&self, position: &Position) -> bool {
         let is_used = |index| Content::at(position, index) != Content::EMPTY;
-        !self.boardless || (0..position.geometry().size() as Index).any(is_used)
+        !self.boardless || position.geometry().indices().any(is_used)
     }
 
     /// Without what is `hidden`.

@@ -3,6 +3,7 @@
 pub(crate) mod diagram;
 pub(crate) mod drawing;
 mod face;
+mod frame;
 mod legend;
 mod print;
 mod style;

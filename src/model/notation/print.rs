@@ -50,6 +50,7 @@ impl<'p> Printer<'p> {
             Value::Dir(dir) => _ = write!(out, "{dir}"),
             Value::Piece(piece) => out.push_str(self.legend.piece_name(*piece)),
             Value::Mark(mark) => out.push_str(self.legend.mark_name(*mark)),
+            Value::Fence(fence) => out.push_str(self.legend.fence_name(*fence)),
             Value::Text(text) => out.push_str(&escape::quoted(text.as_str())),
             Value::Cells(set) => {
                 bracketed(['[', ']'], set.cells().map(Value::Cell), out, most, item)
@@ -57,15 +58,19 @@ impl<'p> Printer<'p> {
             Value::List(items) => bracketed(['[', ']'], items.iter(), out, most, item),
             Value::Move(one) => out.push_str(&one.command(self.legend)),
             Value::Tuple(parts) => bracketed(['(', ')'], parts.iter().cloned(), out, most, item),
-            Value::Layer(layer) => bracketed(['[', ']'], layer.rows(), out, most, |row, out| {
-                bracketed(
-                    ['[', ']'],
-                    row.iter().copied().map(Value::Int),
-                    out,
-                    most,
-                    item,
-                )
-            }),
+            Value::Layer(layer) => bracketed(
+                ['[', ']'],
+                0..layer.geometry().height,
+                out,
+                most,
+                |line, out| {
+                    let numbers = layer
+                        .geometry()
+                        .indices_in(line)
+                        .map(|index| Value::Int(layer.numbers()[index as usize]));
+                    bracketed(['[', ']'], numbers, out, most, item)
+                },
+            ),
             Value::Map(map) if map.is_empty() => out.push_str("[:]"),
             Value::Map(map) => bracketed(
                 ['[', ']'],
@@ -108,10 +113,12 @@ impl Value {
 
     /// As a part of a move's short form.
     pub fn short_form(&self, legend: &Legend) -> String {
-        if let Self::Text(text) = self {
-            text.as_str().into()
+        let mut out = String::new();
+        Printer::new(legend, Geometry::default()).write(self, &mut out, 1 << 20);
+        if let Self::Text(_) = self {
+            out
         } else {
-            self.brief(legend).replace(' ', "")
+            escape::printable(&out).replace(' ', "")
         }
     }
 }

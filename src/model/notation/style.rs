@@ -5,6 +5,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::diagram::Fault;
 use crate::base::diagnostic::{Code, Problem};
 use crate::base::{text, wording};
+use crate::model::grid::Fence;
 use crate::model::grid::{Mark, Piece};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -12,6 +13,7 @@ pub(crate) enum Subject {
     Board,
     Piece(Piece),
     Mark(Mark),
+    Fence(Fence),
 }
 
 #[derive(Clone, Default, Debug)]
@@ -73,6 +75,22 @@ impl Style {
         let is_board = subject == Subject::Board;
         for word in words.split_whitespace() {
             let is_second = match (word, is_board) {
+                _ if matches!(subject, Subject::Fence(_))
+                    && word != "hidden"
+                    && Color::read(word).is_none() =>
+                {
+                    let problem = Problem::new(
+                        Code::BadValue,
+                        format!(
+                            "`{}` is not a word for the style of a fence",
+                            wording::clip(word, 30)
+                        ),
+                    );
+                    return Err((
+                        problem.help("the words are a CSS colour name or `#rgb`, and `hidden`"),
+                        text::range_in(words, word),
+                    ));
+                }
                 ("disc", false) => style.shape.replace(Shape::Disc).is_some(),
                 ("tile", false) => style.shape.replace(Shape::Tile).is_some(),
                 ("hidden", false) => std::mem::replace(&mut style.hidden, true),

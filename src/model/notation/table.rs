@@ -9,14 +9,21 @@ use crate::model::grid::{Geometry, Layer};
 
 /// One line a row, with no newline after the last. Gives up once `out` is longer than `most`.
 pub(crate) fn write(layer: &Layer, out: &mut String, most: usize) {
-    for (line, row) in layer.rows().enumerate() {
+    let geometry = layer.geometry();
+    for line in 0..geometry.height {
         if out.len() > most {
             return;
         }
         out.push_str(if line > 0 { "\n" } else { "" });
-        row.iter().enumerate().for_each(|(column, number)| {
-            _ = write!(out, "{}{number}", if column > 0 { " " } else { "" })
-        });
+        for column in 0..geometry.width {
+            let index = geometry.at(column, line);
+            out.push_str(if column > 0 { " " } else { "" });
+            if geometry.has(index) {
+                _ = write!(out, "{}", layer.numbers()[index as usize])
+            } else {
+                out.push(' ')
+            }
+        }
     }
 }
 
@@ -61,31 +68,25 @@ pub(crate) fn read(text: &str, board: Geometry, sizing: Sizing) -> Result<Layer,
         .lines()
         .map(str::trim)
         .collect();
+    if board.has_holes() {
+        return read_round_holes(text, &rows, board);
+    }
     let free = sizing == Sizing::Free;
     let mut numbers = Vec::new();
-    let mut width = (!free).then_some(usize::from(board.width));
+    let mut width = (!free).then_some(board.width as usize);
     for &row in rows.iter().take(if free {
-        limits::BOARD_SIDE.most + 1
+        usize::MAX
     } else {
-        board.height.into()
+        board.height as usize
     }) {
         let before = numbers.len();
         let in_words =
             row.contains(char::is_whitespace) || (board.width == 1 && sizing == Sizing::Fixed);
-        let mut add = |word: &str| {
-            number(word, in_words)
-                .map(|number| numbers.push(number))
-                .map_err(|problem| (problem, range(word)))
-        };
-        if in_words {
-            row.split_whitespace().try_for_each(&mut add)?
-        } else {
-            row.split_inclusive(|_| true).try_for_each(&mut add)?
-        }
+        numbers.extend(numbers_in(text, row, in_words)?);
         let count = numbers.len() - before;
         let width = *width.get_or_insert(numbers.len());
-        limits::BOARD_SIDE
-            .check(width)
+        limits::BOARD_AREA
+            .check(numbers.len())
             .map_err(|problem| (problem, range(row)))?;
         if count != width {
             let other = if free {
@@ -102,14 +103,14 @@ pub(crate) fn read(text: &str, board: Geometry, sizing: Sizing) -> Result<Layer,
             ));
         }
     }
-    if rows.is_empty() || (!free && rows.len() != usize::from(board.height)) {
+    if rows.is_empty() || (!free && rows.len() != board.height as usize) {
         let wanted = if free {
             String::new()
         } else {
             format!(", but the board has {}", board.height)
         };
         let row = rows
-            .get(usize::from(board.height))
+            .get(board.height as usize)
             .or(rows.last())
             .map_or(&text[..0], |row| row);
         return Err(wrong_size(
@@ -120,17 +121,73 @@ pub(crate) fn read(text: &str, board: Geometry, sizing: Sizing) -> Result<Layer,
             row,
         ));
     }
-    limits::BOARD_SIDE
-        .check(rows.len())
-        .map_err(|problem| (problem, range(rows[0])))?;
     Ok(Layer::new(
-        Geometry {
-            width: width.unwrap_or(1) as u16,
-            height: rows.len() as u16,
-            ..board
+        if free {
+            board.resized(width.unwrap_or(1), rows.len())
+        } else {
+            board
         },
         numbers,
     ))
+}
+
+/// A row has a number for each of its cells; or else for each column, with 0 in the holes.
+fn read_round_holes(text: &str, rows: &[&str], board: Geometry) -> Result<Layer, Fault> {
+    let wrong_size = |message: String, row: &str| {
+        (
+            Problem::new(Code::BadDiagram, message)
+                .help("write a number for each cell, and none for a hole"),
+            text::range_in(text, row),
+        )
+    };
+    let lines: Vec<u32> = (0..board.height)
+        .filter(|&line| board.indices_in(line).next().is_some())
+        .collect();
+    let rows: Vec<&str> = rows.iter().copied().filter(|row| !row.is_empty()).collect();
+    if rows.len() != lines.len() {
+        let message = format!(
+            "the table has {}, but the board has {}",
+            wording::counted(rows.len(), "row"),
+            lines.len()
+        );
+        return Err(wrong_size(message, rows.last().unwrap_or(&&text[..0])));
+    }
+    let mut all = vec![0; board.size()];
+    for (line, row) in lines.into_iter().zip(rows) {
+        let cells = board.indices_in(line).count();
+        let mut numbers = numbers_in(text, row, row.contains(char::is_whitespace) || cells == 1)?;
+        if numbers.len() == board.width as usize {
+            let mut indices = board.at(0, line)..;
+            numbers.retain(|&number| {
+                indices.next().is_some_and(|index| board.has(index)) || number != 0
+            });
+        }
+        if numbers.len() != cells {
+            let found = wording::counted(numbers.len(), "number");
+            return Err(wrong_size(
+                format!(
+                    "this row has {found}, but row {} of the board has {cells}",
+                    board.row_of(line)
+                ),
+                row,
+            ));
+        }
+        for (index, number) in board.indices_in(line).zip(numbers) {
+            all[index as usize] = number;
+        }
+    }
+    Ok(Layer::new(board, all))
+}
+
+/// Those of one row of a text: its words, or else its digits.
+fn numbers_in(text: &str, row: &str, in_words: bool) -> Result<Vec<i64>, Fault> {
+    let read =
+        |word| number(word, in_words).map_err(|problem| (problem, text::range_in(text, word)));
+    if in_words {
+        row.split_whitespace().map(read).collect()
+    } else {
+        row.split_inclusive(|_| true).map(read).collect()
+    }
 }
 
 #[inline]

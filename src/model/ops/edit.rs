@@ -1,5 +1,6 @@
 //! `put`, `change`, `clear` and `shift`.
 
+use super::piles::move_piles;
 use super::{Refusal, piece_on};
 use crate::model::grid::{CellSet, Index, Mark, Piece};
 use crate::model::position::Position;
@@ -20,6 +21,14 @@ impl Cells {
     }
 
     #[inline]
+    pub(super) fn find(&self, is_wanted: impl Fn(Index) -> bool) -> Option<Index> {
+        match self {
+            Self::One(index) => is_wanted(*index).then_some(*index),
+            Self::Many(set) => set.iter().find(|&index| is_wanted(index)),
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn each(&self, mut visit: impl FnMut(Index)) {
         match self {
             Self::One(index) => visit(*index),
@@ -29,16 +38,18 @@ impl Cells {
 }
 
 pub(crate) fn put(position: &mut Position, piece: Piece, target: &Cells) -> Result<(), Refusal> {
-    let mut taken = None;
-    target.each(|index| taken = taken.or((position.piece(index) != Piece::NONE).then_some(index)));
-    match taken {
+    match target.find(|index| position.piece(index) != Piece::NONE) {
         Some(index) => return Err(Refusal::Occupied(index)),
         None => target.each(|index| position.set_piece(index, piece)),
     }
     Ok(())
 }
 
-/// Makes every cell hold `piece`, whatever it held. [`Piece::NONE`] clears them.
+pub(crate) fn clear(position: &mut Position, target: &Cells) {
+    target.each(|index| position.clear(index));
+}
+
+/// Makes every cell's top `piece`, whatever it was.
 pub(crate) fn change(position: &mut Position, target: &Cells, piece: Piece) {
     target.each(|index| position.set_piece(index, piece));
 }
@@ -49,6 +60,10 @@ pub(crate) fn set_mark(position: &mut Position, mark: Mark, target: &Cells, pres
 
 pub(crate) fn shift(position: &mut Position, from: Index, to: Index) -> Result<(), Refusal> {
     let piece = piece_on(position, from)?;
+    if position.has_piles() {
+        move_piles(position, [(from, to)].into_iter());
+        return Ok(());
+    }
     position.set_piece(from, Piece::NONE);
     position.set_piece(to, piece);
     Ok(())

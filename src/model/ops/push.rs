@@ -1,5 +1,6 @@
 //! The King rule.
 
+use super::piles::move_piles;
 use super::{Refusal, piece_on};
 use crate::model::grid::{Dir, Index, Piece};
 use crate::model::position::{Area, Position};
@@ -39,6 +40,16 @@ pub(crate) fn push(
             last: at,
         })?;
         pushed += 1;
+    }
+    if position.has_piles() {
+        let movers = [from]
+            .into_iter()
+            .chain(geometry.walk(from, dir).take(pushed as usize));
+        move_piles(
+            position,
+            movers.map(|mover| (mover, geometry.step(mover, dir).unwrap_or(mover))),
+        );
+        return Ok(());
     }
     position.set_piece(from, Piece::NONE);
     while at != first {

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
+use super::piles::move_piles;
 use super::{Cells, Refusal};
-use crate::model::grid::{Dir, Geometry, Index, Piece};
+use crate::model::grid::{Dir, Index, Piece};
 use crate::model::position::Position;
 
 /// The cells that hold a piece, the furthest along the direction first.
@@ -32,6 +33,10 @@ pub(crate) fn shift_by(position: &mut Position, cells: &Cells, dir: Dir) -> Resu
     {
         return Err(Refusal::InTheWay { from, at });
     }
+    if position.has_piles() {
+        move_piles(position, steps.iter().map(|&(from, to, _)| (from, to)));
+        return Ok(());
+    }
     for &(from, ..) in &steps {
         position.set_piece(from, Piece::NONE);
     }
@@ -43,11 +48,7 @@ pub(crate) fn shift_by(position: &mut Position, cells: &Cells, dir: Dir) -> Resu
 
 /// Each as far as it can go. The direction is not zero.
 pub(crate) fn shift_along(position: &mut Position, cells: &Cells, dir: Dir) {
-    let geometry = Geometry {
-        wrap: false,
-        ..position.geometry()
-    };
-    let stride = (i64::from(dir.right) - i64::from(dir.up) * i64::from(geometry.width)) as Index;
+    let geometry = position.geometry();
     let movers = movers(position, cells, dir);
     // Where each has got to. One that comes to another's first cell ends just behind it, without
     // walking there.
@@ -58,6 +59,7 @@ pub(crate) fn shift_along(position: &mut Position, cells: &Cells, dir: Dir) {
         let mut to = from;
         for next in geometry
             .walk(from, dir)
+            .unwrapped()
             .take_while(|&next| position.piece(next) == Piece::NONE)
         {
             to = next;
@@ -70,11 +72,13 @@ pub(crate) fn shift_along(position: &mut Position, cells: &Cells, dir: Dir) {
                     }
                 })
             {
-                to = ends[ahead].wrapping_sub(stride);
+                to = geometry.step(ends[ahead], dir.opposite()).unwrap_or(next);
                 break;
             }
         }
-        if to != from {
+        if position.has_piles() {
+            move_piles(position, [(from, to)].into_iter());
+        } else if to != from {
             position.set_piece(from, Piece::NONE);
             position.set_piece(to, piece);
         }

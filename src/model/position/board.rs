@@ -1,7 +1,8 @@
 //! What stands on the cells, kept both by cell and by kind.
 
+use super::piles::Buried;
 use crate::model::grid::plane::Plane;
-use crate::model::grid::{Geometry, Index, Kinds, Layer, Piece, Shared};
+use crate::model::grid::{CellSet, Geometry, Index, Kinds, Layer, Piece, Shared, Side};
 
 #[derive(Clone)]
 pub(super) struct Board {
@@ -10,6 +11,9 @@ pub(super) struct Board {
     /// The cells of each kind, the empty ones first.
     pub kinds: Vec<Census>,
     pub marks: Vec<Plane>,
+    /// Each kind's sides in turn.
+    pub fences: Vec<Plane>,
+    pub buried: Buried,
     /// Shared with any copies that a script has taken, until they are written to.
     pub layers: Vec<Shared<Layer>>,
 }
@@ -22,13 +26,30 @@ pub(super) struct Census {
     pub parity: Index,
 }
 
+/// How many kinds of each thing there are.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stock {
+    pub pieces: usize,
+    pub marks: usize,
+    pub fences: usize,
+}
+
+impl Stock {
+    /// How many bits they take for each cell.
+    pub fn planes(self) -> usize {
+        self.pieces + self.marks + self.fences * Side::COUNT
+    }
+}
+
 impl Board {
-    pub fn new(geometry: Geometry, kinds: usize, marks: usize) -> Self {
-        let mut all = vec![!0; geometry.words()];
-        all[geometry.words() - 1] >>= geometry.words() * 64 - geometry.size();
+    pub fn new(geometry: Geometry, stock: Stock) -> Self {
+        let all = CellSet::all(geometry);
+        let count = all.count() as u32;
+        let mut words = all.into_words();
+        words.truncate(geometry.words());
         let empty = Census {
-            plane: Plane::new(all),
-            count: geometry.size() as u32,
+            plane: Plane::new(words),
+            count,
             parity: 0,
         };
         let mut board = Self {
@@ -36,20 +57,23 @@ impl Board {
             pieces: vec![0; geometry.size()],
             kinds: vec![empty],
             marks: Vec::new(),
+            fences: Vec::new(),
+            buried: Buried::default(),
             layers: Vec::new(),
         };
-        board.make_room(kinds, marks);
+        board.make_room(stock);
         board
     }
 
-    pub fn make_room(&mut self, kinds: usize, marks: usize) {
+    pub fn make_room(&mut self, stock: Stock) {
         let plane = || Plane::new(vec![0; self.geometry.words()]);
-        self.kinds.resize_with(kinds + 1, || Census {
+        self.kinds.resize_with(stock.pieces + 1, || Census {
             plane: plane(),
             count: 0,
             parity: 0,
         });
-        self.marks.resize_with(marks, plane);
+        self.marks.resize_with(stock.marks, plane);
+        self.fences.resize_with(stock.fences * Side::COUNT, plane);
     }
 
     pub fn add_layer(&mut self, number: i64) {

@@ -3,7 +3,7 @@
 //! The journal, the searches, the compiler and the descriptions of changes all go by this list, and
 //! none by a list of its own.
 
-use crate::model::grid::{Index, Mark};
+use crate::model::grid::{Fence, Index, Mark, Side};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub(crate) enum Field {
@@ -11,6 +11,10 @@ pub(crate) enum Field {
     Pieces,
     /// On each cell, 1 or 0.
     Mark(Mark),
+    /// On each cell, 1 or 0. The facing side of its neighbour has the same.
+    Fence(Fence, Side),
+    /// On each cell, the kind of piece at that depth under the top one, from 0.
+    Buried(u16),
     /// On each cell, any int.
     Layer(u16),
     /// One value, at index 0.
@@ -20,7 +24,9 @@ pub(crate) enum Field {
 impl Field {
     pub fn is_on_cells(self) -> bool {
         match self {
-            Self::Pieces | Self::Mark(_) | Self::Layer(_) => true,
+            Self::Pieces | Self::Mark(_) | Self::Fence(..) | Self::Buried(_) | Self::Layer(_) => {
+                true
+            }
             Self::State(_) => false,
         }
     }
@@ -32,6 +38,8 @@ impl Field {
             Self::Mark(mark) => 1 << 12 | u16::from(mark.0),
             Self::Layer(slot) => 2 << 12 | slot,
             Self::State(slot) => 3 << 12 | slot,
+            Self::Fence(fence, side) => 4 << 12 | u16::from(fence.0) << 3 | u16::from(side.0),
+            Self::Buried(depth) => 5 << 12 | depth,
         }
     }
 
@@ -40,7 +48,9 @@ impl Field {
             (0, _) => Self::Pieces,
             (1, mark) => Self::Mark(Mark(mark as u8)),
             (2, slot) => Self::Layer(slot),
-            (_, slot) => Self::State(slot),
+            (3, slot) => Self::State(slot),
+            (4, plane) => Self::Fence(Fence((plane >> 3) as u8), Side(plane as u8 % 8)),
+            (_, depth) => Self::Buried(depth),
         }
     }
 }

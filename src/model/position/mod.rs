@@ -5,13 +5,18 @@
 
 mod area;
 mod board;
+mod fences;
 mod field;
+mod piles;
 mod record;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use area::Area;
+pub(crate) use board::Stock;
+pub(crate) use fences::Fences;
 pub(crate) use field::{Change, Field};
+pub(crate) use piles::Pile;
 pub(crate) use record::{MoveKind, Played, Record, rekey, scramble};
 
 use std::collections::TryReserveError;
@@ -93,7 +98,7 @@ pub(crate) struct Position {
 impl Default for Position {
     fn default() -> Self {
         Self {
-            board: Board::new(Geometry::default(), 0, 0),
+            board: Board::new(Geometry::default(), Stock::default()),
             states: Vec::new(),
             turn: 0,
             status: Status::Unknown,
@@ -122,10 +127,18 @@ impl Position {
         self.board.marks.len()
     }
 
-    /// Makes room for newly declared kinds of piece and mark.
-    pub fn declare(&mut self, kinds: usize, marks: usize) {
+    pub fn stock(&self) -> Stock {
+        Stock {
+            pieces: self.kind_count(),
+            marks: self.mark_count(),
+            fences: self.each_fence().len(),
+        }
+    }
+
+    /// Makes room for newly declared kinds.
+    pub fn declare(&mut self, stock: Stock) {
         for board in self.old_boards.iter_mut().chain([&mut self.board]) {
-            board.make_room(kinds, marks);
+            board.make_room(stock);
         }
     }
 
@@ -266,6 +279,8 @@ impl Position {
         [Field::Pieces]
             .into_iter()
             .chain(marks)
+            .chain(self.fence_fields())
+            .chain((0..self.deepest() as u16).map(Field::Buried))
             .chain(layers)
             .chain((0..self.states.len() as u16).map(Field::State))
     }
@@ -275,6 +290,8 @@ impl Position {
         match field {
             Field::Pieces => self.piece(index).0.into(),
             Field::Mark(mark) => self.has_mark(index, mark).into(),
+            Field::Fence(fence, side) => self.has_fence(index, fence, side).into(),
+            Field::Buried(depth) => self.board.buried.get(index, depth).0.into(),
             Field::Layer(slot) => self.layer(slot).numbers()[index as usize],
             Field::State(slot) => self.states[usize::from(slot)],
         }
@@ -301,6 +318,8 @@ impl Position {
         match field {
             Field::Pieces => self.board.set_piece(index, Piece(value as u8)),
             Field::Mark(mark) => self.board.marks[usize::from(mark.0)].toggle(index),
+            Field::Fence(fence, side) => self.board.fences[fence.plane(side)].toggle(index),
+            Field::Buried(depth) => self.board.buried.set(index, depth, Piece(value as u8)),
             Field::Layer(slot) => self.board.set_number(slot, index, value),
             Field::State(slot) => self.states[usize::from(slot)] = value,
         }
@@ -376,7 +395,7 @@ impl Position {
 
     /// Swaps the board for an empty one.
     pub fn replace_board(&mut self, geometry: Geometry) {
-        let mut board = Board::new(geometry, self.kind_count(), self.mark_count());
+        let mut board = Board::new(geometry, self.stock());
         for &number in &self.declared {
             board.add_layer(number);
         }

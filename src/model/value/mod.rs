@@ -25,6 +25,7 @@ use smallvec::SmallVec;
 
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Problem, Verbatim};
+use crate::model::grid::Fence;
 use crate::model::grid::{Cell, CellSet, Dir, Layer, Mark, Piece, Shared};
 
 pub(crate) type Tuple = SmallVec<[Value; 4]>;
@@ -42,6 +43,7 @@ pub(crate) enum Value {
     Dir(Dir),
     Piece(Piece),
     Mark(Mark),
+    Fence(Fence),
     Text(Shared<Text>),
     Cells(Shared<CellSet>),
     List(Shared<List>),
@@ -123,6 +125,7 @@ impl Value {
         as_cell: Self::Cell(cell) => *cell, Cell;
         as_dir: Self::Dir(dir) => *dir, Dir;
         as_piece: Self::Piece(piece) => *piece, Piece;
+        as_fence: Self::Fence(fence) => *fence, Fence;
         as_text: Self::Text(text) => text, &Text;
         as_set: Self::Cells(set) => set, &CellSet;
         as_list: Self::List(list) => list, &List;
@@ -150,7 +153,8 @@ impl Value {
             | Self::Cell(_)
             | Self::Dir(_)
             | Self::Piece(_)
-            | Self::Mark(_) => std::mem::forget(std::mem::replace(self, new)),
+            | Self::Mark(_)
+            | Self::Fence(_) => std::mem::forget(std::mem::replace(self, new)),
             _ => {
                 std::hint::cold_path();
                 drop(std::mem::replace(self, new));
@@ -171,6 +175,7 @@ impl Value {
             Scalar::Dir => write(Scalar::Dir.boxed(word)),
             Scalar::Piece => write(Scalar::Piece.boxed(word)),
             Scalar::Mark => write(Scalar::Mark.boxed(word)),
+            Scalar::Fence => write(Scalar::Fence.boxed(word)),
         }
     }
 
@@ -188,6 +193,10 @@ impl Value {
 
     pub fn tuple(parts: impl IntoIterator<Item = Self>) -> Self {
         Self::Tuple(Shared::new(parts.into_iter().collect()))
+    }
+
+    pub fn cells(set: CellSet) -> Self {
+        Self::Cells(Shared::new(set))
     }
 
     pub fn dirs(dirs: &[Dir]) -> Self {
@@ -223,6 +232,7 @@ impl Value {
             Self::Dir(_) => Some(Scalar::Dir),
             Self::Piece(_) => Some(Scalar::Piece),
             Self::Mark(_) => Some(Scalar::Mark),
+            Self::Fence(_) => Some(Scalar::Fence),
             _ => None,
         }
     }
@@ -237,6 +247,7 @@ impl Value {
             Self::Dir(dir) => dir.pack(),
             Self::Piece(piece) => piece.pack(),
             Self::Mark(mark) => mark.pack(),
+            Self::Fence(fence) => fence.pack(),
             _ => self.mistyped("word"),
         }
     }

@@ -31,7 +31,7 @@ impl Order {
             Scalar::Dir => {
                 (-i64::from(Dir::unpack(word).up) << 32) + i64::from(Dir::unpack(word).right)
             }
-            Scalar::Int | Scalar::Bool | Scalar::Piece | Scalar::Mark => word,
+            Scalar::Int | Scalar::Bool | Scalar::Piece | Scalar::Mark | Scalar::Fence => word,
         }
     }
 

@@ -15,6 +15,7 @@ pub(crate) enum Type {
     Dir,
     Piece,
     Mark,
+    Fence,
     Move,
     Layer,
     List(&'static Type),
@@ -51,7 +52,7 @@ impl Type {
     pub const DIRS: Self = Self::List(&Self::Dir);
 
     /// The types that a signature can name.
-    pub const NAMED: [(&str, Self); 10] = [
+    pub const NAMED: [(&str, Self); 11] = [
         ("int", Self::Int),
         ("bool", Self::Bool),
         ("text", Self::Text),
@@ -60,6 +61,7 @@ impl Type {
         ("dir", Self::Dir),
         ("piece", Self::Piece),
         ("mark", Self::Mark),
+        ("fence", Self::Fence),
         ("move", Self::Move),
         ("layer", Self::Layer),
     ];
@@ -167,7 +169,7 @@ impl Type {
 
     /// Whether its values mean something only in the world that declared them.
     pub fn belongs_to_world(self) -> bool {
-        self.holds(&|ty| matches!(ty, Self::Piece | Self::Mark | Self::Move))
+        self.holds(&|ty| matches!(ty, Self::Piece | Self::Mark | Self::Fence | Self::Move))
     }
 
     /// `an int`, `cells`, `a list [dir]`.

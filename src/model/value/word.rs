@@ -1,6 +1,7 @@
 //! The types whose values fit in one machine word, and how they are packed there.
 
 use super::{Type, Value};
+use crate::model::grid::Fence;
 use crate::model::grid::{Cell, Dir, Mark, Piece};
 
 /// Registers, lists and states hold these unboxed. Two words of one kind are equal exactly when
@@ -14,6 +15,7 @@ pub(crate) enum Scalar {
     Dir,
     Piece,
     Mark,
+    Fence,
 }
 
 impl Scalar {
@@ -26,6 +28,7 @@ impl Scalar {
             Type::Dir => Some(Self::Dir),
             Type::Piece => Some(Self::Piece),
             Type::Mark => Some(Self::Mark),
+            Type::Fence => Some(Self::Fence),
             Type::Text
             | Type::Cells
             | Type::Move
@@ -45,6 +48,7 @@ impl Scalar {
             Self::Dir => Type::Dir,
             Self::Piece => Type::Piece,
             Self::Mark => Type::Mark,
+            Self::Fence => Type::Fence,
         }
     }
 
@@ -57,6 +61,7 @@ impl Scalar {
             Self::Dir => Value::Dir(Dir::unpack(word)),
             Self::Piece => Value::Piece(Piece::unpack(word)),
             Self::Mark => Value::Mark(Mark::unpack(word)),
+            Self::Fence => Value::Fence(Fence::unpack(word)),
         }
     }
 }
@@ -89,4 +94,5 @@ packed! {
     Dir: |dir| i64::from(dir.up) << 32 | i64::from(dir.right as u32), |word| Dir { right: word as i32, up: (word >> 32) as i32 };
     Piece: |piece| piece.0.into(), |word| Piece(word as u8);
     Mark: |mark| mark.0.into(), |word| Mark(word as u8);
+    Fence: |fence| fence.0.into(), |word| Fence(word as u8);
 }

@@ -300,6 +300,18 @@ impl PointFinder<'_> {
                 vec![(Code::OffBoard, may_be_off(0))]
             }
             Operation::Mark { .. } => vec![(Code::OffBoard, may_be_off(1))],
+            Operation::Fence { present, .. } => {
+                vec![(Code::OffBoard, may_be_off(1)), (Code::Occupied, present)]
+            }
+            Operation::Stack { .. } => vec![(Code::OffBoard, may_be_off(1))],
+            Operation::Carry { .. } => vec![
+                (Code::OffBoard, may_be_off(1) || may_be_off(2)),
+                (Code::NoPiece, true),
+            ],
+            Operation::Unstack { .. } => vec![
+                (Code::OffBoard, may_be_off(0)),
+                (Code::NoPiece, may_be_vacant(0)),
+            ],
             Operation::Shift { .. } => {
                 vec![
                     (Code::OffBoard, may_be_off(0) || may_be_off(1)),
@@ -319,12 +331,14 @@ impl PointFinder<'_> {
                     (Code::NoFlips, true),
                 ]
             }
-            Operation::Push { .. } => vec![
-                (Code::NoPiece, may_be_vacant(0)),
-                (Code::OffBoard, true),
-                (Code::PushOffBoard, true),
-                (Code::Blocked, true),
-            ],
+            Operation::Push { .. } => {
+                vec![
+                    (Code::NoPiece, may_be_vacant(0)),
+                    (Code::OffBoard, true),
+                    (Code::PushOffBoard, true),
+                    (Code::Blocked, true),
+                ]
+            }
             Operation::Assign(ref writes) => {
                 let in_layer = writes
                     .iter()

@@ -9,6 +9,7 @@ use crate::engine::eval::{Eval, Machine};
 use crate::engine::world::{Ending, Player, Routine, StateVariable, World};
 use crate::lang::ir::{Declaration, Stuck, place_ending};
 use crate::model::grid::Kinds;
+use crate::model::grid::Lattice;
 use crate::model::position::{Position, Status};
 
 fn routine<T>(
@@ -78,18 +79,19 @@ impl Shell<'_> {
             Declaration::Legend(legend) => {
                 self.session.history.preserve(&machine.position);
                 world.legend = legend.clone();
-                machine.budget.reserve(
-                    (legend.pieces.len() + legend.marks.len())
-                        * machine.position.geometry().words()
-                        * 8,
-                )?;
                 machine
-                    .position
-                    .declare(legend.pieces.len(), legend.marks.len());
+                    .budget
+                    .reserve(legend.stock().planes() * machine.position.geometry().words() * 8)?;
+                machine.position.declare(legend.stock());
             }
             Declaration::Style(legend) => {
-                world.legend = legend.clone();
-                return Ok(());
+                let old = std::mem::replace(&mut world.legend, legend.clone());
+                // Only hexagons that are drawn on squares matter to a rule: its `line` is then an
+                // error.
+                if old.looks_hexagonal(Lattice::Squares) == legend.looks_hexagonal(Lattice::Squares)
+                {
+                    return Ok(());
+                }
             }
             Declaration::Players(players) => {
                 let player = |&(piece, forward): &(_, Option<_>)| Player {

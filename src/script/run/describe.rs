@@ -140,6 +140,7 @@ pub(super) fn changes(world: &World, position: &Position, since: Checkpoint) -> 
     let mut groups = Vec::<(String, Vec<_>)>::new();
     let mut states = Vec::new();
     let mut left_out = 0_u64;
+    let mut piled = std::collections::BTreeSet::new();
     for Change { field, index, was } in differences {
         let change = match field {
             Field::Pieces => format!(
@@ -152,6 +153,25 @@ pub(super) fn changes(world: &World, position: &Position, since: Checkpoint) -> 
                 legend.mark_name(mark),
                 if was == 0 { "added" } else { "removed" }
             ),
+            // Each lies on two cells, and is told of once.
+            Field::Fence(_, side)
+                if side > side.opposite() && geometry.step(index, side.dir()).is_some() =>
+            {
+                continue;
+            }
+            Field::Fence(fence, side) => {
+                format!(
+                    "{} {} toward {}",
+                    legend.fence_name(fence),
+                    if was == 0 { "added" } else { "removed" },
+                    side.dir()
+                )
+            }
+            Field::Buried(_) if !piled.insert(index) => continue,
+            Field::Buried(_) => {
+                let pile: Vec<&str> = position.pile(index).into_iter().rev().map(name).collect();
+                format!("the pile is now [{}]", pile.join(", "))
+            }
             Field::Layer(slot) => {
                 format!(
                     "{} {was} -> {}",

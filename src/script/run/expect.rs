@@ -97,9 +97,9 @@ impl Run<'_, '_> {
             )
         };
         match (blessing.is_some_and(|blessing| blessing.accept(at, actual(), mismatch.is_some())), mismatch) {
-            (false, Some(problem)) if is_blessing => {
-                Err(problem.help("--bless rewrites only a diagram that is written out here, in the script under test, and meets one board").into())
-            }
+            (false, Some(problem)) if is_blessing => Err(problem
+                .help("--bless rewrites only a diagram that is written out here, in the script under test, and meets one board")
+                .into()),
             (false, Some(problem)) => Err(problem.into()),
             _ => Ok(()),
         }
@@ -113,32 +113,28 @@ impl Run<'_, '_> {
         let given = diagram.geometry;
         let wanted = |index: Index| {
             let (column, line) = geometry.coordinates(index);
-            if column < given.width.into() {
-                diagram.cells[given.at(column, line) as usize]
+            if column < given.width {
+                diagram.face(given.at(column, line))
             } else {
-                Content::EMPTY
+                Content::EMPTY.into()
             }
         };
+        let found = |index| Face::in_diagram(position, index);
         let boards = |expected: String, cells: &CellSet| {
             drawing::side_by_side(
                 ("expected", &expected),
                 (
                     "found",
-                    &drawing::around_faces(
-                        legend,
-                        geometry,
-                        &|index| Content::at(position, index).into(),
-                        cells,
-                    ),
+                    &drawing::around_faces(legend, geometry, &found, cells),
                 ),
             )
         };
         if given.height != geometry.height || given.width > geometry.width {
-            let size = |Geometry { width, height, .. }| format!("{width}x{height}");
+            let size = |board: Geometry| format!("{}x{}", board.width, board.height);
             let expected = drawing::around_faces(
                 legend,
                 given,
-                &|index| diagram.cells[index as usize].into(),
+                &|index| diagram.face(index),
                 &CellSet::new(given),
             );
             let problem = failed(
@@ -152,9 +148,10 @@ impl Run<'_, '_> {
             return Some(problem.figure(boards(expected, &CellSet::new(geometry))));
         }
         let differs = |&index: &Index| {
-            legend.symbol(wanted(index)) != legend.symbol(Content::at(position, index))
+            let [wanted, found] = [wanted(index), found(index)];
+            wanted.entry(legend) != found.entry(legend) || wanted.fences != found.fences
         };
-        let cells = CellSet::of(geometry, (0..geometry.size() as Index).filter(differs));
+        let cells = CellSet::of(geometry, geometry.indices().filter(differs));
         if cells.is_empty() {
             return None;
         }
@@ -162,8 +159,8 @@ impl Run<'_, '_> {
             format!(
                 "{} is {}, not {}",
                 geometry.cell(index),
-                legend.describe(Content::at(position, index)),
-                legend.describe(wanted(index))
+                found(index).describe(legend),
+                wanted(index).describe(legend)
             )
         };
         let problem = failed(
@@ -268,7 +265,9 @@ fn compare_layer(name: &str, layer: &Layer, table: &Layer, span: Span) -> Option
     let at = |layer: &Layer, index: Index| layer.numbers()[index as usize];
     let cells = CellSet::of(
         geometry,
-        (0..geometry.size() as Index).filter(|&index| at(layer, index) != at(table, index)),
+        geometry
+            .indices()
+            .filter(|&index| at(layer, index) != at(table, index)),
     );
     let draw = |layer| {
         drawing::around_faces(

@@ -6,6 +6,7 @@
 //! that the machine asks something of the top level, a `Run` joins that shell to the world and the
 //! machine, and does it.
 
+mod board;
 mod chain;
 mod choices;
 mod command;
@@ -331,18 +332,12 @@ impl Run<'_, '_> {
                     .suppose_moves(&self.machine.value(frame, moves).clone(), at)
                     .map_err(|stop| stop.at(span));
             }
-            Request::Board {
-                size,
-                rows_down,
-                wrap,
-            } => {
-                return self.board(
-                    size.map(|sides| sides.map(|side| (self.machine.word(frame, side.0), side.1))),
-                    rows_down,
-                    wrap,
-                    span,
-                );
-            }
+            Request::Board(board) => return self.board(board, frame, span),
+            Request::Cut {
+                cut,
+                span: at,
+                is_last,
+            } => return self.cut(cut, frame, at, is_last.then_some(span)),
             Request::Print(line) => {
                 return Ok(self.shell.print(self.machine.value(frame, line).as_str())?);
             }

@@ -237,6 +237,34 @@ impl Run<'_, '_> {
                 ),
                 Vec::new(),
             ),
+            Refusal::Fenced { fence, at, side } => {
+                let fence = wording::with_article(self.world.legend.fence_name(fence));
+                match geometry.step(at, side.dir()) {
+                    Some(next) => (
+                        format!(
+                            "{fence} already lies between {} and {}",
+                            cell(at),
+                            cell(next)
+                        ),
+                        vec![cell(at), cell(next)],
+                    ),
+                    None => (
+                        format!(
+                            "{fence} already lies on the side {} of {}",
+                            side.dir(),
+                            cell(at)
+                        ),
+                        vec![cell(at)],
+                    ),
+                }
+            }
+            Refusal::TooFew { from, count } => {
+                let held = wording::counted(position.pile(from).len(), "piece");
+                (
+                    format!("{} holds {held}, so {count} cannot be carried", cell(from)),
+                    vec![cell(from)],
+                )
+            }
             Refusal::NoFlips { from, ref runs } => self.word_no_flips(from, runs),
             Refusal::StepOffBoard { from, dir } => (
                 format!("{} would step off the {}", it(from), self.exit(from, dir)),
@@ -281,6 +309,9 @@ impl Run<'_, '_> {
         } else {
             cell.to_string()
         };
+        if geometry.is_shaped() {
+            return format!("{what} is not on this board");
+        }
         format!(
             "{what} is off the {}x{} board",
             geometry.width, geometry.height
@@ -289,7 +320,16 @@ impl Run<'_, '_> {
 
     /// The edge or corner that a step crosses.
     fn exit(&self, from: Index, dir: Dir) -> String {
-        let leaves = |part: Dir| self.machine.position.geometry().step(from, part).is_none();
+        let geometry = self.machine.position.geometry();
+        if geometry.is_shaped() {
+            return if geometry.has_paths() {
+                "paths"
+            } else {
+                "board"
+            }
+            .into();
+        }
+        let leaves = |part: Dir| geometry.step(from, part).is_none();
         let vertical =
             leaves(Dir { right: 0, ..dir }).then_some(if dir.up > 0 { "top" } else { "bottom" });
         let horizontal =
@@ -312,6 +352,7 @@ impl Run<'_, '_> {
             let obstacle = match run.end.map(|end| (geometry.cell(end), position.piece(end))) {
                 Some((end, Piece::NONE)) => format!("the empty {end}"),
                 Some((end, piece)) => format!("the {} on {end}", legend.piece_name(piece)),
+                None if geometry.is_shaped() => "the end of its line".into(),
                 None if geometry.wrap => "its own start".into(),
                 None => format!("the {}", self.exit(members[members.len() - 1], run.dir)),
             };

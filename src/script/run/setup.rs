@@ -1,11 +1,11 @@
-//! `board` and `setup`.
+//! `setup`.
 
 use std::ops::Range;
 
 use super::Run;
 use crate::base::diagnostic::{Code, Problem, Span};
-use crate::base::limits;
 use crate::engine::eval::Eval;
+use crate::model::grid::Side;
 use crate::model::grid::{Geometry, Index, Kinds, Layer, Mark, Piece};
 use crate::model::notation::diagram::{self, Diagram};
 use crate::model::notation::table::{self, Sizing};
@@ -13,59 +13,8 @@ use crate::model::position::{Field, Status};
 use crate::model::value::Value;
 
 impl Run<'_, '_> {
-    pub(super) fn board(
-        &mut self,
-        size: Option<[(i64, Span); 2]>,
-        rows_down: Option<bool>,
-        wrap: Option<bool>,
-        span: Span,
-    ) -> Eval<()> {
-        let old = self.machine.position.geometry();
-        let (width, height) = match size {
-            Some([width, height]) => (Self::side(width)?, Self::side(height)?),
-            None => (1, 1),
-        };
-        self.shell.session.progress.auto = size.is_none();
-        self.new_board(Geometry {
-            width,
-            height,
-            rows_down: rows_down.unwrap_or(old.rows_down),
-            wrap: wrap.unwrap_or(old.wrap),
-        })?;
-        self.restart();
-        self.shell
-            .start_record(self.world, &mut self.machine.position);
-        self.shell.forget_history(self.machine);
-        self.announce(span, self.code(span), super::Details::default());
-        Ok(())
-    }
-
-    fn side((length, span): (i64, Span)) -> Eval<u16> {
-        if length < 1 {
-            let problem = Problem::new(
-                Code::BadValue,
-                format!("a board cannot be {length} cells across"),
-            );
-            return Err(problem.at(span).help("the smallest board is 1x1").into());
-        }
-        limits::BOARD_SIDE
-            .check(limits::as_size(length))
-            .map_err(|problem| problem.at(span))?;
-        Ok(length as u16)
-    }
-
-    fn new_board(&mut self, geometry: Geometry) -> Eval<()> {
-        let position = &mut self.machine.position;
-        self.machine.budget.reserve(
-            geometry.size() * (1 + position.layers().len() * size_of::<i64>())
-                + (position.kind_count() + position.mark_count()) * geometry.words() * 8,
-        )?;
-        position.replace_board(geometry);
-        Ok(())
-    }
-
     /// Resets the turn and the states.
-    fn restart(&mut self) {
+    pub(super) fn restart(&mut self) {
         let position = &mut self.machine.position;
         for (slot, state) in self.world.states.iter().enumerate() {
             position.assign(slot, state.initial.clone());
@@ -80,7 +29,24 @@ impl Run<'_, '_> {
         }
         self.machine.budget.spend(diagram.cells.len() / 8)?;
         let position = &mut self.machine.position;
+        let piled: Vec<Index> = position.piles().map(|(index, _)| index).collect();
+        for index in piled {
+            position.clear(index);
+        }
         for (index, content) in (0..).zip(&diagram.cells) {
+            for fence in position.each_fence() {
+                let fences = diagram.fences.get(&index).copied().unwrap_or_default();
+                for side in Side::all() {
+                    position.set(
+                        Field::Fence(fence, side),
+                        index,
+                        fences.has(fence, side).into(),
+                    );
+                }
+            }
+            for (depth, piece) in (0..).zip(diagram.piles.get(&index).into_iter().flatten()) {
+                position.set(Field::Buried(depth), index, piece.0.into());
+            }
             if content.piece != Piece::NONE || position.piece(index) != Piece::NONE {
                 position.set_piece(index, content.piece);
             }
@@ -108,7 +74,11 @@ impl Run<'_, '_> {
         let size = self.machine.position.geometry().size();
         let position = &mut self.machine.position;
         self.machine.budget.reserve(16 * size)?;
-        for (index, number) in (0..size as Index).zip(numbers) {
+        let board = position.geometry();
+        for (index, number) in (0..size as Index)
+            .zip(numbers)
+            .filter(|&(index, _)| board.has(index))
+        {
             position.set(Field::Layer(layer), index, number);
         }
         Ok(())

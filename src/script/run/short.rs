@@ -6,6 +6,7 @@ use crate::base::limits;
 use crate::engine::eval::{Eval, Evaluator, Stop};
 use crate::engine::world::{Routine, World};
 use crate::lang::ir::Rule;
+use crate::model::grid::CellSet;
 use crate::model::grid::{Cell, Dir, Geometry};
 use crate::model::value::{Move, Part, Type, Value};
 
@@ -462,6 +463,7 @@ impl<'w> MoveReader<'_, '_, 'w> {
                     Some((length, true, Value::Dir(Dir::parse(token.as_bytes())?)))
                 })
                 .collect(),
+            Type::Cells => sets(text, self.evaluator.machine.position.geometry()),
             Type::Piece => legend
                 .each_piece()
                 .filter_map(|piece| named(Value::Piece(piece)))
@@ -499,11 +501,39 @@ impl<'w> MoveReader<'_, '_, 'w> {
     }
 }
 
-/// The longest token at the start of the text that names a cell of the board.
+/// The longest token at the start of the text that names a cell of the board, or a hole in it.
 fn cell(text: &str, geometry: Geometry) -> Option<(usize, Cell)> {
-    (2..=7).rev().find_map(|length| {
+    (2..=14).rev().find_map(|length| {
         Cell::parse(text.get(..length)?)
-            .filter(|&cell| geometry.index(cell).is_some())
+            .filter(|&cell| geometry.surrounds(cell))
             .map(|cell| (length, cell))
     })
+}
+
+/// The sets that the text may start with, each with its length. Their cells are in any order: in
+/// brackets, or run together.
+fn sets(text: &str, geometry: Geometry) -> Vec<(usize, bool, Value)> {
+    let is_bracketed = text.starts_with('[');
+    let mut rest = &text[usize::from(is_bracketed)..];
+    let mut cells = CellSet::new(geometry);
+    let mut found = Vec::new();
+    while found.len() < MOST_VALUES {
+        if is_bracketed {
+            rest = rest.trim_start_matches(is_separator);
+        }
+        let Some((length, index)) =
+            cell(rest, geometry).and_then(|(length, cell)| Some((length, geometry.index(cell)?)))
+        else {
+            break;
+        };
+        cells.insert(index);
+        rest = &rest[length..];
+        found.push((text.len() - rest.len(), true, Value::cells(cells.clone())));
+        rest = rest.strip_prefix(['-', ',']).unwrap_or(rest);
+    }
+    match rest.strip_prefix(']') {
+        _ if !is_bracketed => found,
+        Some(after) => vec![(text.len() - after.len(), true, Value::cells(cells))],
+        None => Vec::new(),
+    }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 pub(super) use super::op::{LaneOp, Stride, Table};
 use super::program::number;
 use super::{Bits, MOST_WORDS, Word, runs};
-use crate::model::grid::{Band, CellSet, Dir, Geometry};
+use crate::model::grid::{CellSet, Dir, Geometry};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub(super) struct Node(pub u32);
@@ -60,6 +60,8 @@ pub(super) struct Graph {
     known_constants: HashMap<Word, Node>,
     bands: HashMap<Dir, Vec<(Node, Node)>>,
     shifts: HashMap<(Node, Dir), Node>,
+    /// Nodes that hold a cell at an offset from that of another node, or none.
+    origins: HashMap<Node, (Node, Dir)>,
     /// Nodes that are known to hold one cell, each with a set that it is in.
     members: Vec<(Node, Node)>,
     /// Nodes of which no two share a cell.
@@ -93,6 +95,7 @@ impl Graph {
             strides,
             tables: Vec::new(),
             shifts: HashMap::default(),
+            origins: HashMap::default(),
             loops: Vec::new(),
             board: NONE,
             uniform,
@@ -463,14 +466,10 @@ impl Graph {
             return known;
         }
         if !self.bands.contains_key(&dir) {
-            let geometry = self.geometry;
-            let band = |band: Band| {
-                (
-                    self.cells(&CellSet::rectangle(geometry, band.columns, band.lines)),
-                    self.int(band.distance),
-                )
-            };
-            let bands = geometry.bands(dir).map(band).collect();
+            let parts = self.geometry.shifts(dir).into_iter();
+            let bands = parts
+                .map(|(starts, distance)| (self.cells(&starts), self.int(distance)))
+                .collect();
             self.bands.insert(dir, bands);
         }
         let moved = self.bands[&dir]
@@ -495,18 +494,44 @@ impl Graph {
         moved
     }
 
-    /// Names the strides of some directions: one for each, or on a wrapped board up to four.
+    /// The same for a set of at most one cell.
+    pub fn step(&mut self, cell: Node, dir: Dir) -> Node {
+        let next = self.shift(cell, dir);
+        let (origin, offset) = self.origin(cell);
+        if let Some(offset) = offset
+            .plus(dir)
+            .filter(|_| self.geometry.has_even_steps() && next > UNKNOWN && next != origin)
+        {
+            self.origins.entry(next).or_insert((origin, offset));
+        }
+        next
+    }
+
+    fn origin(&self, cell: Node) -> (Node, Dir) {
+        self.origins
+            .get(&cell)
+            .copied()
+            .unwrap_or((cell, Dir::ZERO))
+    }
+
+    /// Whether two sets of one cell each hold the same, if that can be told.
+    pub fn are_same_cell(&self, a: Node, b: Node) -> Option<bool> {
+        let [(a, here), (b, there)] = [a, b].map(|cell| self.origin(cell));
+        (a == b && a != UNKNOWN).then_some(here == there)
+    }
+
+    /// Names the strides of some directions: one for each, or several on paths and on a wrapped
+    /// board.
     pub fn strides(&mut self, dirs: impl IntoIterator<Item = Dir>) -> u16 {
         let geometry = self.geometry;
-        let stride = |dir: Dir, band: Band| {
-            let steps = |length: u16, step: i32| {
-                (u32::from(length) - 1)
+        let stride = |dir: Dir, (starts, distance): (CellSet, i64)| {
+            let steps = |length: u32, step: i32| {
+                (length - 1)
                     .checked_div(step.unsigned_abs())
                     .unwrap_or(u32::MAX)
             };
             let reach = steps(geometry.width, dir.right).min(steps(geometry.height, dir.up));
-            let starts = CellSet::rectangle(geometry, band.columns, band.lines);
-            let distance = band.distance;
+
             let [starts, arrivals] = [word_of(&starts), word_of(&starts.spread([dir]))];
             let path = (0..64)
                 .step_by(distance.unsigned_abs().max(1) as usize)
@@ -527,7 +552,12 @@ impl Graph {
         };
         let moving = dirs.into_iter().filter(|&dir| dir != Dir::ZERO);
         let strides: Vec<Stride> = moving
-            .flat_map(|dir| geometry.bands(dir).map(move |band| stride(dir, band)))
+            .flat_map(|dir| {
+                geometry
+                    .shifts(dir)
+                    .into_iter()
+                    .map(move |part| stride(dir, part))
+            })
             .collect();
         number(&mut self.strides, &strides) as u16
     }
@@ -552,8 +582,36 @@ impl Graph {
         )
     }
 
+    /// A flood in which each direction has its own cells that it may enter.
+    pub fn flood_by(&mut self, from: Node, steps: &[(Dir, Node)]) -> Node {
+        if from == UNKNOWN || steps.iter().any(|step| step.1 == UNKNOWN) {
+            return UNKNOWN;
+        }
+        let going = self.carried(true);
+        let before = self.carried(false);
+        let after = steps.iter().fold(before, |reached, &(dir, open)| {
+            let ahead = self.shift(reached, dir);
+            let entered = self.and(ahead, open);
+            self.or(reached, entered)
+        });
+        let gained = self.xor(after, before);
+        let carried = vec![
+            Carried {
+                node: going,
+                first: TRUE,
+                next: self.any(gained),
+            },
+            Carried {
+                node: before,
+                first: from,
+                next: after,
+            },
+        ];
+        self.close_loop(carried)[1]
+    }
+
     /// The cells that are reached from a set along a direction while inside another, on a board
-    /// that does not wrap.
+    /// whose steps are even.
     pub fn ray(&mut self, from: Node, dir: Dir, through: Node) -> Node {
         let strides = self.strides([dir]);
         if from == NONE || through == NONE || self.strides[usize::from(strides)].is_empty() {

@@ -1,5 +1,6 @@
 //! Built-ins.
 
+use super::spatial::dirs;
 use super::tables::{Callee, PureCall};
 use super::{CellSym, Interval, Lowered, Lowering, Set, Sym, decline, may_raise, no_form};
 use crate::base::diagnostic::Span;
@@ -23,7 +24,7 @@ pub(super) fn asks<T>() -> Lowered<T> {
 }
 
 /// The value of an argument that must not depend on the position.
-fn constant(arg: &Sym) -> Lowered<&Value> {
+pub(super) fn constant(arg: &Sym) -> Lowered<&Value> {
     if let Sym::Const(value) = arg {
         Ok(value)
     } else {
@@ -55,7 +56,7 @@ impl Lowering<'_> {
                 .map_or_else(may_raise, |value| Ok(Sym::Const(value)));
         }
         let progress = self.progress;
-        self.lower(builtin, args, ty).or_else(|declined| {
+        self.lower(builtin, args, ty, span).or_else(|declined| {
             self.progress = progress;
             if can_fold {
                 self.tabulate(call, args).map_err(|_| declined)
@@ -65,8 +66,9 @@ impl Lowering<'_> {
         })
     }
 
-    fn lower(&mut self, builtin: Builtin, args: &[Sym], ty: Type) -> Lowered<Sym> {
+    fn lower(&mut self, builtin: Builtin, args: &[Sym], ty: Type, span: Span) -> Lowered<Sym> {
         match builtin {
+            Builtin::Spatial(builtin) => self.spatial(builtin, args, span),
             Builtin::Words(builtin) => self.on_words(builtin, args),
             Builtin::Sets(builtin) => self.make_set(builtin, args).map(Sym::Cells),
             Builtin::Measure(builtin) => self.measure(builtin, args),
@@ -157,21 +159,15 @@ impl Lowering<'_> {
                 self.along_each(&args[1], |this, dir| this.ray(from, dir, &through))?
             }
             Sets::Flood => {
-                let dirs: Vec<Dir> = constant(&args[1])?
-                    .as_list()
-                    .iter()
-                    .map(|dir| self.normal(dir.as_dir()))
-                    .collect();
                 let from = self.set(&args[0])?.whole();
                 let through = self.set(&args[2])?.whole();
-                let strides = self.graph.strides(dirs);
-                Set::fixed(self.graph.flood(strides, from, through))
+                Set::fixed(self.flood(from, &dirs(&args[1])?, through, None)?)
             }
             Sets::Flips => {
                 let piece = constant(&args[0])?.as_piece();
                 let at = self.spot(&args[1])?;
                 let opposing = self.holding(self.world.opposing(piece).without(Kinds::of(piece)));
-                self.flips(piece, at, &Sym::Const(Value::dirs(&Dir::AROUND)), &opposing)?
+                self.flips(piece, at, &args[2], &opposing)?
             }
             Sets::Row | Sets::Column => {
                 let geometry = self.graph.geometry;
@@ -190,13 +186,10 @@ impl Lowering<'_> {
             Sets::Sight => {
                 let from = self.set(&args[0])?;
                 let through = self.set(&args[2])?;
-                // Round a wrapped board, a cell may be seen from another but not from itself.
-                if self.graph.geometry.wrap && self.graph.most_cells(from.base, &mut 96) > 1 {
-                    return no_form();
-                }
+                self.need_own_sights(&from)?;
                 match self
                     .fan(&from, &args[1])
-                    .filter(|_| !self.graph.geometry.wrap)
+                    .filter(|_| self.graph.geometry.has_even_steps())
                 {
                     Some(dirs) => Set::fixed(self.graph.fan(
                         LaneOp::Sight,
@@ -217,7 +210,7 @@ impl Lowering<'_> {
                 &args[1],
                 Comparison::from_bits(constant(&args[2])?.as_int()),
             )?,
-            Sets::All | Sets::Edge => return no_form(),
+            Sets::All | Sets::Edge | Sets::Nowhere | Sets::Rim | Sets::Corners => return no_form(),
         })
     }
 
@@ -237,7 +230,7 @@ impl Lowering<'_> {
         let both = self.graph.and(here, there);
         let ends = |a: i32, b: i32| a.min(b)..=a.max(b);
         match corners {
-            [CellSym::Near(a, _), CellSym::Near(b, _)] if !geometry.wrap => {
+            [CellSym::Near(a, _), CellSym::Near(b, _)] if geometry.has_even_steps() => {
                 let points = ends(a.up, b.up).flat_map(|up| {
                     ends(a.right, b.right).map(move |right| (Dir { right, up }, both))
                 });
@@ -250,8 +243,8 @@ impl Lowering<'_> {
                 // A cell is inside if on each of its four sides there is a corner, or one is level
                 // with it.
                 let indices = [a, b].map(|corner| self.graph.of_set(LaneOp::Index, corner));
-                let columns = u32::from(geometry.width);
-                let lines = u32::from(geometry.height);
+                let columns = geometry.width;
+                let lines = geometry.height;
                 Set::fixed((0..4).fold(both, |inside, side| {
                     let half = |index| {
                         let (x, y) = geometry.coordinates(index);
@@ -371,17 +364,12 @@ impl Lowering<'_> {
             Measure::Line => {
                 let length = constant(&args[1])?.as_int();
                 let set = self.set(&args[0])?;
-                Sym::Bool(self.line(set.whole(), length))
+                Sym::Bool(self.line(set.whole(), length, &dirs(&args[2])?))
             }
             Measure::Slide => {
                 let dir = constant(&args[1])?.as_dir();
-                let from = self.spot(&args[0])?;
                 let through = self.set(&args[2])?;
-                let ray = self.ray(from, dir, &through);
-                let path = self.union(&ray, &self.only(from));
-                let passed = self.shifted(&ray, dir.opposite());
-                let last = self.difference(&path, &passed);
-                Sym::Cell(self.spot_in(&last))
+                self.slide(&args[0], dir, &through)?
             }
             Measure::Nth => return no_form(),
         })
@@ -446,7 +434,7 @@ impl Lowering<'_> {
                 Some(player) => self.score(player)?,
                 None => return no_form(),
             },
-            Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Pow => {
+            Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow => {
                 return no_form();
             }
             Words::Repeats => self.repeats(0..self.world.turns())?,
@@ -477,7 +465,9 @@ impl Lowering<'_> {
                 "keep its answer in a state",
             );
         };
-        asked.boards.push(self.board.planes());
+        asked
+            .boards
+            .push((self.board.planes(), self.board.edit_count()));
         let count = |player| {
             (
                 TRUE,
@@ -495,7 +485,13 @@ impl Lowering<'_> {
     /// The direction between two cells whose offsets from the anchor are known.
     fn between(&mut self, to: &Sym, from: &Sym) -> Lowered<Sym> {
         let offset = |cell: &Sym| match *cell {
-            _ if self.graph.geometry.wrap => None,
+            _ if !self.graph.geometry.has_even_steps() => None,
+            // The anchor is not the first slot when a free slot's cells are sought.
+            _ if matches!(to, Sym::Cell(CellSym::Near(..)))
+                != matches!(from, Sym::Cell(CellSym::Near(..))) =>
+            {
+                None
+            }
             Sym::Cell(CellSym::Near(offset, there)) => Some((offset, there)),
             Sym::Cell(CellSym::Fixed(cell)) => self
                 .offsets
@@ -520,7 +516,7 @@ impl Lowering<'_> {
 
     fn cell_at(&mut self, column: &Sym, row: &Sym) -> Lowered<Sym> {
         let geometry = self.graph.geometry;
-        let int = |n: u16| Sym::Const(Value::Int(n.into()));
+        let int = |n: u32| Sym::Const(Value::Int(n.into()));
         let across = self.in_range(column, &int(1), &int(geometry.width));
         let along = self.in_range(row, &int(1), &int(geometry.height));
         let line = if geometry.rows_down {
@@ -533,7 +529,10 @@ impl Lowering<'_> {
         let index = self.arithmetic(Arithmetic::Add, &start, &column)?;
         let index = self.number(&index).node;
         let inside = self.graph.and(across, along);
-        let cell = self.graph.apply(LaneOp::Cell, [index, NONE, NONE]);
+        let mut cell = self.graph.apply(LaneOp::Cell, [index, NONE, NONE]);
+        if geometry.has_holes() {
+            cell = self.graph.and(cell, self.graph.board);
+        }
         Ok(Sym::Cell(CellSym::Fixed(
             self.graph.choose(inside, cell, NONE),
         )))
@@ -606,29 +605,24 @@ impl Lowering<'_> {
         Sym::OneOf(options)
     }
 
-    fn line(&mut self, set: Node, length: i64) -> Node {
+    fn line(&mut self, set: Node, length: i64, dirs: &[Dir]) -> Node {
         let geometry = self.graph.geometry;
-        let axes = [
-            Dir::R,
-            Dir::B,
-            Dir { right: 1, up: -1 },
-            Dir { right: -1, up: -1 },
-        ]
-        .into_iter();
-        let longest = |dir: Dir| {
-            reach::period(
-                geometry,
-                Dir {
-                    right: dir.right.abs(),
-                    ..dir
-                },
-            ) as i64
-        };
-        let axes: Vec<Dir> = axes.filter(|&dir| longest(dir) >= length).collect();
+        let mut axes = Vec::new();
+        for &dir in dirs {
+            // A line is the same from either end, and its instruction goes in reading order.
+            let dir = if (dir.up, -dir.right) > (0, 0) {
+                dir.opposite()
+            } else {
+                dir
+            };
+            if !axes.contains(&dir) && geometry.longest_line(dir) as i64 >= length {
+                axes.push(dir);
+            }
+        }
         match length {
             ..=0 => TRUE,
             1 => self.graph.any(set),
-            _ if geometry.wrap => axes.into_iter().fold(NONE, |found, dir| {
+            _ if !geometry.has_even_steps() => axes.into_iter().fold(NONE, |found, dir| {
                 let ends = (1..length).fold(set, |ends, _| {
                     let next = self.graph.shift(ends, self.normal(dir));
                     self.graph.and(next, set)

@@ -105,8 +105,11 @@ impl Lowering<'_> {
             Data::ReverseText | Data::IndexOfText | Data::Replace | Data::Ints | Data::Dirs => {
                 return no_form();
             }
-            Data::Distances | Data::Costs => return no_form(),
-            Data::Distinct | Data::Symmetries | Data::NamedCell => return no_form(),
+            Data::Distinct => list(self.distinct(&args[0])?.0),
+            Data::AllDifferent => Sym::Bool(self.distinct(&args[0])?.1),
+            Data::Choices | Data::Combinations | Data::Symmetries | Data::NamedCell => {
+                return no_form();
+            }
             Data::InText | Data::Character | Data::Characters | Data::Int | Data::Upper => {
                 return no_form();
             }
@@ -114,6 +117,20 @@ impl Lowering<'_> {
                 return no_form();
             }
         })
+    }
+
+    /// The items that equal no earlier one, and where that is all of them.
+    fn distinct(&mut self, list: &Sym) -> Lowered<(Vec<(Node, Sym)>, Node)> {
+        let mut kept = Vec::new();
+        let mut all_differ = TRUE;
+        for (present, item) in self.items(list)? {
+            self.spend(1 + kept.len())?;
+            let is_known = self.is_among(&item, &Sym::List(kept.clone()))?;
+            let is_repeat = self.graph.and(present, is_known);
+            all_differ = self.graph.without(all_differ, is_repeat);
+            kept.push((self.graph.without(present, is_known), item));
+        }
+        Ok((kept, all_differ))
     }
 
     /// The place of each item, where it is present; and how many are.
@@ -248,8 +265,8 @@ impl Lowering<'_> {
     /// -1, 0 or 1, for two cells.
     fn order(&mut self, a: &Sym, b: &Sym) -> Lowered<Sym> {
         let geometry = self.graph.geometry;
-        if let (Sym::Cell(CellSym::Near(a, TRUE)), Sym::Cell(CellSym::Near(b, TRUE)), false) =
-            (a, b, geometry.wrap)
+        if let (Sym::Cell(CellSym::Near(a, TRUE)), Sym::Cell(CellSym::Near(b, TRUE)), true) =
+            (a, b, geometry.has_even_steps())
         {
             return Ok(Sym::Const(Value::Int(
                 (-a.up, a.right).cmp(&(-b.up, b.right)) as i64,

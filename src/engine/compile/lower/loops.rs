@@ -98,12 +98,19 @@ impl<'a> Lowering<'a> {
         };
         for rounds in 0.. {
             let first = self.snapshot(&progress);
+            let edits = self.board.edit_count();
             self.round(&mut progress, head, body)?;
             if self.progress.guard == NONE {
                 break;
             }
             if self.progress.guard != entered || entered == UNKNOWN || rounds == MOST_UNROLLED {
                 self.go_round(first, &mut progress, head, body)?;
+                if self.board.edit_count() != edits {
+                    return decline(
+                        "the loop changes piles, and its length depends on the position",
+                        "give it a fixed length",
+                    );
+                }
                 break;
             }
         }
@@ -326,7 +333,9 @@ impl<'a> Lowering<'a> {
                 })
             }
             Sym::OneOf(_)
-            | Sym::Const(Value::Dir(_) | Value::Piece(_) | Value::Mark(_) | Value::Text(_)) => {
+            | Sym::Const(
+                Value::Dir(_) | Value::Piece(_) | Value::Mark(_) | Value::Fence(_) | Value::Text(_),
+            ) => {
                 let mut values = if let CarriedShape::OneOf(values) = old {
                     values.clone()
                 } else {

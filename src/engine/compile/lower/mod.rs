@@ -11,7 +11,10 @@ mod lists;
 mod loops;
 mod maps;
 mod operation;
+mod piles;
+mod reductions;
 mod sets;
+mod spatial;
 mod statement;
 mod states;
 mod symbol;
@@ -91,11 +94,13 @@ fn placed(span: Span) -> impl FnOnce(Declined) -> Declined {
 }
 
 /// The position as the code so far has left it.
-#[derive(Clone, Default)]
+#[derive(Clone, PartialEq, Default)]
 pub(super) struct SymbolicPosition {
     /// For each kind, from 1.
     pub pieces: Vec<Set>,
+    /// Each mark, and then each side of each fence.
     pub marks: Vec<Set>,
+    pub buried: piles::Buried,
     /// The planes of each one's digits.
     pub layers: Vec<Vec<Node>>,
     /// The atoms of them all.
@@ -103,14 +108,22 @@ pub(super) struct SymbolicPosition {
 }
 
 impl SymbolicPosition {
-    /// All that `repeats` compares.
+    /// All that `repeats` compares, but for the edits to the piles.
     pub fn planes(&self) -> Vec<Node> {
-        self.pieces
-            .iter()
-            .chain(&self.marks)
-            .map(Set::whole)
-            .chain(self.layers.iter().flatten().copied())
-            .collect()
+        let sets = self.pieces.iter().chain(&self.marks).map(Set::whole);
+        sets.chain(
+            self.buried
+                .planes
+                .iter()
+                .chain(&self.layers)
+                .flatten()
+                .copied(),
+        )
+        .collect()
+    }
+
+    pub fn edit_count(&self) -> usize {
+        self.buried.edits.len()
     }
 }
 
@@ -120,14 +133,14 @@ impl SymbolicPosition {
 pub(super) struct Asked {
     /// The first of their inputs: each player's `repeats`, then `stuck`.
     pub input: usize,
-    /// The board at each call of `repeats`.
-    pub boards: Vec<Vec<Node>>,
+    /// The planes at each call of `repeats`, and how many edits had been made to the piles.
+    pub boards: Vec<(Vec<Node>, usize)>,
     /// Where `stuck` is read.
     pub stuck: Node,
 }
 
 /// How the move has gone so far. Each is a mask over the anchors.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct MoveFlags {
     /// Control is here.
     pub guard: Node,
@@ -379,14 +392,6 @@ impl<'a> Lowering<'a> {
 
     /// The one name for a step: on a wrapped board, two directions may reach the same cell.
     pub fn normal(&self, dir: Dir) -> Dir {
-        let geometry = self.graph.geometry;
-        if geometry.wrap {
-            Dir {
-                right: dir.right.rem_euclid(geometry.width.into()),
-                up: dir.up.rem_euclid(geometry.height.into()),
-            }
-        } else {
-            dir
-        }
+        self.graph.geometry.within_a_lap(dir)
     }
 }

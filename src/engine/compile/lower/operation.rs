@@ -3,10 +3,16 @@
 use super::{CellSym, Lowered, Lowering, Mode, Set, Sym, no_form};
 use crate::engine::compile::graph::{LaneOp as Code, NONE, Node, TRUE, UNKNOWN};
 use crate::lang::ir::{Block, Command, Operation, Verb, Write};
+use crate::model::grid::CellSet;
+use crate::model::grid::border;
 use crate::model::grid::{Dir, Kinds, Piece};
 use crate::model::value::Value;
 
 const DONE: Sym = Sym::Const(Value::Nothing);
+
+/// Says what an operation needs. Where that is false the move is refused, or under `try` the
+/// operation is skipped.
+pub(super) type Need<'n> = &'n dyn Fn(&mut Lowering, Node);
 
 impl Lowering<'_> {
     pub fn command(&mut self, command: &Command) -> Lowered<()> {
@@ -52,7 +58,7 @@ impl Lowering<'_> {
         let guard = self.progress.guard;
         // Under `try` a failed precondition skips the changes. Otherwise it refuses the move, and
         // they do not matter.
-        let need = &|this: &mut Self, condition: Node| {
+        let need: Need = &|this, condition| {
             if tried {
                 this.progress.guard = this.graph.and(this.progress.guard, condition)
             } else {
@@ -87,11 +93,39 @@ impl Lowering<'_> {
             (Operation::Clear { .. }, _) => {
                 let cells = self.target(&args[0], need)?;
                 self.write(&cells, Piece::NONE, true);
+                self.clear_piles(&cells);
+            }
+            (
+                &Operation::Fence { present, .. },
+                [
+                    Sym::Const(Value::Fence(fence)),
+                    cells,
+                    Sym::Const(Value::Dir(dir)),
+                ],
+            ) => {
+                let cells = self.target(cells, need)?;
+                self.set_fence(*fence, &cells, *dir, present, need)?;
+            }
+            (&Operation::Stack { under, .. }, [Sym::Const(Value::Piece(piece)), at]) => {
+                let at = self.locate(at, false)?;
+                self.stack(*piece, at, under, need)?;
+            }
+            (Operation::Unstack { .. }, _) => {
+                let at = self.locate(&args[0], false)?;
+                self.unstack(at, need)?;
+            }
+            (Operation::Carry { .. }, _) => {
+                let from = self.locate(&args[1], false)?;
+                let onto = self.locate(&args[2], false)?;
+                for (is_it, count) in self.options(&args[0])? {
+                    self.under(is_it, |this| this.carry(count.as_int(), from, onto, need))?;
+                }
             }
             (Operation::Shift { .. }, _) => self.shift(&args[0], &args[1], need)?,
             (&Operation::ShiftAll { along, .. }, [cells, Sym::Const(Value::Dir(dir))])
                 if *dir != Dir::ZERO =>
             {
+                self.need_no_piles()?;
                 let cells = self.target(cells, need)?;
                 let occupied = self.holding(Kinds::ANY_PIECE);
                 let movers = self.intersection(&cells, &occupied);
@@ -115,6 +149,8 @@ impl Lowering<'_> {
                 Operation::Mark { .. }
                 | Operation::Put { .. }
                 | Operation::Change { .. }
+                | Operation::Fence { .. }
+                | Operation::Stack { .. }
                 | Operation::Push { .. }
                 | Operation::ShiftAll { .. }
                 | Operation::Assign(_),
@@ -126,7 +162,7 @@ impl Lowering<'_> {
     }
 
     /// The cells of an operation. Those that are named one by one must be on the board.
-    fn target(&mut self, cells: &Sym, need: &dyn Fn(&mut Self, Node)) -> Lowered<Set> {
+    fn target(&mut self, cells: &Sym, need: Need) -> Lowered<Set> {
         let named = if let Sym::List(_) | Sym::Const(Value::List(_)) = cells {
             self.items(cells)?
         } else {
@@ -145,7 +181,7 @@ impl Lowering<'_> {
     }
 
     /// Makes the cells hold `piece`, taking away what they held if `replacing`.
-    fn write(&mut self, cells: &Set, piece: Piece, replacing: bool) {
+    pub(super) fn write(&mut self, cells: &Set, piece: Piece, replacing: bool) {
         let cells = self.only_if(self.progress.guard, cells);
         for (kind, plane) in (1..).zip(self.board.pieces.clone()) {
             self.board.pieces[usize::from(kind - 1)] = match () {
@@ -169,18 +205,19 @@ impl Lowering<'_> {
         Ok(self.only_cell(plane))
     }
 
-    fn need_piece(&mut self, at: CellSym, need: &dyn Fn(&mut Self, Node)) {
+    pub(super) fn need_piece(&mut self, at: CellSym, need: Need) {
         let occupied = self.holding(Kinds::ANY_PIECE);
         let there = self.contains(&occupied, at);
         need(self, there);
     }
 
-    fn shift(&mut self, from: &Sym, to: &Sym, need: &dyn Fn(&mut Self, Node)) -> Lowered<()> {
+    fn shift(&mut self, from: &Sym, to: &Sym, need: Need) -> Lowered<()> {
         let from = self.locate(from, false)?;
         let to = self.locate(to, false)?;
         let lands = self.on_board(to);
         need(self, lands);
         self.need_piece(from, need);
+        self.shift_pile(from, to)?;
         let before = self.board.pieces.clone();
         let touched = self.union(&self.only(from), &self.only(to));
         self.write(&touched, Piece::NONE, true);
@@ -193,13 +230,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn flip(
-        &mut self,
-        from: &Sym,
-        dirs: &Sym,
-        turning: Option<&Sym>,
-        need: &dyn Fn(&mut Self, Node),
-    ) -> Lowered<()> {
+    fn flip(&mut self, from: &Sym, dirs: &Sym, turning: Option<&Sym>, need: Need) -> Lowered<()> {
         let from = self.locate(from, false)?;
         self.need_piece(from, need);
         let turning = turning.map(|turning| self.set(turning)).transpose()?;
@@ -237,10 +268,10 @@ impl Lowering<'_> {
         let Sym::Const(dirs) = dirs else { return None };
         let geometry = self.graph.geometry;
         let has_room = |dir: &Dir| {
-            dir.right.unsigned_abs() <= (u32::from(geometry.width) - 1) / 2
-                && dir.up.unsigned_abs() <= (u32::from(geometry.height) - 1) / 2
+            dir.right.unsigned_abs() <= (geometry.width - 1) / 2
+                && dir.up.unsigned_abs() <= (geometry.height - 1) / 2
         };
-        (!geometry.wrap).then(|| {
+        geometry.has_even_steps().then(|| {
             dirs.as_list()
                 .iter()
                 .map(|dir| dir.as_dir())
@@ -312,8 +343,9 @@ impl Lowering<'_> {
         dir: Dir,
         moving: Option<&Sym>,
         most: i64,
-        need: &dyn Fn(&mut Self, Node),
+        need: Need,
     ) -> Lowered<()> {
+        self.need_no_piles()?;
         let from = self.locate(from, true)?;
         let geometry = self.graph.geometry;
         self.need_piece(from, need);
@@ -321,7 +353,7 @@ impl Lowering<'_> {
         let moving = moving.map_or_else(|| Ok(occupied.clone()), |moving| self.set(moving))?;
         let movable = self.intersection(&moving, &occupied);
         let longest = if geometry.wrap {
-            crate::model::grid::reach::period(geometry, dir) - 1
+            geometry.longest_line(dir) - 1
         } else {
             geometry.width.max(geometry.height).into()
         };
@@ -341,7 +373,7 @@ impl Lowering<'_> {
     }
 
     /// Moves some pieces one step. Where they arrive must be free, or their own.
-    fn step_all(&mut self, movers: &Set, dir: Dir, need: &dyn Fn(&mut Self, Node)) {
+    fn step_all(&mut self, movers: &Set, dir: Dir, need: Need) {
         let arrivals = self.shifted(movers, dir);
         let occupied = self.holding(Kinds::ANY_PIECE);
         let obstacles = self.difference(&occupied, movers);
@@ -350,7 +382,7 @@ impl Lowering<'_> {
         let collides = self.any(&collisions);
         let possible = self.graph.without(stays, collides);
         need(self, possible);
-        self.carry(movers, dir);
+        self.move_all(movers, dir);
     }
 
     /// Whether a step keeps all of these cells on the board.
@@ -365,9 +397,10 @@ impl Lowering<'_> {
             self.board.pieces.fill(Set::fixed(UNKNOWN));
             return Ok(());
         }
-        let edge = self
-            .graph
-            .cells(&crate::model::grid::reach::edge(self.graph.geometry, dir));
+        let geometry = self.graph.geometry;
+        let mut ends = border::edge(geometry, dir);
+        ends.unite(&CellSet::all(geometry).filter(|index| geometry.step(index, dir).is_none()));
+        let edge = self.graph.cells(&ends);
         let step = |this: &mut Self, movers: &mut Sym| {
             let all = this.set(movers)?;
             let occupied = this.holding(Kinds::ANY_PIECE);
@@ -375,7 +408,7 @@ impl Lowering<'_> {
             let blocked = this.union(&blocked, &Set::fixed(edge));
             let free = this.difference(&all, &blocked);
             let staying = this.intersection(&all, &blocked);
-            this.carry(&free, dir);
+            this.move_all(&free, dir);
             let moved = this.shifted(&free, dir);
             *movers = Sym::Cells(this.union(&staying, &moved));
             Ok(this.any(&free))
@@ -383,7 +416,7 @@ impl Lowering<'_> {
         self.repeat(Sym::Cells(movers), &step, &Block::default())
     }
 
-    fn carry(&mut self, movers: &Set, dir: Dir) {
+    fn move_all(&mut self, movers: &Set, dir: Dir) {
         let chain = self.only_if(self.progress.guard, movers);
         for (kind, plane) in self.board.pieces.clone().into_iter().enumerate() {
             let movers = self.intersection(&plane, &chain);

@@ -237,13 +237,14 @@ impl Lowering<'_> {
                     Sym::Const(Value::Cell(geometry.cell(index))),
                 )
             };
-            return Ok((0..geometry.size() as u32)
+            return Ok(geometry
+                .indices()
                 .map(item)
                 .filter(|item| item.0 != NONE)
                 .collect());
         }
-        // On a wrapped board the order of two offsets depends on the anchor.
-        if set.base != NONE || set.points.len() > MOST_LOOPED || geometry.wrap {
+        // Where steps are uneven, the order of two offsets depends on the anchor.
+        if set.base != NONE || set.points.len() > MOST_LOOPED || !geometry.has_even_steps() {
             return decline(
                 "it lists cells that depend on an earlier slot, and could be many",
                 "keep them as a set",
@@ -301,7 +302,16 @@ impl Lowering<'_> {
 
     pub fn step(&mut self, spot: CellSym, dir: Dir) -> CellSym {
         match spot {
-            CellSym::Fixed(cell) => CellSym::Fixed(self.graph.shift(cell, self.normal(dir))),
+            CellSym::Fixed(cell) => CellSym::Fixed(self.graph.step(cell, self.normal(dir))),
+            CellSym::Near(offset, _)
+                if self.graph.geometry.has_paths() && !is_straight_on(offset, dir) =>
+            {
+                CellSym::Fixed(if dir.in_steps().is_some() {
+                    UNKNOWN
+                } else {
+                    NONE
+                })
+            }
             CellSym::Several(_) => {
                 let moved = self.shifted(&self.only(spot), dir);
                 self.spot_in(&moved)
@@ -323,21 +333,17 @@ impl Lowering<'_> {
         if set.base != NONE {
             return Set::fixed(self.graph.shift(set.whole(), self.normal(dir)));
         }
-        let step = |&(offset, present): &(Dir, Node)| {
+        let mut points = Vec::new();
+        for &(offset, present) in &set.points {
             let room = self.room_for(offset);
             let here = CellSym::Near(offset, self.graph.and(present, room));
-            let next = self.step(here, dir);
-            self.only(next).points
-        };
-        Set {
-            base: NONE,
-            points: set
-                .points
-                .iter()
-                .flat_map(step)
-                .filter(|point| point.1 != NONE)
-                .collect(),
+            match self.step(here, dir) {
+                CellSym::Near(_, NONE) | CellSym::Fixed(NONE) => {}
+                CellSym::Near(offset, there) => points.push((offset, there)),
+                CellSym::Fixed(_) | CellSym::Several(_) => return Set::fixed(UNKNOWN),
+            }
         }
+        Set { base: NONE, points }
     }
 
     /// The union of what `along` gives for each direction of a list.
@@ -358,6 +364,11 @@ impl Lowering<'_> {
 
     pub fn ray(&mut self, from: CellSym, dir: Dir, through: &Set) -> Set {
         let start = match from {
+            CellSym::Near(start, _)
+                if self.graph.geometry.has_paths() && !is_straight_on(start, dir) =>
+            {
+                return Set::fixed(UNKNOWN);
+            }
             CellSym::Near(start, _) => start,
             CellSym::Several(_) => {
                 return self.only(from).points.into_iter().fold(
@@ -368,7 +379,7 @@ impl Lowering<'_> {
                     },
                 );
             }
-            CellSym::Fixed(cell) if !self.graph.geometry.wrap => {
+            CellSym::Fixed(cell) if self.graph.geometry.has_even_steps() => {
                 return Set::fixed(self.graph.ray(cell, dir, through.whole()));
             }
             CellSym::Fixed(cell) => {
@@ -394,6 +405,15 @@ impl Lowering<'_> {
         Set { base: NONE, points }
     }
 
+    /// Round a wrapped board, a cell may be seen from another but not from itself.
+    pub(super) fn need_own_sights(&self, from: &Set) -> Lowered<()> {
+        if self.graph.geometry.wrap && self.graph.most_cells(from.base, &mut 96) > 1 {
+            no_form()
+        } else {
+            Ok(())
+        }
+    }
+
     /// Each cell's ray, with the cell that ends it.
     pub fn sight(&mut self, from: &Set, dir: Dir, through: &Set) -> Set {
         let mut starts: Vec<CellSym> = self
@@ -414,4 +434,10 @@ impl Lowering<'_> {
             self.union(&all, &seen)
         })
     }
+}
+
+/// On paths, only steps along one line add up to an offset.
+fn is_straight_on(offset: Dir, step: Dir) -> bool {
+    let line = |dir: Dir| dir.in_steps().map(|(way, _)| way % 4);
+    step == Dir::ZERO || line(step).is_some() && (offset == Dir::ZERO || line(offset) == line(step))
 }

@@ -1,6 +1,7 @@
 //! Statements, and the expressions that steer control.
 
 use super::digits::LazyDigits;
+use super::reductions::regions_of;
 use super::sets::MOST_LOOPED;
 use super::tables::{Callee, PureCall};
 use super::{
@@ -144,6 +145,19 @@ impl Lowering<'_> {
 
     fn for_loop(&mut self, var: Var, items: &Iterable, body: &Block) -> Lowered<()> {
         let items = match items {
+            Iterable::List(list)
+                if let Some((builtin, args)) =
+                    list.as_builtin().filter(|_| regions_of(list).is_some()) =>
+            {
+                let args = self.exprs(args)?;
+                if args
+                    .iter()
+                    .any(|arg| !matches!(arg, Sym::Const(Value::Cells(_) | Value::List(_))))
+                {
+                    return self.regions_loop(var, &args, body);
+                }
+                self.apply(builtin, &args, list.ty, list.span)?
+            }
             Iterable::Range(bounds) => {
                 let ends = self.exprs(&bounds[..])?;
                 let first = self.number(&ends[0]);
@@ -294,6 +308,9 @@ impl Lowering<'_> {
     }
 
     fn unplaced(&mut self, expr: &Expr) -> Lowered<Sym> {
+        if let Some(reduced) = self.reduction(expr)? {
+            return Ok(reduced);
+        }
         Ok(match &expr.kind {
             ExprKind::Const(value) => Sym::Const(value.clone()),
             ExprKind::Var(var) => self.variable(*var),

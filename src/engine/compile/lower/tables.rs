@@ -211,9 +211,14 @@ impl Lowering<'_> {
         let indices = 0..geometry.size() as Index;
         Ok(match *sym {
             Sym::Cell(CellSym::Fixed(cell)) => {
-                let cells = indices
-                    .map(|index| geometry.cell(index))
-                    .chain([Cell::OUTSIDE]);
+                let name = |index| {
+                    if geometry.has(index) {
+                        geometry.cell(index)
+                    } else {
+                        Cell::OUTSIDE
+                    }
+                };
+                let cells = indices.map(name).chain([Cell::OUTSIDE]);
                 (
                     Selector::Index(self.graph.of_set(LaneOp::Index, cell)),
                     cells.map(Value::Cell).collect(),
@@ -267,11 +272,12 @@ impl Lowering<'_> {
                 index,
             ),
             Selector::Anchor => {
+                let geometry = self.graph.geometry;
                 let anchors = (0..)
                     .zip(holds)
-                    .filter(|found| found.1)
-                    .map(|found| found.0);
-                self.graph.cells(&CellSet::of(self.graph.geometry, anchors))
+                    .filter(|&(index, holds)| holds && geometry.has(index));
+                self.graph
+                    .cells(&CellSet::of(geometry, anchors.map(|found| found.0)))
             }
         }
     }
@@ -377,9 +383,15 @@ impl Lowering<'_> {
             );
         }
         let mut points = Vec::<(Dir, Word)>::new();
-        for (anchor, set) in sets.enumerate() {
+        for (anchor, set) in sets
+            .enumerate()
+            .filter(|&(anchor, _)| geometry.has(anchor as Index))
+        {
             for cell in set.cells() {
-                let offset = self.normal(geometry.between(geometry.cell(anchor as Index), cell));
+                let Some(offset) = geometry.between(geometry.cell(anchor as Index), cell) else {
+                    return Set::fixed(UNKNOWN);
+                };
+                let offset = self.normal(offset);
                 let at = points
                     .iter()
                     .position(|point| point.0 == offset)

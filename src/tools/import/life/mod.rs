@@ -15,7 +15,7 @@ use rule::{Grid, LifeRule};
 
 /// The least that is left empty on each side, where the largest board allows.
 const ROOM: i64 = 16;
-const LARGEST: i64 = limits::BOARD_SIDE.most as i64;
+const LARGEST: i64 = limits::BOARD_AREA.most.isqrt() as i64;
 
 /// Columns grow to the right and rows downwards. On a grid, 0 is the middle.
 #[derive(Default)]

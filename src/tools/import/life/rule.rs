@@ -143,7 +143,7 @@ impl Grid {
             ("S", _) => other("a sphere"),
             ("T", _) if size.contains(['+', '-']) => other("a torus whose edges are shifted"),
             ("T" | "P", Some((width, height))) if width.max(height) > LARGEST => other(&format!(
-                "too large: a board is at most {LARGEST} cells along a side"
+                "too large: a pattern is at most {LARGEST} cells along a side"
             )),
             (letter @ ("T" | "P"), Some(sides)) => Ok(Self {
                 sides: sides.into(),

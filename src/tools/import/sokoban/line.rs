@@ -228,7 +228,7 @@ fn doubtful_row(line: &str, between_rows: bool) -> Option<LineKind> {
 /// Expands run lengths, groups and `|`. `None` if the line is not written that way after all, as
 /// `#12` is not.
 fn rows(line: &str) -> Option<LineKind> {
-    const MOST: usize = limits::BOARD_SIDE.most;
+    const MOST: usize = limits::BOARD_AREA.most.isqrt();
     let too_large = |at| {
         Some(LineKind::BadRow(
             at,

@@ -3,28 +3,59 @@
 //! Spaces between cells, coordinates round the edge, blank lines and the other letter case are all
 //! understood, each only where it cannot be a symbol.
 
+mod fenced;
+mod shaped;
+
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::Face;
+use super::frame::{Frame, Patch};
 use super::{Content, Legend};
 use crate::base::diagnostic::{Code, Problem};
 use crate::base::{limits, wording};
 use crate::model::grid::{Geometry, column_name};
+use crate::model::grid::{Index, Piece};
 use crate::model::position::Position;
+use crate::model::position::{Fences, Pile};
 
 /// One line a row, with no newline after the last.
 pub(crate) fn write(legend: &Legend, position: &Position) -> String {
     let geometry = position.geometry();
+    let entry = |index| legend.entry(Content::at(position, index), position.buried(index));
+    if !legend.fences.is_empty() {
+        let frame = Frame {
+            legend,
+            geometry,
+            columns: 0..geometry.width,
+            lines: 0..geometry.height,
+            is_labelled: false,
+            color: false,
+        };
+        let cell = |index| Patch {
+            is_cell: true,
+            ..entry(index).as_ref().into()
+        };
+        return frame
+            .draw(&cell, &|index| position.fences(index))
+            .trim_end_matches('\n')
+            .into();
+    }
+    let cell = |index| {
+        if geometry.has(index) {
+            entry(index)
+        } else {
+            " ".into()
+        }
+    };
     let row = |line| -> String {
-        (0..geometry.width.into())
-            .map(|column| legend.symbol(Content::at(position, geometry.at(column, line))))
+        (0..geometry.width)
+            .map(|column| cell(geometry.at(column, line)))
             .collect()
     };
-    (0..geometry.height.into())
-        .map(row)
-        .collect::<Vec<_>>()
-        .join("\n")
+    (0..geometry.height).map(row).collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) struct Diagram {
@@ -33,6 +64,50 @@ pub(crate) struct Diagram {
     pub cells: Vec<Content>,
     /// Its row numbers ran against the board's, and were followed.
     pub upended: bool,
+    /// What lies under the top pieces.
+    pub piles: BTreeMap<Index, Pile>,
+    pub fences: BTreeMap<Index, Fences>,
+}
+
+impl Diagram {
+    fn empty(geometry: Geometry) -> Self {
+        let cells = vec![Content::EMPTY; geometry.size()];
+        Self {
+            geometry,
+            cells,
+            upended: false,
+            piles: BTreeMap::new(),
+            fences: BTreeMap::new(),
+        }
+    }
+
+    fn put(&mut self, index: Index, (content, buried): Entry) {
+        self.cells[index as usize] = content;
+        if !buried.is_empty() {
+            self.piles.insert(index, buried);
+        }
+    }
+
+    pub fn face(&self, index: Index) -> Face {
+        Face {
+            buried: self
+                .piles
+                .get(&index)
+                .map_or(Vec::new(), |pile| pile.to_vec()),
+            fences: self.fences.get(&index).copied().unwrap_or_default(),
+            ..self.cells[index as usize].into()
+        }
+    }
+}
+
+/// What is on one cell, and what lies under that.
+type Entry = (Content, Pile);
+
+/// The cells of a row, and the piles by their columns.
+#[derive(Default)]
+struct Row {
+    cells: Vec<Content>,
+    piles: Vec<(usize, Pile)>,
 }
 
 /// A mistake, and the bytes of the text that it is about.
@@ -53,6 +128,7 @@ pub(crate) fn read(
         board,
         auto,
         space: legend.content(" "),
+        brackets: legend.brackets(),
     };
     let mut lines: Vec<TextLine> = Vec::new();
     let mut at = 0;
@@ -60,10 +136,16 @@ pub(crate) fn read(
         lines.push((at, line));
         at += line.len() + 1;
     }
+    if let Some(framed) = reader.framed(&lines) {
+        return reader.fenced(framed);
+    }
     let lines = reader.without_blank_ends(&lines);
+    if board.is_shaped() {
+        return reader.shaped(lines);
+    }
     let (mut rows, lettered) = reader.without_letters(lines);
     let numbered_down = reader.strip_numbers(&mut rows, lettered);
-    if rows.is_empty() || (!auto && rows.len() != usize::from(board.height)) {
+    if rows.is_empty() || (!auto && rows.len() != board.height as usize) {
         let wanted = if auto {
             String::new()
         } else {
@@ -77,15 +159,13 @@ pub(crate) fn read(
             ),
         );
         let (at, line) = rows
-            .get(usize::from(board.height))
+            .get(board.height as usize)
             .or(rows.last())
             .copied()
             .unwrap_or((0, ""));
         return Err((problem.help(reader.size_help()), at..at + line.len()));
     }
-    limits::BOARD_SIDE
-        .check(rows.len())
-        .map_err(|problem| (problem, 0..1))?;
+
     let mut rows = rows
         .into_iter()
         .map(|row| reader.row(row))
@@ -96,23 +176,30 @@ pub(crate) fn read(
         rows.reverse();
     }
     let width = if auto {
-        rows.iter().map(Vec::len).max().unwrap_or(0).max(1)
+        rows.iter()
+            .map(|row| row.cells.len())
+            .max()
+            .unwrap_or(0)
+            .max(1)
     } else {
-        board.width.into()
+        board.width as usize
     };
-    let geometry = Geometry {
-        width: width as u16,
-        height: rows.len() as u16,
-        ..board
-    };
-    for row in &mut rows {
-        row.resize(width, Content::EMPTY);
-    }
-    Ok(Diagram {
-        geometry,
-        cells: rows.concat(),
+    limits::BOARD_AREA
+        .check(width * rows.len())
+        .map_err(|problem| (problem, 0..1))?;
+    let mut diagram = Diagram {
         upended,
-    })
+        ..Diagram::empty(board.resized(width, rows.len()))
+    };
+    for (line, row) in rows.into_iter().enumerate() {
+        diagram.cells[line * width..][..row.cells.len()].copy_from_slice(&row.cells);
+        diagram.piles.extend(
+            row.piles
+                .into_iter()
+                .map(|(column, pile)| ((line * width + column) as Index, pile)),
+        );
+    }
+    Ok(diagram)
 }
 
 struct DiagramReader<'a> {
@@ -121,13 +208,14 @@ struct DiagramReader<'a> {
     auto: bool,
     /// What a space stands for, if it is a symbol.
     space: Option<Content>,
+    brackets: [&'static str; 2],
 }
 
 impl DiagramReader<'_> {
     fn without_blank_ends<'l, 't>(&self, mut lines: &'l [TextLine<'t>]) -> &'l [TextLine<'t>] {
         // Where a space is a cell, a line of them may be a row. Empty lines go first.
         let needed = if self.space.is_some() && !self.auto {
-            self.board.height.into()
+            self.board.height as usize
         } else {
             0
         };
@@ -160,8 +248,7 @@ impl DiagramReader<'_> {
             if self.auto {
                 !could_be_row
             } else {
-                columns == u32::from(self.board.width)
-                    && (!could_be_row || rows > self.board.height.into())
+                columns == self.board.width && (!could_be_row || rows > self.board.height as usize)
             }
         };
         if let [first, rest @ ..] = lines
@@ -183,13 +270,13 @@ impl DiagramReader<'_> {
         let digits_are_symbols =
             ('0'..='9').any(|digit| self.legend.claimed(&digit.to_string()).is_some());
         let too_wide = |rows: &[TextLine]| {
-            let cells = |row: &TextLine| {
-                row.1
-                    .split_whitespace()
-                    .map(|word| word.graphemes(true).count())
-                    .sum::<usize>()
+            let cells = |row: TextLine| {
+                self.symbols(row)
+                    .filter(|symbol| !symbol.1.trim().is_empty())
+                    .count()
             };
-            rows.iter().all(|row| cells(row) > self.board.width.into())
+            rows.iter()
+                .all(|&row| cells(row) > self.board.width as usize)
         };
         let mut order = None;
         for left in [true, false] {
@@ -221,17 +308,20 @@ impl DiagramReader<'_> {
         order
     }
 
-    fn row(&self, (start, line): TextLine) -> Result<Vec<Content>, Fault> {
+    fn row(&self, (start, line): TextLine) -> Result<Row, Fault> {
         let line = if self.space.is_none_or(|space| space == Content::EMPTY) {
             line.trim_end()
         } else {
             line
         };
         let whole = start..start + line.len();
-        let width = usize::from(self.board.width);
-        let mut cells = Vec::new();
+        let width = self.board.width as usize;
+        let Row {
+            mut cells,
+            mut piles,
+        } = Row::default();
         let mut spaced = true;
-        for (at, symbol) in line.grapheme_indices(true) {
+        for (at, symbol) in self.symbols((start, line)) {
             let blank = symbol.trim().is_empty();
             spaced &= blank || cells.len() % 2 == 0;
             match (self.content(symbol), self.space) {
@@ -241,18 +331,24 @@ impl DiagramReader<'_> {
                 }
                 (None, _) if blank => {}
                 (None, _) => {
-                    return Err((self.unknown(symbol), start + at..start + at + symbol.len()));
+                    let (content, buried) = self
+                        .entry(symbol)
+                        .map_err(|problem| (problem, at..at + symbol.len()))?;
+                    piles.extend((!buried.is_empty()).then_some((cells.len(), buried)));
+                    cells.push(content);
                 }
             }
-            limits::BOARD_SIDE
+            limits::BOARD_AREA
                 .check(cells.len() / 2)
                 .map_err(|problem| (problem, whole.clone()))?;
         }
         if self.auto {
-            limits::BOARD_SIDE
-                .check(cells.len())
-                .map_err(|problem| (problem, whole.clone()))?;
-        } else if self.space.is_some() && spaced && cells.len() == 2 * width - 1 {
+            return Ok(Row { cells, piles });
+        }
+        if self.space.is_some() && spaced && cells.len() == 2 * width - 1 {
+            for (column, _) in &mut piles {
+                *column /= 2;
+            }
             cells = cells.into_iter().step_by(2).collect();
         } else if let Some(space) = self.space.filter(|_| cells.len() < width) {
             // Editors drop trailing spaces.
@@ -267,7 +363,57 @@ impl DiagramReader<'_> {
                 whole,
             ));
         }
-        Ok(cells)
+        Ok(Row { cells, piles })
+    }
+
+    /// Each character of a line, or each pile in its brackets, with its offset in the text.
+    fn symbols<'t>(&self, (start, line): TextLine<'t>) -> impl Iterator<Item = (usize, &'t str)> {
+        let [open, close] = self.brackets;
+        let mut characters = line.grapheme_indices(true);
+        std::iter::from_fn(move || {
+            let (at, symbol) = characters.next()?;
+            if symbol != open {
+                return Some((start + at, symbol));
+            }
+            let end = characters
+                .find(|later| later.1 == close)
+                .map_or(line.len(), |(end, _)| end + close.len());
+            Some((start + at, &line[at..end]))
+        })
+    }
+
+    fn entry(&self, symbol: &str) -> Result<Entry, Problem> {
+        let [open, close] = self.brackets;
+        let Some(inside) = symbol
+            .strip_prefix(open)
+            .and_then(|rest| rest.strip_suffix(close))
+        else {
+            return Ok((
+                self.content(symbol).ok_or_else(|| self.unknown(symbol))?,
+                Pile::new(),
+            ));
+        };
+        let mut whole = Content::EMPTY;
+        let mut pile = Pile::new();
+        for symbol in inside
+            .graphemes(true)
+            .rev()
+            .filter(|symbol| !symbol.trim().is_empty())
+        {
+            let content = self.content(symbol).ok_or_else(|| self.unknown(symbol))?;
+            whole.marks |= content.marks;
+            pile.push(content.piece);
+        }
+        if pile.is_empty() || (pile.len() > 1 && pile.contains(&Piece::NONE)) {
+            let problem = Problem::new(
+                Code::BadDiagram,
+                format!("`{}` is not a pile", wording::clip(symbol, 20)),
+            );
+            return Err(problem.help("a pile is pieces alone, bottom first"));
+        }
+        limits::PILE_HEIGHT.check(pile.len())?;
+        whole.piece = pile.remove(0);
+        Ok((whole, pile))
     }
 
     fn content(&self, symbol: &str) -> Option<Content> {
@@ -304,7 +450,7 @@ impl DiagramReader<'_> {
         if self.auto {
             return "write a line for each row".into();
         }
-        let Geometry { width, height, .. } = self.board;
+        let crate::model::grid::Topology { width, height, .. } = *self.board;
         format!(
             "write {} of {}, or declare another `board`",
             wording::counted(height, "row"),

@@ -1,0 +1,191 @@
+//! `any`, `count`, `sum` and `cells` of a list that is better not made: one that goes through
+//! regions, which becomes a loop, or one that filters a set, which becomes a mask.
+
+use super::{CellSym, Lowered, Lowering, Mode, Set, Sym};
+use crate::engine::compile::graph::{TRUE, UNKNOWN};
+use crate::lang::ir::{
+    Arithmetic, Block, Builtin, Clause, Comprehension, Data, Expr, ExprKind, If, Iterable, Measure,
+    Sets, Spatial, Stmt, StmtKind, Var,
+};
+use crate::model::grid::{CellSet, Dir};
+use crate::model::value::{Type, Value};
+
+/// Variables that no script has.
+const TOTAL: Var = Var {
+    slot: u32::MAX,
+    global: false,
+    scalar: None,
+};
+const REGION: Var = Var {
+    slot: u32::MAX - 1,
+    ..TOTAL
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reduction {
+    Any,
+    Count,
+    Sum,
+    Union,
+}
+
+/// The arguments, if it is a call of `regions` on a set.
+pub(super) fn regions_of(list: &Expr) -> Option<&[Expr]> {
+    list.args_of(Spatial::Regions)
+        .or(list.args_of(Spatial::FencedRegions))
+}
+
+fn goes_through_regions(clause: &Clause) -> bool {
+    matches!(&clause.items, Iterable::List(list) if regions_of(list).is_some())
+}
+
+impl Lowering<'_> {
+    /// `None` if it is no such call.
+    pub(super) fn reduction(&mut self, call: &Expr) -> Lowered<Option<Sym>> {
+        let (reduction, list) = match call.as_builtin() {
+            Some((Builtin::Data(Data::Any), [list])) => (Reduction::Any, list),
+            Some((Builtin::Data(Data::Length), [list])) => (Reduction::Count, list),
+            Some((Builtin::Data(Data::Sum), [list])) => (Reduction::Sum, list),
+            Some((Builtin::Sets(Sets::Cells), [list])) if list.ty == Type::List(&Type::Cell) => {
+                (Reduction::Union, list)
+            }
+            _ => return Ok(None),
+        };
+        match &list.kind {
+            ExprKind::Comprehension(list) if list.clauses.iter().any(goes_through_regions) => {
+                self.reduce_in_loops(reduction, list, call).map(Some)
+            }
+            ExprKind::Comprehension(list) if reduction != Reduction::Sum => {
+                self.reduce_as_mask(reduction, list, call)
+            }
+            _ if regions_of(list).is_some() => {
+                let each = Clause {
+                    var: REGION,
+                    items: Iterable::List(list.clone()),
+                    unpacking: Vec::new(),
+                    condition: None,
+                };
+                let list = Comprehension {
+                    clauses: vec![each],
+                    item: Expr::variable(REGION, Type::Cells, list.span),
+                };
+                self.reduce_in_loops(reduction, &list, call).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn reduce_in_loops(
+        &mut self,
+        reduction: Reduction,
+        list: &Comprehension,
+        call: &Expr,
+    ) -> Lowered<Sym> {
+        let span = call.span;
+        let statement = |kind| Stmt { kind, span };
+        let block = |statements| Block {
+            statements,
+            ..Block::default()
+        };
+        let total = Expr::variable(TOTAL, call.ty, span);
+        let plus = |more| Expr {
+            kind: ExprKind::Arithmetic(Arithmetic::Add, Box::new([total.clone(), more])),
+            ..*call
+        };
+        let item = list.item.clone();
+        let (start, next) = match reduction {
+            Reduction::Any => (
+                Value::Bool(false),
+                Expr::constant(Value::Bool(true), Type::Bool, span),
+            ),
+            Reduction::Count => (
+                Value::Int(0),
+                plus(Expr::constant(Value::Int(1), Type::Int, span)),
+            ),
+            Reduction::Sum => (Value::Int(0), plus(item.clone())),
+            Reduction::Union => {
+                let cell = Expr::of(Sets::Cells, vec![item.clone()], Type::Cells, span);
+                let union = Expr::of(Sets::Union, vec![total.clone(), cell], Type::Cells, span);
+                (Value::cells(CellSet::new(self.graph.geometry)), union)
+            }
+        };
+        let mut body = Vec::new();
+        if matches!(reduction, Reduction::Any | Reduction::Count) {
+            // It may be an error.
+            body.push(statement(StmtKind::Discard(Box::new(item))));
+        }
+        body.push(statement(StmtKind::Set(TOTAL, Box::new(next))));
+        for clause in list.clauses.iter().rev() {
+            if let Some(condition) = &clause.condition {
+                let choice = If {
+                    arms: vec![(condition.clone(), block(body))],
+                    otherwise: Block::default(),
+                };
+                body = vec![statement(StmtKind::If(Box::new(choice)))];
+            }
+            let round = block([clause.unpacking.clone(), body].concat());
+            body = vec![statement(StmtKind::For(Box::new((
+                clause.var,
+                clause.items.clone(),
+                round,
+            ))))];
+        }
+        self.scoped(|this| {
+            this.declare(TOTAL, Sym::Const(start));
+            this.block(&block(body))?;
+            Ok(this.variable(TOTAL))
+        })
+    }
+
+    /// While a move is made there is no anchor, so the cell of `[c for c in SET if …]` can be one.
+    fn reduce_as_mask(
+        &mut self,
+        reduction: Reduction,
+        list: &Comprehension,
+        call: &Expr,
+    ) -> Lowered<Option<Sym>> {
+        let [
+            Clause {
+                var,
+                items: Iterable::Cells(cells),
+                condition: Some(condition),
+                ..
+            },
+        ] = &list.clauses[..]
+        else {
+            return Ok(None);
+        };
+        if self.mode != Mode::Making
+            || !matches!(list.item.kind, ExprKind::Var(item) if item == *var)
+        {
+            return Ok(None);
+        }
+        let before = (self.progress, self.board.clone(), self.variables.clone());
+        let asked = self.asked.take();
+        let mask = self.attempt(|this| {
+            let cells = this.expr(cells)?;
+            let cells = this.set(&cells)?.whole();
+            this.mode = Mode::Testing;
+            let holds = this.scoped(|this| {
+                this.declare(*var, Sym::Cell(CellSym::Near(Dir::ZERO, TRUE)));
+                this.test(condition)
+            })?;
+            Ok(this.graph.and(cells, holds))
+        });
+        self.mode = Mode::Making;
+        self.asked = asked;
+        let is_pure =
+            self.progress == before.0 && self.board == before.1 && self.variables == before.2;
+        (self.progress, self.board, self.variables) = before;
+        let Some(mask) = mask?.filter(|&mask| is_pure && mask != UNKNOWN) else {
+            return Ok(None);
+        };
+        let builtin = match reduction {
+            Reduction::Any => Measure::Any.into(),
+            Reduction::Count => Measure::Count.into(),
+            Reduction::Sum | Reduction::Union => Sets::Cells.into(),
+        };
+        self.apply(builtin, &[Sym::Cells(Set::fixed(mask))], call.ty, call.span)
+            .map(Some)
+    }
+}
