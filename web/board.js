@@ -6,6 +6,7 @@
  * @property {number} width
  * @property {number} height
  * @property {number} cell The side of a cell, in the picture's units.
+ * @property {number} left Where the first line starts.
  * @property {number} slant How far each line starts to the right of the one above.
  * @property {number} pitch How far below it.
  * @property {number} rounding
@@ -41,6 +42,21 @@ export function shape(name, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);
   for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
   return element;
+}
+
+/**
+ * Shows the states that have a value for each player.
+ * @param {string[][]} rows The first names the players.
+ */
+export function showTable(rows) {
+  const table = /** @type {HTMLTableElement} */ (byId("table"));
+  table.replaceChildren();
+  rows.forEach((entries, line) => {
+    const row = table.insertRow();
+    entries.forEach((entry, column) => {
+      row.appendChild(document.createElement(line && column ? "td" : "th")).textContent = entry;
+    });
+  });
 }
 
 export class Board {
@@ -110,9 +126,9 @@ export class Board {
    * @returns {{x: number, y: number, width: number, height: number, rx: number}}
    */
   place(index) {
-    const { width, cell, slant, pitch, rounding } = /** @type {Ground} */ (this.ground);
+    const { width, cell, left, slant, pitch, rounding } = /** @type {Ground} */ (this.ground);
     const line = Math.floor(index / width);
-    return { x: (index % width) * cell + line * slant, y: line * pitch, width: cell, height: cell, rx: rounding };
+    return { x: left + (index % width) * cell + line * slant, y: line * pitch, width: cell, height: cell, rx: rounding };
   }
 
   /**

@@ -1,7 +1,16 @@
-// The way to the engine: the server of `lagno play`, or a worker. src/page/mod.rs says what it is asked.
+// The way to the engine: the server of `lagno play`, or a worker. src/tools/page/mod.rs says what it is asked.
 
 /**
- * @typedef {{kind: "cell" | "dir" | "other", value: string, label?: string | null, step?: [number, number] | null}} Pick
+ * @typedef {object} Pick
+ * @property {"cell" | "cells" | "dir" | "other"} kind
+ * @property {string} value
+ * @property {string | null} [label]
+ * @property {[number, number] | null} [step]
+ * @property {string[]} [cells] Those of a set; or those that a direction leads to, in one step and in two.
+ */
+
+/**
+ * @typedef {{line: string, names: [string, string][], moves: number[]}} Side
  * @typedef {{command: string, picks: Pick[]}} Move
  * @typedef {{name: string, kind: string, value: string}} Option
  * @typedef {{name: string, source: string, set: Record<string, string>, stamp?: string}} Script
@@ -23,10 +32,12 @@
  * @property {import("./board.js").Ground} ground
  * @property {number[]} cells
  * @property {string[]} glyphs
- * @property {string[]} names
+ * @property {(string | null)[]} names There is none for a hole.
+ * @property {Side[]} sides
  * @property {string[]} contents
  * @property {number[]} changed
  * @property {string} caption
+ * @property {string[][]} table
  * @property {string[]} players
  * @property {number} mover
  * @property {boolean} isOver

@@ -1,5 +1,5 @@
 // The page: it keeps the game, asks the engine about it one request at a time, and shows the replies.
-import { byId, enable } from "./board.js";
+import { byId, enable, showTable } from "./board.js";
 import { askAboutConflicts, dropConflicts } from "./conflicts.js";
 import { download, make, tell } from "./dom.js";
 import { Drafts } from "./drafts.js";
@@ -341,6 +341,7 @@ async function showState() {
   if (game.name) tab.keep(game.saved);
   showEdits();
   byId("caption").textContent = view ? view.caption || (view.moves.length || !view.hasAllMoves ? "Your move" : "No move is legal here") : "";
+  showTable(view?.table ?? []);
   byId("resume").hidden = !isPaused || !isComputersTurn();
   byId("hint").textContent = view?.canBeSolved ? "Solve" : "Hint";
   for (const [id, can] of Object.entries({ undo: game.canUndo, redo: game.future.length, restart: game.entries.length || game.isWaiting })) {

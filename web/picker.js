@@ -1,5 +1,6 @@
 // Makes a move out of clicks, keys, swipes and buttons, a slot at a time.
 import { Board, byId, shape } from "./board.js";
+import { handles, movesAt, picksFor } from "./sides.js";
 
 /**
  * @typedef {import("./engine.js").Pick} Pick
@@ -10,9 +11,13 @@ import { Board, byId, shape } from "./board.js";
 const KEYS = { ArrowLeft: "L", ArrowRight: "R", ArrowUp: "T", ArrowDown: "B" };
 /** @type {Record<string, string>} */
 const ARROWS = { R: "→", RB: "↘", B: "↓", LB: "↙", L: "←", LT: "↖", T: "↑", RT: "↗" };
+/** The same among hexagons. @type {Record<string, string>} */
+const SLANTED_ARROWS = { R: "→", B: "↘", LB: "↙", L: "←", T: "↖", RT: "↗" };
 /** How far a finger goes, in pixels, before it is a swipe. */
 const SWIPE = 24;
 const MOST_BUTTONS = 200;
+/** With more sets than this to choose from, they are picked on the board alone. */
+const MOST_SETS = 12;
 
 /**
  * Buttons that read alike are one choice, and so is a cell or a direction, whichever rule it is for.
@@ -30,6 +35,11 @@ export class Picker {
   #view = null;
   /** @type {Pick[]} */
   #picks = [];
+  /** The cells of a set that have been picked so far. @type {string[]} */
+  #gathered = [];
+  /** The moves that a picked side could mean. @type {Move[] | null} */
+  #builders = null;
+  #sides = shape("g", { class: "sides", "aria-hidden": "true" });
   /** @type {SVGElement[]} */
   #targets = [];
   /** The cell that the keyboard is on. */
@@ -51,7 +61,7 @@ export class Picker {
     host.onpointerup = (event) => {
       const [dx, dy] = [event.clientX - start.x, event.clientY - start.y];
       start.hasSwiped = Math.hypot(dx, dy) > SWIPE && this.#takes("dir");
-      if (start.hasSwiped) this.#swipe(Math.atan2(dy, dx) / (Math.PI / 4));
+      if (start.hasSwiped) this.#swipe(Math.atan2(dy, dx) / (2 * Math.PI));
     };
     host.onclick = ({ target }) => {
       const index = this.#targets.indexOf(/** @type {SVGElement} */ (target));
@@ -68,7 +78,10 @@ export class Picker {
    */
   show(view, keepsPicks, marks, hinted) {
     [this.#view, this.#picks, this.#marks, this.#hinted] = [view, keepsPicks ? this.#picks : [], marks, hinted];
-    if (this.board.draw(view.ground, view.cells, view.glyphs)) this.#makeGrid(view.ground);
+    this.#builders = null;
+    this.#gathered = keepsPicks ? this.#gathered : [];
+    if (this.board.draw(view.ground, view.cells, view.glyphs)) this.#makeGrid(view);
+    this.#sides.replaceChildren(...handles(view, (side) => this.#pickSide(view, side)));
     this.#draw();
   }
 
@@ -77,19 +90,21 @@ export class Picker {
     for (const id of ["board", "choices"]) byId(id).replaceChildren();
   }
 
-  /** @param {import("./board.js").Ground} ground */
-  #makeGrid({ width, height }) {
+  /** @param {import("./engine.js").View} view */
+  #makeGrid({ ground: { width, height }, names }) {
     const grid = shape("g", { role: "grid", "aria-label": "The board" });
     this.#targets = [];
     for (let line = 0; line < height; line++) {
       const row = grid.appendChild(shape("g", { role: "row" }));
       for (let index = line * width; index < (line + 1) * width; index++) {
-        this.#targets.push(row.appendChild(shape("rect", { role: "gridcell", tabindex: -1, ...this.board.place(index) })));
+        const target = shape("rect", { role: "gridcell", tabindex: -1, ...this.board.place(index) });
+        this.#targets.push(target);
+        if (names[index]) row.append(target);
       }
     }
-    this.board.layer("over").after(grid);
+    this.board.layer("over").after(grid, this.#sides);
     this.board.host.firstElementChild?.setAttribute("role", "group");
-    this.#targets[(this.#cursor = 0)].setAttribute("tabindex", "0");
+    this.#targets[(this.#cursor = names.findIndex(Boolean))].setAttribute("tabindex", "0");
   }
 
   /**
@@ -102,7 +117,8 @@ export class Picker {
 
   /** @returns {Pick[]} */
   #next() {
-    return this.#movesWith(this.#picks).flatMap((move) => move.picks[this.#picks.length] ?? []);
+    const next = this.#movesWith(this.#picks).flatMap((move) => move.picks[this.#picks.length] ?? []);
+    return next.filter((pick) => this.#gathered.every((name) => pick.kind === "cells" && pick.cells?.includes(name)));
   }
 
   /**
@@ -113,33 +129,25 @@ export class Picker {
     return this.#picks.length ? this.#next().some((pick) => pick.kind === kind) : Boolean(this.#view?.firstSlots.includes(kind));
   }
 
-  /**
-   * @param {Pick} pick
-   * @param {number} steps
-   * @returns {number} The cell that lies so far from the last one picked, if the pick is a direction; or else -1.
-   */
-  #aim({ step }, steps) {
-    const from = this.#view?.names.indexOf(this.#picks.findLast((pick) => pick.kind === "cell")?.value ?? "") ?? -1;
-    if (!step || from < 0 || !this.#view) return -1;
-    const { width, height } = this.#view.ground;
-    const [column, line] = [(from % width) + steps * step[0], Math.floor(from / width) - steps * step[1]];
-    return column >= 0 && column < width && line >= 0 && line < height ? line * width + column : -1;
-  }
-
   #draw() {
     const view = this.#view;
     if (!view) return;
     const [next, indexes] = [this.#next(), new Map(view.names.map((name, index) => [name, index]))];
-    const cells = (/** @type {Pick[]} */ picks) => picks.filter((pick) => pick.kind === "cell").map((pick) => pick.value);
-    const aimed = next.flatMap((pick) => view.names[this.#aim(pick, 1)] ?? []);
-    const [legal, picked] = [new Set([...cells(next), ...aimed]), cells(this.#picks)];
+    const cells = (/** @type {Pick[]} */ picks) =>
+      picks.flatMap((pick) => (pick.kind === "cell" ? [pick.value] : pick.kind === "cells" ? (pick.cells ?? []) : []));
+    const aimed = next.flatMap((pick) => (pick.kind === "dir" ? (pick.cells?.[0] ?? []) : []));
+    const picked = [...cells(this.#picks), ...this.#gathered];
+    // A move that builds is made on a side, so its cell gets no dot.
+    const builders = new Set(view.sides.flatMap((side) => side.moves).map((n) => view.moves[n].picks[0]));
+    const offered = [...cells(next.filter((pick) => !builders.has(pick))), ...aimed];
+    const legal = new Set(offered.filter((name) => !this.#gathered.includes(name)));
     const hint = view.moves.find((move) => move.command === this.#hinted);
     // A dot would hide a piece, and says nothing where every free cell is legal.
     const isFree = (/** @type {string} */ name) => !view.cells[indexes.get(name) ?? -1];
     const free = [...legal].filter(isFree);
     const named = {
       ...this.#marks,
-      legal: free.length > 60 && free.length === view.cells.filter((glyph) => !glyph).length ? [] : free,
+      legal: free.length > 60 && free.length === view.names.filter((name) => name && isFree(name)).length ? [] : free,
       movable: [...legal].filter((name) => !isFree(name)),
       picked,
       hinted: cells(hint?.picks ?? []),
@@ -148,6 +156,7 @@ export class Picker {
     this.board.mark({ changed: view.changed, ...Object.fromEntries(marks) });
     this.#targets.forEach((target, index) => {
       const name = view.names[index];
+      if (!name) return;
       const label = `${name}, ${view.contents[index]}${picked.includes(name) ? ", picked" : ""}${legal.has(name) ? ", legal" : ""}`;
       if (target.ariaLabel !== label) target.ariaLabel = label;
       target.classList.toggle("can", legal.has(name));
@@ -163,14 +172,18 @@ export class Picker {
   #drawButtons(next, hinted) {
     /** @type {Map<string, {text: string, act: () => void}>} */
     const choices = new Map();
-    for (const pick of next) {
-      const text = `${pick.kind === "dir" && ARROWS[pick.value] ? `${ARROWS[pick.value]} ` : ""}${pick.label}`;
-      if (pick.label) choices.set(pick.label, { text, act: () => this.#pick(pick) });
+    const sets = new Set(next.filter((pick) => pick.kind === "cells").map((pick) => pick.label));
+    for (const { command } of this.#builders ?? []) choices.set(command, { text: command, act: () => this.play(command) });
+    for (const pick of this.#builders ? [] : next) {
+      const arrow = pick.kind === "dir" && this.#arrows[pick.value];
+      const text = arrow ? `${arrow} ${pick.label}` : `${pick.label}`;
+      const isOffered = pick.kind !== "cells" || sets.size <= MOST_SETS || pick.cells?.length === this.#gathered.length;
+      if (pick.label && isOffered) choices.set(pick.label, { text, act: () => this.#pick(pick) });
     }
     for (const { command, picks } of this.#movesWith(this.#picks)) {
       if (picks.length === this.#picks.length) choices.set(command, { text: command, act: () => this.play(command) });
     }
-    if (this.#picks.length) choices.set("", { text: "Cancel", act: () => this.#back(0) });
+    if (this.#picks.length || this.#gathered.length || this.#builders) choices.set("", { text: "Cancel", act: () => this.#back(0) });
     const host = byId("choices");
     const focused = host.contains(document.activeElement) ? document.activeElement?.textContent : null;
     const buttons = [...choices].slice(0, MOST_BUTTONS).map(([label, { text, act }]) => {
@@ -182,8 +195,14 @@ export class Picker {
     if (focused) (buttons.find((button) => button.textContent === focused) ?? buttons[0] ?? this.#targets[this.#cursor]).focus();
   }
 
+  /** Clockwise from the right. */
+  get #arrows() {
+    return this.#view?.ground.slant ? SLANTED_ARROWS : ARROWS;
+  }
+
   /** @param {number} kept */
   #back(kept) {
+    [this.#gathered, this.#builders] = [[], null];
     [this.#picks, this.#marks] = [this.#picks.slice(0, kept), { ...this.#marks, blamed: [] }];
     byId("message").replaceChildren();
     this.#draw();
@@ -191,6 +210,7 @@ export class Picker {
 
   /** @param {Pick} pick */
   #pick(pick) {
+    [this.#gathered, this.#builders] = [[], null];
     const picks = [...this.#picks, pick];
     const moves = this.#movesWith(picks);
     this.#marks = { ...this.#marks, blamed: [] };
@@ -210,17 +230,64 @@ export class Picker {
     this.refuse(picks);
   }
 
+  /**
+   * @param {import("./engine.js").View} view
+   * @param {import("./engine.js").Side} side
+   */
+  #pickSide(view, side) {
+    const meant = movesAt(view, side);
+    const begun = meant.filter((move) => this.#movesWith(this.#picks).includes(move));
+    const moves = begun.length ? begun : meant;
+    if (moves.length === 1) return this.play(moves[0].command);
+    this.#back(0);
+    if (!moves.length) return this.refuse(picksFor(view, side));
+    this.#builders = moves;
+    this.#draw();
+  }
+
+  /**
+   * Adds a cell to a set, or takes it out. The set is picked once no larger one could be meant.
+   * @param {string} name
+   */
+  #gather(name) {
+    const before = this.#gathered;
+    this.#gathered = before.includes(name) ? before.filter((other) => other !== name) : [...before, name];
+    const sets = this.#next().filter((pick) => pick.kind === "cells");
+    if (!sets.length) {
+      const value = `[${this.#gathered.join(", ")}]`;
+      this.#gathered = before;
+      return this.refuse([...this.#picks, { kind: "cells", value }]);
+    }
+    if (sets.every((pick) => pick.cells?.length === this.#gathered.length)) return this.#pick(sets[0]);
+    byId("message").replaceChildren("Pick its other cells, in any order.");
+    this.#draw();
+  }
+
   /** @param {number} index */
   #click(index) {
     this.#moveCursor(index);
-    if (!this.#view) return;
+    const name = this.#view?.names[index];
+    if (!this.#view || !name) return;
     /** @type {Pick} */
-    const cell = { kind: "cell", value: this.#view.names[index] };
+    const cell = { kind: "cell", value: name };
     const next = this.#next();
+    if (next.some((pick) => pick.kind === "cells") && !next.some((pick) => isSame(pick, cell))) return this.#gather(name);
+    // With the sides to build on, a click inside a cell means the move that has no more to it.
+    const whole = this.#movesWith([...this.#picks, cell]).filter((move) => move.picks.length === this.#picks.length + 1);
+    const isOnly = this.#movesWith([...this.#picks, cell]).every((move) => whole.includes(move) || this.#builds(move));
+    if (whole.length === 1 && isOnly) return this.play(whole[0].command);
     // A direction can be picked by the cell that it leads to, or by the next one, where a jump lands.
-    const aimed = (/** @type {number} */ steps) => next.find((pick) => this.#aim(pick, steps) === index);
+    const aimed = (/** @type {number} */ steps) => next.find((pick) => pick.kind === "dir" && pick.cells?.[steps - 1] === name);
     const isFree = !this.#view.cells[index];
     this.#pick(next.find((pick) => isSame(pick, cell)) ?? aimed(1) ?? (isFree ? aimed(2) : null) ?? cell);
+  }
+
+  /**
+   * @param {Move} move
+   * @returns {boolean}
+   */
+  #builds(move) {
+    return this.#view?.sides.some((side) => side.moves.some((n) => this.#view?.moves[n] === move)) ?? false;
   }
 
   /** @param {number} index */
@@ -229,11 +296,12 @@ export class Picker {
     this.#targets[(this.#cursor = index)].setAttribute("tabindex", "0");
   }
 
-  /** @param {number} eighths Of a turn, clockwise from the right. */
-  #swipe(eighths) {
-    const named = (/** @type {number} */ turn) => Object.keys(ARROWS)[(turn + 8) % 8];
-    const [near, straight] = [named(Math.round(eighths)), named(2 * Math.round(eighths / 2))];
-    this.#pick({ kind: "dir", value: this.#next().some((pick) => pick.kind === "dir" && pick.value === near) ? near : straight });
+  /** @param {number} turns Clockwise from the right. */
+  #swipe(turns) {
+    const nearest = (/** @type {string[]} */ names) => names[Math.round((turns + 1) * names.length) % names.length];
+    const near = nearest(Object.keys(this.#arrows));
+    const isMeant = this.#arrows === SLANTED_ARROWS || this.#next().some((pick) => pick.kind === "dir" && pick.value === near);
+    this.#pick({ kind: "dir", value: isMeant ? near : nearest(["R", "B", "L", "T"]) });
   }
 
   /** @param {KeyboardEvent} event */
@@ -246,20 +314,26 @@ export class Picker {
     const isMove = event.shiftKey || !(isOnBoard && this.#takes("cell"));
     if (key === "Escape") this.#back(0);
     else if (KEYS[key] && isMove && this.#takes("dir")) this.#pick({ kind: "dir", value: KEYS[key] });
-    else if (KEYS[key] && isOnBoard) this.#step(KEYS[key], this.#view.ground);
+    else if (KEYS[key] && isOnBoard) this.#step(KEYS[key], this.#view);
     else if ((key === "Enter" || key === " ") && isOnBoard) this.#click(this.#cursor);
     else return;
     event.preventDefault();
   }
 
   /**
+   * Goes on over holes. Where none lies straight up or down, it takes one from the nearest column.
    * @param {string} direction
-   * @param {import("./board.js").Ground} ground
+   * @param {import("./engine.js").View} view
    */
-  #step(direction, { width, height }) {
-    const column = (this.#cursor % width) + Number(direction === "R") - Number(direction === "L");
-    const line = Math.floor(this.#cursor / width) + Number(direction === "B") - Number(direction === "T");
-    if (column >= 0 && column < width && line >= 0 && line < height) this.#moveCursor(line * width + column);
+  #step(direction, { ground: { width }, names }) {
+    const [across, down] = [Number(direction === "R") - Number(direction === "L"), Number(direction === "B") - Number(direction === "T")];
+    const ahead = names.flatMap((name, index) => {
+      const [dx, dy] = [(index % width) - (this.#cursor % width), Math.floor(index / width) - Math.floor(this.#cursor / width)];
+      const [along, aside] = across ? [dx * across, Math.abs(dy)] : [dy * down, Math.abs(dx)];
+      return name && along > 0 && !(across && aside) ? [{ index, cost: aside * names.length + along }] : [];
+    });
+    const [nearest] = ahead.sort((a, b) => a.cost - b.cost);
+    if (nearest) this.#moveCursor(nearest.index);
     this.#targets[this.#cursor].focus();
   }
 }

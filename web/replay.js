@@ -1,5 +1,5 @@
 // Steps through a recorded run. It is written into one page after board.js, without its import.
-import { Board, byId, enable } from "./board.js";
+import { Board, byId, enable, showTable } from "./board.js";
 
 /**
  * @typedef {object} Step
@@ -8,6 +8,7 @@ import { Board, byId, enable } from "./board.js";
  * @property {string} kind Empty, `skipped`, `refused` or `failed`.
  * @property {string} detail
  * @property {string} caption
+ * @property {string[][] | null} [table]
  * @property {number | null} [board] If there is a new one.
  * @property {[number, number][]} set Each cell that changes, and its glyph.
  * @property {number[]} marked
@@ -73,6 +74,7 @@ function show(step) {
   byId("detail").textContent = kind ? `${kind}: ${detail}` : detail;
   byId("detail").className = kind;
   byId("caption").textContent = caption;
+  showTable(steps[at].table ?? []);
   slider.value = number.value = String(at);
   for (const id of ["first", "back"]) enable(id, at > 0);
   for (const id of ["next", "last"]) enable(id, at < end);

@@ -205,7 +205,7 @@ fn source(context: &Context, args: &RunArgs) -> Result<Source, Problem> {
 }
 
 fn draw(interpreter: &mut Interpreter<Console>, path: &Path) -> Result<(), Problem> {
-    let caption = interpreter.inspect(run::caption);
+    let caption = interpreter.inspect(run::Caption::of);
     files::replace(
         path,
         picture::svg(
@@ -225,7 +225,7 @@ fn page(
     printed: &str,
     error: Option<Error>,
 ) -> String {
-    let caption = interpreter.inspect(run::caption);
+    let caption = interpreter.inspect(run::Caption::of);
     let started = error.as_ref().is_none_or(Error::started);
     let world = interpreter.world();
     let position = interpreter.position();
@@ -306,7 +306,7 @@ fn trace(event: &Event) -> String {
         .chain(&refusal)
         .map(String::as_str)
         .chain(board.lines())
-        .chain(event.caption.lines());
+        .chain(event.caption.line.lines());
     for line in lines {
         entry += &format!("  {line}\n");
     }

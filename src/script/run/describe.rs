@@ -6,7 +6,7 @@ use crate::engine::eval::{Eval, Evaluator};
 use crate::engine::world::World;
 use crate::model::grid::{CellSet, Piece};
 use crate::model::notation::{Face, drawing};
-use crate::model::position::{Change, Checkpoint, Field, Outcome, Position, Status};
+use crate::model::position::{Change, Checkpoint, Field, Position};
 use crate::model::value::Move;
 
 /// How many candidates are tried for the sake of a hint. It is a courtesy, and must be quick on any
@@ -38,63 +38,9 @@ pub(crate) fn board_and_caption(evaluator: &mut Evaluator) -> String {
     }
 }
 
-/// Whose turn it is or how the game ended, and the states. An error in the rules is left for a
-/// command to meet.
+/// Whose turn it is or how the game ended, and the states.
 pub(crate) fn caption(evaluator: &mut Evaluator) -> String {
-    let world = evaluator.world;
-    let turn = evaluator.machine.position.turn;
-    let mover = world.player_name(turn);
-    let puzzle = world.players.is_empty();
-    let standing = evaluator.speculate(|evaluator| match evaluator.status() {
-        Ok(Status::Over(outcome)) => {
-            let scores = if puzzle {
-                Vec::new()
-            } else {
-                evaluator.scores().unwrap_or_default()
-            };
-            let scores = (0..)
-                .zip(scores)
-                .map(|(player, score)| format!("{} {score}", world.player_name(player)));
-            let scores = Some(wording::listed(scores, 8))
-                .filter(|scores| !scores.is_empty())
-                .map_or(String::new(), |scores| format!(" ({scores})"));
-            match outcome {
-                Outcome::Won(_) if puzzle => "solved".into(),
-                Outcome::Lost(_) if puzzle => "lost".into(),
-                Outcome::Won(player) => format!("{} has won{scores}", world.player_name(player)),
-                Outcome::Lost(player) => format!("{} has lost{scores}", world.player_name(player)),
-                Outcome::Drawn => format!("drawn{scores}"),
-            }
-        }
-        Ok(Status::MustPass) => format!("{mover} must pass"),
-        Ok(_) if evaluator.is_chance_due().unwrap_or(false) => {
-            if puzzle {
-                "chance to move".into()
-            } else {
-                format!("chance to move, for {mover}")
-            }
-        }
-        _ if puzzle => String::new(),
-        _ => format!("{mover} to move"),
-    });
-    let standing = Some(standing).filter(|standing| !standing.is_empty());
-    standing
-        .into_iter()
-        .chain(states(world, &evaluator.machine.position))
-        .collect::<Vec<_>>()
-        .join("; ")
-}
-
-pub(super) fn states(world: &World, position: &Position) -> Vec<String> {
-    let states = world.states.iter().enumerate();
-    let states = states.map(|(slot, state)| {
-        format!(
-            "{} = {}",
-            state.name,
-            world.printer(position).brief(&world.state(position, slot))
-        )
-    });
-    states.collect()
+    super::Caption::of(evaluator).line
 }
 
 /// How some cells differ between two positions, in the form of [`changes`].

@@ -7,6 +7,7 @@
 //! machine, and does it.
 
 mod board;
+mod caption;
 mod chain;
 mod choices;
 mod command;
@@ -39,6 +40,7 @@ use crate::model::position::{Checkpoint, MoveKind, Position};
 use crate::model::value::Value;
 use crate::script::host::Host;
 use crate::search;
+pub(crate) use caption::Caption;
 pub(crate) use choices::{Choice, Choices};
 pub(crate) use coverage::Coverage;
 pub(crate) use describe::{board_and_caption, caption, some_moves};
@@ -193,7 +195,7 @@ struct Shell<'s> {
     /// The test being run, which keeps its output to itself.
     test: Option<TestCase>,
     /// For a watcher: the position and the caption when the latest step was refused.
-    refused_in: Option<(Position, String)>,
+    refused_in: Option<(Position, Caption)>,
 }
 
 /// An error inside another file's code also names the statement that led there.

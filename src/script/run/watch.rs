@@ -1,7 +1,8 @@
 //! Tells an onlooker, such as `--trace` or a replay, of each step.
 
+use super::Caption;
 use super::Run;
-use super::describe::{caption, changes, differences, states};
+use super::describe::{changes, differences};
 use crate::base::diagnostic::{Problem, Sources, Span};
 use crate::engine::world::World;
 use crate::model::grid::{Cell, CellSet};
@@ -30,7 +31,7 @@ pub(crate) struct Event<'e> {
     pub target: Option<Cell>,
     /// Why nothing happened, and whether the script went on.
     pub refusal: Option<(String, bool)>,
-    pub caption: String,
+    pub caption: Caption,
     pub world: &'e World,
     pub position: &'e Position,
     pub sources: &'e Sources,
@@ -56,11 +57,11 @@ impl Run<'_, '_> {
     }
 
     /// With no rules yet nobody can move, but that is no result.
-    fn step_caption(&mut self) -> String {
+    fn step_caption(&mut self) -> Caption {
         if self.world.rules.is_empty() {
-            states(self.world, &self.machine.position).join("; ")
+            Caption::after(String::new(), self.world, &self.machine.position)
         } else {
-            caption(&mut self.eval())
+            Caption::of(&mut self.eval())
         }
     }
 

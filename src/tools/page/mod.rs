@@ -7,6 +7,7 @@
 
 mod host;
 mod moves;
+mod sides;
 #[cfg(test)]
 mod tests;
 #[cfg(target_family = "wasm")]
@@ -329,10 +330,11 @@ impl LoadedGame {
             return Json::Null;
         }
         let interpreter = self.repl.interpreter();
-        let caption = interpreter.inspect(run::caption);
+        let caption = interpreter.inspect(run::Caption::of);
         let (legal, is_all) = interpreter.inspect(run::some_moves);
         let status =
             interpreter.inspect(|evaluator| evaluator.speculate(|evaluator| evaluator.status()));
+        let sides = interpreter.inspect(|evaluator| sides::described(evaluator, &legal));
         let world = interpreter.world();
         let position = interpreter.position();
         let geometry = position.geometry();
@@ -349,10 +351,12 @@ impl LoadedGame {
             "ground": scene::ground(world, position),
             "cells": glyphs.of(world, position),
             "glyphs": glyphs.all(),
-            "names": cells().map(|index| geometry.cell(index).to_string()).collect::<Vec<_>>(),
+            "names": cells().map(|index| geometry.has(index).then(|| geometry.cell(index).to_string())).collect::<Vec<_>>(),
             "contents": cells().map(|index| Face::at(&world.legend, position, index).describe(&world.legend)).collect::<Vec<_>>(),
             "changed": changed.iter().collect::<Vec<_>>(),
-            "caption": caption,
+            "caption": caption.brief,
+            "table": caption.table,
+            "sides": sides,
             "players": (0..world.players.len() as u8).map(|turn| world.player_name(turn)).collect::<Vec<_>>(),
             "mover": position.turn,
             "isOver": matches!(status, Ok(Status::Over(_))),

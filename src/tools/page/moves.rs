@@ -10,6 +10,7 @@ use crate::Error;
 use crate::engine::eval::{Eval, Evaluator};
 use crate::engine::world::{Routine, World};
 use crate::lang::ir::{Rule, Tier};
+use crate::model::grid::CellSet;
 use crate::model::grid::{Cell, Dir, Geometry};
 use crate::model::notation::Printer;
 use crate::model::value::{Move, Part, Type, Value};
@@ -23,6 +24,7 @@ const MOST_VALUES: usize = 4096;
 #[serde(rename_all = "lowercase")]
 pub(super) enum Picker {
     Cell,
+    Cells,
     Dir,
     Other,
 }
@@ -31,31 +33,45 @@ impl Picker {
     fn of(ty: Type) -> Self {
         match ty {
             Type::Cell => Self::Cell,
+            Type::Cells => Self::Cells,
             Type::Dir => Self::Dir,
             _ => Self::Other,
         }
     }
 }
 
-/// Its command, and for each pick the kind, the value, the words for a button and a direction's
-/// vector.
+/// Its command, and for each pick the kind, the value and the words for a button. A direction has
+/// its vector, and the cells one and two steps from the last that was picked. A set has its cells.
 pub(super) fn described(world: &World, geometry: Geometry, one: &Move) -> Json {
     let words = one.words(&world.legend);
     let mut picks = Vec::new();
     if let Move::Rule(phrase, values, _) = one {
         let mut values = values.iter();
+        let mut last_cell = None;
         for (n, part) in phrase.parts.iter().enumerate() {
             let Part::Slot { ty, single } = *part else {
                 continue;
             };
-            let step = if let Some(Value::Dir(dir)) = values.next() {
-                Some([dir.right, dir.up])
-            } else {
-                None
-            };
-            if single {
+            let Some(value) = values.next().filter(|_| !single) else {
                 continue;
+            };
+            let mut step = None;
+            let mut cells: Vec<Cell> = Vec::new();
+            match value {
+                Value::Cell(cell) => last_cell = Some(*cell),
+                Value::Cells(set) => cells = set.cells().collect(),
+                Value::Dir(dir) => {
+                    step = Some([dir.right, dir.up]);
+                    let ahead = |from: Cell| {
+                        [1, 2].into_iter().filter_map(move |steps| {
+                            Some(geometry.step_cell(from, dir.times(steps)?))
+                        })
+                    };
+                    cells = last_cell.into_iter().flat_map(ahead).collect();
+                }
+                _ => {}
             }
+            let cells: Vec<String> = cells.iter().map(Cell::to_string).collect();
             let is_off_board = ty == Type::Cell
                 && Cell::parse(&words[n]).is_none_or(|cell| !geometry.contains(cell));
             let kind = if is_off_board {
@@ -64,7 +80,7 @@ pub(super) fn described(world: &World, geometry: Geometry, one: &Move) -> Json {
                 Picker::of(ty)
             };
             let label = (kind != Picker::Cell).then(|| words[..=n].join(" "));
-            picks.push(json!({ "kind": kind, "value": words[n], "label": label, "step": step }));
+            picks.push(json!({ "kind": kind, "value": words[n], "label": label, "step": step, "cells": cells }));
         }
     }
     json!({ "command": words.join(" "), "picks": picks })
@@ -135,6 +151,7 @@ fn guess(
     let mut picked = 0;
     let mut allowed = 0;
     let mut is_whole = true;
+    let geometry = evaluator.machine.position.geometry();
     let printer = Printer::new(&evaluator.world.legend, Geometry::default());
     for (ty, is_single) in rule.phrase.slots() {
         let domain = evaluator.domain(rule, &values, MOST_VALUES)?;
@@ -149,6 +166,13 @@ fn guess(
                 let value = match Picker::of(ty) {
                     Picker::Cell => Cell::parse(pick).map(Value::Cell),
                     Picker::Dir => Dir::named(pick).map(Value::Dir),
+                    Picker::Cells => {
+                        let cells = pick
+                            .trim_matches(['[', ']'])
+                            .split(", ")
+                            .filter_map(Cell::parse);
+                        Some(Value::cells(CellSet::of_cells(geometry, cells)))
+                    }
                     Picker::Other => None,
                 };
                 let value = value.or_else(|| domain.iter().find(spelt).cloned());

@@ -2,10 +2,13 @@
 //! the rest.
 
 use super::paint::{self, INK, Paint};
+use super::placement::Placement;
 use crate::base::escape::escaped;
 use crate::engine::world::World;
+use crate::model::grid::Side;
 use crate::model::grid::{Mark, Piece};
 use crate::model::notation::{Content, Face, Shape, Subject};
+use crate::model::position::Fences;
 
 /// The characters that draw boxes, each with its arms: a bit for up, right, down and left.
 const BOXES: &str = " ╵╶└╷│┌├╴┘─┴┐┤┬┼";
@@ -17,7 +20,7 @@ const CROWN: &str = r##"<g fill="#e8b53a" stroke="#7a5810" stroke-width="1.8" st
 const PEBBLE: &str = r##"<path d="M8 30l4-14 12-7 13 6 4 15-8 9H15z" fill="#939aa3" stroke="#4b525b" stroke-width="1.8" stroke-linejoin="round"/><path d="M15 19l9-5 8 4" fill="none" stroke="#c9ced4" stroke-width="2.5" stroke-linecap="round"/>"##;
 
 /// SVG for a cell whose top left corner is at the origin.
-pub(super) fn glyph(world: &World, face: &Face) -> String {
+pub(super) fn glyph(world: &World, layout: Placement, face: &Face) -> String {
     let legend = &world.legend;
     let content = face.content;
     let is_bare = content.piece == Piece::NONE && face.numbers.is_empty();
@@ -26,13 +29,69 @@ pub(super) fn glyph(world: &World, face: &Face) -> String {
         .enumerate()
         .map(|(n, one)| mark(world, one, n, is_bare))
         .collect();
-    if content.piece != Piece::NONE {
-        out += &piece(world, content.piece);
-    }
+    let top = if content.piece == Piece::NONE {
+        String::new()
+    } else {
+        piece(world, content.piece)
+    };
+    out += &if face.buried.is_empty() {
+        top
+    } else {
+        pile(world, layout, &top, &face.buried)
+    };
     if !face.numbers.is_empty() {
         out += &numbers(&face.numbers_in(0..legend.layers.len() as u16), content);
     }
+    out += &fences(world, layout, face.fences);
     format!("<title>{}</title>{out}", escaped(&face.describe(legend)))
+}
+
+/// The top piece, made smaller, on a slab for each of those under it.
+fn pile(world: &World, layout: Placement, top: &str, buried: &[Piece]) -> String {
+    let foot = if layout.is_hexagonal { 41.0 } else { 45.5 };
+    let count = buried.len() as f32;
+    let thickness = f32::min(7.0, (foot - 19.0) / count);
+    let under_top = foot - thickness * count;
+    let size = f32::min(under_top + 1.0, 38.0);
+    let mut out = String::new();
+    for (depth, &piece) in buried.iter().enumerate() {
+        let Paint { fill, outline, ink } = paint::of_piece(world, piece);
+        let y = under_top + thickness * depth as f32;
+        let edge = f32::min(1.0, thickness / 4.0);
+        out += &format!(
+            r#"<rect x="10" y="{y:.2}" width="28" height="{thickness:.2}" rx="2" fill="{fill}" stroke="{outline}" stroke-width="{edge:.2}"/>"#
+        );
+        // Its colour is its owner's, and does not tell its kind.
+        if world.legend.owner(piece) != piece {
+            let symbol = escaped(world.legend.symbol(Content { piece, marks: 0 }));
+            let base = y + thickness * 0.85;
+            out += &format!(
+                r#"<text x="24" y="{base:.2}" font-size="{thickness:.2}" text-anchor="middle" fill="{ink}">{symbol}</text>"#
+            );
+        }
+    }
+    let [x, y] = [24.0 - size / 2.0, under_top + size * 0.08 - size];
+    out + &format!(
+        r#"<g transform="translate({x:.2} {y:.2}) scale({:.3})">{top}</g>"#,
+        size / 48.0
+    )
+}
+
+/// Where several share a side, each is thinner than the one under it.
+fn fences(world: &World, layout: Placement, fences: Fences) -> String {
+    let mut out = String::new();
+    for side in Side::all() {
+        let count = fences.on(side).count();
+        for (n, fence) in fences.on(side).enumerate() {
+            let [(x, y), (u, v)] = layout.ends(side);
+            let width = (5 + 2 * count.min(3)) as f32 * (count - n) as f32 / count as f32;
+            let color = paint::of_fence(world, fence).fill;
+            out += &format!(
+                r#"<path class="fence" d="M{x} {y}L{u} {v}" stroke="{color}" stroke-width="{width:.1}" stroke-linecap="round"/>"#
+            );
+        }
+    }
+    out
 }
 
 /// On a tile if they are alone in the cell; else on a plate as wide as they are, which is at the

@@ -1,8 +1,10 @@
 //! Pictures of any game: an SVG of a position, and an HTML page that replays a run.
 
+mod caption;
 mod glyph;
 mod ground;
 mod paint;
+mod placement;
 mod replay;
 pub(crate) mod scene;
 mod svg;

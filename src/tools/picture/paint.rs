@@ -1,6 +1,7 @@
 //! The colours of pieces, marks and the board.
 
 use crate::engine::world::World;
+use crate::model::grid::Fence;
 use crate::model::grid::{Mark, Piece};
 use crate::model::notation::{Color, Subject};
 
@@ -110,7 +111,14 @@ pub(super) fn of_mark(world: &World, mark: Mark) -> Paint {
         .unwrap_or_else(|| OTHERS[usize::from(mark.0) % OTHERS.len()].into())
 }
 
-/// Green under discs, unless one of those is green too.
+pub(super) fn of_fence(world: &World, fence: Fence) -> Paint {
+    let usual = usize::from(fence.0)
+        .checked_sub(1)
+        .map_or(["#5a3515", "#2e1a09", "#fff"], |n| OTHERS[n % OTHERS.len()]);
+    styled(world, Subject::Fence(fence)).unwrap_or_else(|| usual.into())
+}
+
+/// Green under discs, unless one of those is green too, or there are fences to be seen.
 pub(super) fn of_board(world: &World) -> Color {
     let style = world.legend.style(Subject::Board);
     let discs = || {
@@ -130,7 +138,11 @@ pub(super) fn of_board(world: &World) -> Color {
     let (css, rgb) = match () {
         _ if let Some(color) = &style.color => return color.clone(),
         _ if style.checkered => ("#b58863", [0xb5, 0x88, 0x63]),
-        _ if style.shape.is_none() && discs().next().is_some() && !discs().any(is_green) => {
+        _ if style.shape.is_none()
+            && world.legend.fences.is_empty()
+            && discs().next().is_some()
+            && !discs().any(is_green) =>
+        {
             ("#35905f", [0x35, 0x90, 0x5f])
         }
         _ => ("#efe6d2", [0xef, 0xe6, 0xd2]),

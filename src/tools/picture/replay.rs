@@ -100,7 +100,7 @@ impl Replay {
             None => ("", event.changes.join("; ")),
         };
         self.steps.push(json!({
-            "line": line, "title": event.title, "kind": kind, "detail": detail, "caption": event.caption,
+            "line": line, "title": event.title, "kind": kind, "detail": detail, "caption": event.caption.brief, "table": event.caption.table,
             "board": new_board, "set": set, "marked": marked, "printed": printed,
             "target": event.target.and_then(|cell| geometry.index(cell)),
         }));
@@ -131,7 +131,8 @@ impl Replay {
             let line = error.line().filter(|_| error.file() == Some(&script.name));
             self.steps.push(json!({
                 "line": line, "title": "the script stops", "kind": "failed", "detail": error.message(),
-                "caption": end.map_or("", |end| &end.caption), "set": [], "marked": [], "printed": "",
+                "caption": end.map_or("", |end| &end.caption.brief), "table": end.map(|end| &end.caption.table),
+                "set": [], "marked": [], "printed": "",
             }));
         }
         let notice = match () {

@@ -2,59 +2,61 @@
 
 use std::fmt::Write;
 
-use unicode_width::UnicodeWidthStr;
-
+use super::caption::CaptionBlock;
 use super::glyph::glyph;
-use super::ground::Placement;
+use super::ground::ground;
+use super::placement::Placement;
 use super::{CELL, Catalogue};
 use crate::base::diagnostic::Problem;
 use crate::base::escape::escaped;
 use crate::base::limits;
 use crate::engine::world::World;
-use crate::model::grid::{CellSet, Geometry, Index, column_name};
+use crate::model::grid::{CellSet, Geometry, Outline, column_name};
 use crate::model::notation::Face;
 use crate::model::position::Position;
+use crate::script::run::Caption;
 
-const MARGIN: u32 = 32;
-const CAPTION: u32 = 26;
+const MARGIN: i64 = 32;
 
 /// `last` is the cells that the last move changed.
 pub(crate) fn svg(
     world: &World,
     position: &Position,
     last: &CellSet,
-    caption: &str,
+    caption: &Caption,
 ) -> Result<String, Problem> {
     let geometry = position.geometry();
     limits::PICTURE_CELLS.check(geometry.size())?;
     if !world.legend.draws_board(position) {
-        return Ok(caption_alone(caption));
+        let block = CaptionBlock::new(caption, 0);
+        let width = block.width() + MARGIN;
+        return Ok(document(
+            width,
+            block.height() + MARGIN,
+            &caption.line,
+            &block.svg(width / 2, MARGIN / 2),
+        ));
     }
     let layout = Placement::new(world, geometry);
-    let corner = |index| layout.corner(index);
     let rounding = layout.rounding();
     let mut faces = Catalogue::new();
     let mut cells = String::new();
-    for (x, y) in last.iter().map(corner) {
+    for (x, y) in last.iter().map(|index| layout.corner(index)) {
         _ = writeln!(
             cells,
             r##"<rect class="last" x="{x}" y="{y}" width="{CELL}" height="{CELL}" rx="{rounding}" fill="#ffd43b" opacity=".6"/>"##
         );
     }
-    for index in 0..geometry.size() as Index {
+    for index in geometry.indices() {
         let face = Face::at(&world.legend, position, index);
-        let (x, y) = corner(index);
+        let (x, y) = layout.corner(index);
         if !face.is_blank() {
             let number = faces.number(face);
             _ = writeln!(cells, r##"<use xlink:href="#g{number}" x="{x}" y="{y}"/>"##);
         }
     }
-    let glyphs: String = faces
-        .items
-        .iter()
-        .enumerate()
-        .map(|(n, face)| format!("<g id=\"g{n}\">{}</g>\n", glyph(world, face)))
-        .collect();
+    let define = |(n, face)| format!("<g id=\"g{n}\">{}</g>\n", glyph(world, layout, face));
+    let glyphs: String = faces.items.iter().enumerate().map(define).collect();
     Ok(frame(
         world,
         geometry,
@@ -63,73 +65,83 @@ pub(crate) fn svg(
     ))
 }
 
-/// The picture of a game with no board.
-fn caption_alone(caption: &str) -> String {
-    let width = caption.width().min(400) as u32 * 9 + MARGIN;
-    let height = CAPTION + MARGIN;
+fn document(width: i64, height: i64, title: &str, body: &str) -> String {
     format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="system-ui, sans-serif" role="img">
-<title>{0}</title>
+        r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="system-ui, sans-serif" role="img">
+<title>{}</title>
 <rect width="{width}" height="{height}" rx="10" fill="#fbfaf7"/>
-<text x="{1}" y="{2}" font-size="16" fill="#1d2025" text-anchor="middle">{0}</text>
-</svg>
+{body}</svg>
 "##,
-        escaped(caption),
-        width / 2,
-        height / 2 + 5,
+        escaped(title),
     )
 }
 
 /// The empty board with its coordinates and caption, round `cells`, whose origin is the board's top
 /// left corner.
-pub(super) fn frame(world: &World, geometry: Geometry, caption: &str, cells: &str) -> String {
+pub(super) fn frame(world: &World, geometry: Geometry, caption: &Caption, cells: &str) -> String {
     let layout = Placement::new(world, geometry);
     let (across, down) = layout.size();
-    let (ground, border) = layout.ground(world);
-    // A caption is wider than a very narrow board.
-    let width = (across + 2 * MARGIN).max(caption.width().min(400) as u32 * 9 + MARGIN);
-    let left = (width - across) / 2;
-    let height = down + 2 * MARGIN + if caption.is_empty() { 0 } else { CAPTION - 8 };
-
-    let mut out = format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="system-ui, sans-serif" role="img">
-<title>A board of {} by {} cells. {}</title>
-<rect width="{width}" height="{height}" rx="10" fill="#fbfaf7"/>
-<g transform="translate({left} {MARGIN})">
-{ground}{cells}{border}"##,
-        geometry.width,
-        geometry.height,
-        escaped(caption),
+    let (ground, border) = ground(world, layout);
+    let block = CaptionBlock::new(caption, across + MARGIN);
+    let width = (across + 2 * MARGIN).max(block.width() + MARGIN);
+    let under_board = if geometry.outline == Outline::Hexagon {
+        MARGIN
+    } else {
+        14
+    };
+    let height = MARGIN + down + MARGIN.max(under_board + block.height() + 12);
+    let body = format!(
+        "<g transform=\"translate({} {MARGIN})\">\n{ground}{cells}{border}{}{}</g>\n",
+        (width - across) / 2,
+        coordinates(layout),
+        block.svg(across / 2, down + under_board),
     );
-    // The coordinates of a hex board stand clear of its coloured sides.
-    let clear = i64::from(layout.slant / 4);
-    out += "<g class=\"coordinates\" font-size=\"14\" fill=\"#5c6470\" text-anchor=\"middle\">\n";
-    for column in 0..geometry.width.into() {
+    let title = format!(
+        "A board of {} by {} cells. {}",
+        geometry.width, geometry.height, caption.line
+    );
+    document(width, height, &title, &body)
+}
+
+/// The columns' letters, and then the rows' numbers.
+fn coordinates(layout: Placement) -> String {
+    let geometry = layout.geometry;
+    let is_hexagon = geometry.outline == Outline::Hexagon;
+    let half = i64::from(geometry.width / 2);
+    // Those of a rhombus stand clear of its coloured sides.
+    let clear = layout.slant / 4;
+    let mut out = String::from(
+        "<g class=\"coordinates\" font-size=\"14\" fill=\"#5c6470\" text-anchor=\"middle\">\n",
+    );
+    for column in 0..geometry.width {
+        let n = i64::from(column);
+        // Above a hexagon, a letter would stand where a number does.
+        let (x, y) = if is_hexagon {
+            let (x, y) = layout.middle_at(n, (3 * half - n).min(2 * half));
+            (x + 21, y + 42)
+        } else {
+            (layout.middle_at(n, 0).0, -10 - clear)
+        };
         _ = writeln!(
             out,
-            r#"<text x="{}" y="{}">{}</text>"#,
-            column * CELL + CELL / 2,
-            -10 - clear,
+            r#"<text x="{x}" y="{y}">{}</text>"#,
             column_name(column + 1)
         );
     }
-    for line in 0..geometry.height.into() {
+    for line in 0..geometry.height {
+        let first = if is_hexagon {
+            (half - i64::from(line)).max(0)
+        } else {
+            0
+        };
+        let (x, y) = layout.middle_at(first, line.into());
         _ = writeln!(
             out,
             r#"<text x="{}" y="{}">{}</text>"#,
-            i64::from(line * layout.slant) - 16 - clear,
-            line * layout.pitch + CELL / 2 + 5,
+            x - 40 - clear,
+            y + 5,
             geometry.row_of(line)
         );
     }
-    if !caption.is_empty() {
-        _ = writeln!(
-            out,
-            r##"<text x="{}" y="{}" font-size="16" fill="#1d2025">{}</text>"##,
-            across / 2,
-            down + CAPTION + 4,
-            escaped(caption)
-        );
-    }
-    out + "</g>\n</g>\n</svg>\n"
+    out + "</g>\n"
 }

@@ -1,0 +1,72 @@
+//! The sides of the cells, which are picked to put up a fence.
+
+use serde_json::{Value as Json, json};
+
+use crate::engine::eval::Evaluator;
+use crate::model::grid::{Index, Side};
+use crate::model::position::Field;
+use crate::model::value::Move;
+use crate::tools::picture::scene;
+
+/// Each is tried, to see where it builds.
+const MOST_MOVES: usize = 4096;
+
+/// Each side with its line, its names as a cell and a direction, and the numbers of the moves that
+/// put a fence there. There are none if no move does.
+pub(super) fn described(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<Json> {
+    if evaluator.world.legend.fences.is_empty() {
+        return Vec::new();
+    }
+    let mut builders = foldhash::HashMap::<(Index, Side), Vec<usize>>::default();
+    for (n, one) in moves.iter().enumerate().take(MOST_MOVES) {
+        for side in evaluator.speculate(|evaluator| built_by(evaluator, one)) {
+            builders.entry(side).or_default().push(n);
+        }
+    }
+    if builders.is_empty() {
+        return Vec::new();
+    }
+    let position = &evaluator.machine.position;
+    let geometry = position.geometry();
+    let mut sides = Vec::new();
+    for index in geometry.indices() {
+        for side in geometry.lattice().sides() {
+            // One that is drawn between two cells is told of once.
+            let is_shared = geometry.contains(geometry.beside(geometry.cell(index), side.dir()))
+                && geometry.step(index, side.dir()).is_some();
+            if is_shared && side > side.opposite() {
+                continue;
+            }
+            let facing = geometry
+                .step(index, side.dir())
+                .map(|next| (next, side.opposite()));
+            let names = [(index, side)].into_iter().chain(facing);
+            let names: Vec<_> = names
+                .map(|(index, side)| [geometry.cell(index).to_string(), side.dir().to_string()])
+                .collect();
+            let mut moves = builders.remove(&(index, side)).unwrap_or_default();
+            moves.dedup();
+            sides.push(json!({ "line": scene::side(evaluator.world, position, index, side), "names": names, "moves": moves }));
+        }
+    }
+    sides
+}
+
+fn built_by(evaluator: &mut Evaluator, one: &Move) -> Vec<(Index, Side)> {
+    let Move::Rule(phrase, values, _) = one else {
+        return Vec::new();
+    };
+    let before = evaluator.machine.position.checkpoint();
+    // A legal move has been made without an error already.
+    _ = evaluator.try_rule(&evaluator.world.rules[phrase.rule], values);
+    let changes = evaluator
+        .machine
+        .position
+        .differences(before)
+        .unwrap_or_default();
+    let built = changes.into_iter().filter_map(|change| match change.field {
+        Field::Fence(_, side) if change.was == 0 => Some((change.index, side)),
+        _ => None,
+    });
+    built.collect()
+}
