@@ -29,7 +29,12 @@ fn with_input(worlds: &[&str], statements: &str, bytes: &[u8]) -> Option<Result<
 
 /// What is read can be printed and read again.
 pub fn diagram(bytes: &[u8]) {
-    let worlds = ["board 3x2; piece B, W", "board auto; piece a, b \"1\"; mark m \".\"; symbol \" \" = empty", "board 2x2 rows down; piece a \"돌\", b \"2\"; symbol \" \" = empty"];
+    let worlds = [
+        "board 3x2; piece B, W",
+        "board auto; piece a, b \"1\"; mark m \".\"; symbol \" \" = empty",
+        "board 2x2 rows down; piece a \"돌\", b \"2\"; symbol \" \" = empty",
+"board hexagon 2; piece B, W", "board 3x3 without b2; piece B; mark m", "board 3x3 paths [[a1, c1], [a1, c3]]; piece B",
+"board 2x2; piece B; fence wall, door", "board auto; piece B \"돌\"; fence wall", "board triangle 2; piece B, W; fence wall"];
     let Some(result) = with_input(&worlds, "setup read_rest()\nexpect board \"{board}\"", bytes) else { return };
     let in_script = |error: &Error| error.first().line() == Some(3) && error.first().file() == Some("fuzz.grid");
     assert!(!result.as_ref().is_err_and(|error| in_script(error) && error.first().code() != "out_of_budget"), "{result:?}");
@@ -38,7 +43,8 @@ pub fn diagram(bytes: &[u8]) {
 
 /// Likewise for a table; and the helpers that read numbers and directions in any text.
 pub fn table(bytes: &[u8]) {
-    let worlds = ["board 3x2; layer n = 0", "board auto; layer n = 1", "board 1x2 rows down; layer n = 0"];
+    let worlds =
+        ["board 3x2; layer n = 0", "board auto; layer n = 1", "board 1x2 rows down; layer n = 0", "board hexagon 2; layer n = 0"];
     let Some(result) = with_input(&worlds, "setup n from read_rest()\nexpect layer n \"{n}\"", bytes) else { return };
     assert!(!result.as_ref().is_err_and(|error| error.first().code() == "expect_failed"), "{result:?}");
     draw(result);
@@ -46,7 +52,18 @@ pub fn table(bytes: &[u8]) {
 }
 
 pub fn short_form(bytes: &[u8]) {
-    let worlds = ["use lagno", "use sokoban", "use connect_four", "use draughts", "use sandbox", "use peg_solitaire", "use lights_out"];
+    let worlds = [
+        "use lagno",
+        "use sokoban",
+        "use connect_four",
+        "use draughts",
+        "use sandbox",
+        "use peg_solitaire",
+        "use lights_out",
+        "use tak",
+        "use dots_and_boxes",
+        "board 3x2 without c1; piece X; rule lay (s in placements(\"##\", empty)) { put X at s }",
+    ];
     with_input(&worlds, "play read_rest()", bytes).into_iter().for_each(draw);
 }
 

@@ -158,10 +158,9 @@ impl CachedGame {
             Compilation::Due { .. } => None,
             Compilation::Declined(declined) => Some(Err(declined.clone())),
             Compilation::Ready(compiled) => {
-                let found = compiled
-                    .layout
-                    .registers(world, &machine.position)
-                    .map(|start| (compiled.clone(), start));
+                let start = compiled.layout.registers(world, &machine.position);
+                let start = start.filter(|_| evaluator.hold_for_nobody(&compiled.assumed_open));
+                let found = start.map(|start| (compiled.clone(), start));
                 if found.is_none() {
                     self.code = Compilation::due(FIRST_EFFORT);
                 }
@@ -170,7 +169,7 @@ impl CachedGame {
         }
     }
 
-    /// Has the rules compiled again, with more room for layers and lists.
+    /// Has the rules compiled again, with more room for layers, lists and piles.
     pub fn widen(&mut self, room: Room) {
         self.room = room;
         self.code = Compilation::Due {

@@ -77,6 +77,8 @@ pub(crate) struct Compiled {
     pub scores: Option<Program>,
     /// Some ending reads `stuck`.
     pub asks_stuck: bool,
+    /// The code takes these endings to hold for no player at the start.
+    pub assumed_open: Vec<usize>,
     /// Why some rules are left to the evaluator.
     pub evaluated: Vec<Declined>,
 }

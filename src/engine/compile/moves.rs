@@ -2,6 +2,7 @@
 
 use super::generate::MaskedGroup;
 use super::graph::{Graph, NONE, Node, TRUE};
+use super::lower::RegionTests;
 use super::lower::{Asked, CellSym, Interval, Lowered, Lowering, Mode, MoveFlags, Sym, decline};
 use super::rules::Compiler;
 use super::{Program, SlotChoice, flags};
@@ -133,8 +134,16 @@ impl Compiler<'_> {
             .transpose()?;
         let is_sure = found.exact || finish.as_ref().is_some_and(|finish| finish.1.exact);
 
+        let players = if self.assumed_open.is_empty() {
+            0..0
+        } else {
+            0..world.turns()
+        };
         let mut lowering = self.lowering(turn);
         let before = layout.nodes(&mut lowering, None)?;
+        let failed = players
+            .map(|player| lowering.failed_region_tests(player))
+            .collect::<Lowered<Vec<_>>>()?;
         lowering.asked = Some(Asked {
             input: layout.len() + cells,
             boards: Vec::new(),
@@ -161,6 +170,13 @@ impl Compiler<'_> {
         };
         let after = layout.nodes(&mut lowering, Some(&before))?;
 
+        let mut may_close_others = is_evaluated && !failed.is_empty();
+        for (player, failed) in (0..).zip(&failed).filter(|&(player, _)| player != turn) {
+            may_close_others |= lowering.failed_region_tests(player)? != *failed;
+        }
+        if let Some(failed) = failed.get(usize::from(turn)) {
+            lowering.region_tests = RegionTests::Failed(failed.clone());
+        }
         let mut raised = Vec::new();
         let mut going = TRUE;
         for (n, ending) in (1..).zip(&world.endings) {
@@ -196,6 +212,7 @@ impl Compiler<'_> {
         for (changed, (old, new)) in self.changed.iter_mut().zip(before.iter().zip(&after)) {
             *changed |= is_evaluated || old != new;
         }
+        self.may_close_others |= may_close_others;
         self.effort.spent += graph.nodes.len();
         let mut outputs: Vec<Node> = after
             .into_iter()

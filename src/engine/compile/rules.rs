@@ -2,12 +2,14 @@
 
 use super::generate::{Generated, MaskedGroup, generate};
 use super::graph::{NONE, Node};
+use super::lower::Footprint;
 use super::lower::{Lowered, Lowering, decline};
 use super::moves::{GroupCode, Wanted};
 use super::{
     CompileBudget, Compiled, Declined, GoalProgram, Group, Layout, Program, Side, SlotChoice,
     VariantCall, flags,
 };
+use crate::engine::eval::{Evaluator, Sealed};
 use crate::engine::eval::{Frame, Machine};
 use crate::engine::world::World;
 use crate::lang::ir::{Expr, Stuck, Tier};
@@ -26,7 +28,18 @@ pub(crate) fn compile(
         return decline("there are too many endings", "join some with `or`");
     }
     let mut compiler = Compiler::new(world, machine, layout, effort);
-    let compiled = compiler.game()?;
+    let has_regions =
+        |&n: &usize| Footprint::of(&world.endings[n].condition.expr, world).has_regions;
+    let endings: Vec<usize> = (0..world.endings.len()).filter(has_regions).collect();
+    if Evaluator::new(world, compiler.machine, &mut Sealed).hold_for_nobody(&endings) {
+        compiler.assumed_open = endings;
+    }
+    let mut compiled = compiler.game()?;
+    if compiler.may_close_others {
+        compiler.assumed_open.clear();
+        compiler.effort.spent = 0;
+        compiled = compiler.game()?;
+    }
     if compiled.evaluated.len() >= world.rules.len()
         && let Some(declined) = compiled.evaluated.first()
     {
@@ -43,7 +56,13 @@ pub(crate) fn compile(
         return Ok(compiled);
     }
     compiler.effort.spent = 0;
-    compiler.game()
+    compiler.may_close_others = false;
+    let narrower = compiler.game()?;
+    Ok(if compiler.may_close_others {
+        compiled
+    } else {
+        narrower
+    })
 }
 
 /// A search's goal, for each player's turn. `asker` holds its variables.
@@ -99,6 +118,10 @@ pub(super) struct Compiler<'a> {
     /// Which fields some move has been seen to change.
     pub changed: Vec<bool>,
     pub effort: &'a mut CompileBudget,
+    /// See [`Compiled::assumed_open`].
+    pub assumed_open: Vec<usize>,
+    /// Some move may make one of those hold for another player, who is not asked.
+    pub may_close_others: bool,
     asks_stuck: bool,
     evaluated: Vec<Declined>,
 }
@@ -136,6 +159,8 @@ impl<'a> Compiler<'a> {
             changed: vec![false; layout.varies.len()],
             layout,
             effort,
+            assumed_open: Vec::new(),
+            may_close_others: false,
             asks_stuck: false,
             evaluated: Vec::new(),
         }
@@ -154,6 +179,7 @@ impl<'a> Compiler<'a> {
             sides,
             scores,
             asks_stuck: self.asks_stuck,
+            assumed_open: self.assumed_open.clone(),
             evaluated: self.evaluated.clone(),
         })
     }

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use super::graph::{Graph, LaneOp, NONE, Node};
 use super::{Isa, Program, Runner};
 use crate::model::grid::{Dir, Geometry};
+use crate::model::grid::{Outline, Topology};
 
 const LANES: usize = 8;
 const BOARD: u64 = (1 << 12) - 1;
@@ -98,7 +99,7 @@ proptest! {
 
     #[test]
     fn simplifying_changes_no_value(wrap: bool, bits: [[u64; 4]; LANES], steps in prop::collection::vec((0..14_u8, any::<[u8; 3]>()), 1..24), sparse: bool) {
-        let mut graph = Graph::new(Geometry { width: 4, height: 3, wrap, ..Geometry::default() });
+        let mut graph = Graph::new(Topology::new(Outline::Rectangle, 4, 3, false, wrap).into());
         let mut known = inputs(&mut graph, bits);
         known.extend([(graph.board, [BOARD; LANES]), (NONE, [0; LANES])]);
         for (how, operands) in steps {
@@ -116,7 +117,7 @@ proptest! {
 
     #[test]
     fn planes_add_as_the_numbers_that_they_hold(bits: [[u64; LANES]; 9], width in 1..=4_usize) {
-        let mut graph = Graph::new(Geometry { width: 8, height: 8, ..Geometry::default() });
+        let mut graph = Graph::new(Topology::rectangle(8, 8).into());
         let known: Vec<Known> = (0..9).map(|n| (graph.input(n, false), bits[n])).collect();
         let nodes: Vec<Node> = known.iter().map(|known| known.0).collect();
         let added: Vec<Node> = (0..4).map(|n| if n < width { nodes[4 + n] } else { NONE }).collect();
@@ -139,11 +140,7 @@ proptest! {
 
 #[test]
 fn a_union_of_intersections_is_one_instruction() {
-    let mut graph = Graph::new(Geometry {
-        width: 4,
-        height: 3,
-        ..Geometry::default()
-    });
+    let mut graph = Graph::new(Topology::rectangle(4, 3).into());
     let sets = [0, 1, 2, 3, 4, 5].map(|n| graph.input(n, false));
     let terms = [
         graph.and(sets[0], sets[1]),
@@ -167,11 +164,7 @@ fn a_union_of_intersections_is_one_instruction() {
 
 #[test]
 fn what_can_be_proved_costs_no_instruction() {
-    let mut graph = Graph::new(Geometry {
-        width: 4,
-        height: 3,
-        ..Geometry::default()
-    });
+    let mut graph = Graph::new(Topology::rectangle(4, 3).into());
     let [mine, theirs, cell, other, _] = inputs(&mut graph, [[1; 4]; LANES])[..] else {
         unreachable!()
     };

@@ -268,6 +268,17 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether those endings are false for every player, with no error.
+    pub fn hold_for_nobody(&mut self, endings: &[usize]) -> bool {
+        let world = self.world;
+        let mut cases = endings
+            .iter()
+            .flat_map(|&n| (0..world.turns()).map(move |player| (&world.endings[n], player)));
+        cases.all(|(ending, player)| {
+            self.speculate(|this| matches!(this.formula(&ending.condition, player), Ok(0)))
+        })
+    }
+
     pub fn is_hopeless(&mut self) -> Eval<bool> {
         for condition in &self.world.hopeless {
             if self.formula(condition, self.machine.position.turn)? != 0 {

@@ -92,6 +92,8 @@ mod tests {
 
     use super::*;
     use crate::model::grid::CellSet;
+    use crate::model::grid::{Geometry, Outline, Topology};
+    use crate::model::position::Stock;
 
     proptest! {
         #![proptest_config(crate::seeded(128))]
@@ -103,13 +105,14 @@ mod tests {
             pieces in prop::collection::vec((0..3600_u32, 1..4_u8), 0..40),
         ) {
             prop_assume!((right, up) != (0, 0));
-            let (geometry, dir, mut position) = (Geometry { width, height, rows_down: false, wrap }, Dir { right, up }, Position::default());
-            position.declare(3, 0);
+            let board = |wrap| Geometry::from(Topology::new(Outline::Rectangle, width, height, false, wrap));
+            let (geometry, dir, mut position) = (board(wrap), Dir { right, up }, Position::default());
+            position.declare(Stock { pieces: 3, ..Stock::default() });
             position.replace_board(geometry);
             pieces.into_iter().for_each(|(index, kind)| position.set_piece(index % geometry.size() as Index, Piece(kind)));
             let (all, mut plain) = (|| 0..geometry.size() as Index, position.clone());
             let moves = |position: &Position, index| position.piece(index) != Piece(3);
-            let free = |position: &Position, from| Geometry { wrap: false, ..geometry }.step(from, dir).filter(|&to| position.piece(to) == Piece::NONE);
+            let free = |position: &Position, from| board(false).step(from, dir).filter(|&to| position.piece(to) == Piece::NONE);
             while let Some((from, to)) = plain.holding(crate::model::grid::Kinds(0b110)).iter().find_map(|from| Some((from, free(&plain, from)?))) {
                 crate::model::ops::shift(&mut plain, from, to).unwrap();
             }

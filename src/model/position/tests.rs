@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::{Field, Position};
-use crate::model::grid::{Geometry, Index, Kinds, Piece};
+use crate::model::grid::{Index, Kinds, Piece};
 use crate::model::value::Value;
 
 fn listed(n: i64) -> Value {
@@ -33,11 +33,11 @@ proptest! {
     #[test]
     fn the_journal_takes_back_any_writes(writes in prop::collection::vec((0..8_usize, 0..6_u32, 0..3_i64), 0..40), compact: bool) {
         let mut position = Position::default();
-        position.declare(2, 2);
+        position.declare(super::Stock { pieces: 2, marks: 2, fences: 0 });
         position.declare_layer(2);
         position.declare_state(Value::Int(7));
         position.declare_state(listed(1));
-        position.replace_board(Geometry { width: 3, height: 2, ..Geometry::default() });
+        position.replace_board(crate::model::grid::Topology::rectangle(3, 2).into());
         let (start, before) = (position.checkpoint(), contents(&position));
         for (field, index, value) in writes {
             let Some(field) = position.fields().nth(field) else {

@@ -43,6 +43,41 @@ const KINDS: [(char, &[&str]); 8] = [
     ]),
 ];
 
+/// More of each kind, for a game that has a shape, fences and piles. `Ⓞ` is the side of a cell.
+#[rustfmt::skip]
+const SHAPED_KINDS: [(char, &[&str]); 8] = [
+    ('Ⓞ', &["R", "L", "up", "down", "(if Ⓑ { L } else { up })", "¡Ⓓ"]),
+    ('Ⓕ', &["wall", "wall", "door", "(if Ⓑ { wall } else { door })"]),
+    ('Ⓟ', &["¡last(pile(Ⓒ))", "first(pile(Ⓒ) + [N])"]),
+    ('Ⓒ', &["slide(Ⓒ, Ⓞ, Ⓢ, Ⓕ)"]),
+    ('Ⓢ', &[
+        "rim", "corners", "nowhere", "sides[1]", "fenced(Ⓕ, Ⓞ)", "flood(Ⓢ, orthogonal, Ⓢ, Ⓕ)", "ray(Ⓒ, [Ⓞ, Ⓞ], Ⓢ, Ⓕ)", "sight(Ⓢ, orthogonal, Ⓢ, Ⓕ)",
+        "cells([c for g in regions(Ⓢ, Ⓛ) if count(g) > 1 for c in g])", "cells([b for d in Ⓛ for b in Ⓢ + d])", "flips(Ⓟ, Ⓒ, Ⓛ)",
+    ]),
+    ('Ⓘ', &["count(pile(Ⓒ))", "count(regions(Ⓢ, Ⓛ))", "sum([count(g) % 2 for g in regions(Ⓢ, orthogonal, Ⓕ)])", "count([c for c in Ⓢ if c + Ⓓ + Ⓓ in Ⓢ])", "count(distinct([Ⓘ, Ⓘ, 1]))"]),
+    ('Ⓑ', &["connected(Ⓢ, Ⓛ)", "connected(Ⓢ, [R, up], Ⓕ)", "(Ⓟ in pile(Ⓒ))", "line(Ⓢ, 3, Ⓛ)", "any([g for g in regions(Ⓢ, around) if g in Ⓢ])", "all_different([Ⓒ, Ⓒ, Ⓒ])", "any(placements(\"##/#\", Ⓢ))", "any([c for c in Ⓢ if c + around in Ⓢ])"]),
+    ('Ⓧ', &[
+        "put Ⓕ at Ⓒ toward Ⓞ", "try put Ⓕ at Ⓢ toward Ⓞ", "clear Ⓕ from Ⓢ toward Ⓞ", "put wall at [§, § + R] toward up", "stack Ⓟ on Ⓒ", "stack Ⓟ under Ⓒ",
+        "try stack Ⓟ on §; Ⓧ; require count(pile(Ⓒ)) != 2", "unstack Ⓒ", "try unstack §; Ⓧ", "carry 1 from Ⓒ onto Ⓒ", "try carry 2 from § onto § + Ⓓ; Ⓧ", "carry Ⓘ % 3 from § onto Ⓒ",
+        "carry 2 from § onto § + R; carry 2 from § + R onto §; tally = count(pile(§))", "shift § to Ⓒ; try unstack Ⓒ; require Ⓑ", "for g in regions(Ⓢ, orthogonal) { if Ⓑ { clear first(g) } }",
+    ]),
+];
+
+#[rustfmt::skip]
+const SHAPES: [&str; 12] = [
+    "hexagon 2 rows up", "hexagon 3 rows up", "triangle 5", "rhombus 4x3", "rhombus 3x3 wrap", "5x4 without [c2, c3, e1]", "4x3 wrap without b2", "9x8 without d1..d5", "3x3", "1x4 wrap",
+    "5x5 paths [[a1, b1, e1], [a1, a3, a5], [a1, c3, e5], [a3, c3, d3, e3], [e1, e3, e5], [e1, d2, c3]]",
+    "rhombus 4x4 paths [[a1, b1, d1], [a1, a2, a4], [d1, c2, a4], [a2, c2]]",
+];
+
+/// Each is false at first, more often than not.
+const REGION_ENDINGS: [&str; 4] = [
+    "win when any([g for g in regions(me, around) if count(g) == 4])",
+    "lose when flag and tally == 3 or any([g for g in regions(me | M, [R]) if count(g) == 3])",
+    "draw when any([g for g in regions(empty, orthogonal) if count(g) == tally + 3])",
+    "win when any([g for g in regions(mine, orthogonal) if count(g & M) == 3])",
+];
+
 const HEADERS: [(&str, &[&str]); 12] = [
     ("(a in Ⓢ)", &["a"]),
     ("(p = me) at (a in empty)", &["a"]),
@@ -73,6 +108,7 @@ const HEADERS: [(&str, &[&str]); 12] = [
 struct Writer<'c> {
     choices: std::slice::Iter<'c, u16>,
     risky: bool,
+    is_shaped: bool,
     /// What `§` can stand for.
     cells: &'static [&'static str],
 }
@@ -93,17 +129,23 @@ pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
     let mut writer = Writer {
         choices: choices.iter(),
         risky: seed.is_multiple_of(3),
+        is_shaped: seed % 5 < 2,
         cells: &["a1"],
     };
     let board = *writer.one_of(&[
         "1x5", "6x1", "3x3", "4x3", "9x7", "2x3 wrap", "1x4 wrap", "4x2 wrap", "5x5 wrap", "11x6",
         "70x2", "8x8",
     ]);
+    let rows = *writer.one_of(&["up", "down"]);
+    let board = if writer.is_shaped {
+        writer.one_of(&SHAPES).to_string()
+    } else {
+        format!("{board} rows {rows}")
+    };
     let mut script = format!(
-        "{}\nseed {}\nboard {board} rows {}\npiece A, Z, N, crown \"C\" of A\nmark M\nplayers A up, Z left\n",
+        "{}\nseed {}\nboard {board}\npiece A, Z, N, crown \"C\" of A\nmark M\nplayers A up, Z left\n",
         if writer.risky { RISKY } else { "" },
         seed >> 1,
-        writer.one_of(&["up", "down"]),
     );
     script += "for c in all { if random(1..9) < 6 { put random([A, A, Z, Z, Z, N, crown]) at c }; if random(1..4) == 1 { put M at c } }\n\
         state tally = 0; state flag = false; state spot = a1; state heading = R\n\
@@ -115,6 +157,14 @@ pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
         fn near(c: cell) -> cells { c + orthogonal }\n\
         fn is_dark(c: cell) -> bool { c in all and (row_of(c) + col_of(c)) % 2 == 0 }\n\
         fn is_open(c: cell) -> bool { if c in M { return true }; c in empty }\n";
+    if writer.is_shaped {
+        script += "fence wall, door\n\
+        for c in all { if random(1..3) == 1 { try put random([wall, wall, door]) at c toward random(orthogonal) } }\n";
+        script += *writer.one_of(&[
+            "",
+            "for c in all - empty { repeat random(0..2) { stack random([A, Z, N]) under c } }\n",
+        ]);
+    }
     for name in &["one", "two"][..1 + writer.below(2)] {
         let (header, cells) = *writer.one_of(&HEADERS);
         writer.cells = &["a1", "spot"];
@@ -142,6 +192,11 @@ pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
         "draw when tally > 0 and not stuck",
         "lose when stuck",
     ]);
+    let ending = if writer.is_shaped && writer.below(3) == 0 {
+        *writer.one_of(&REGION_ENDINGS)
+    } else {
+        ending
+    };
     let stuck = *writer.one_of(&[
         "pass",
         "pass { tally = (tally + 1) % 4 }",
@@ -152,6 +207,10 @@ pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
     ]);
     let score = *writer.one_of(&["", "score count(mine)", "score Ⓘ"]);
     script + &writer.fill(&format!("{ending}\nwhen stuck {stuck}\n{score}\n"), 1)
+}
+
+fn is_hole(c: char) -> bool {
+    KINDS.iter().chain(&SHAPED_KINDS).any(|kind| kind.0 == c)
 }
 
 impl Writer<'_> {
@@ -168,12 +227,19 @@ impl Writer<'_> {
     fn fill(&mut self, template: &str, depth: u32) -> String {
         let mut out = String::new();
         for c in template.chars() {
-            match KINDS.iter().find(|kind| kind.0 == c) {
+            let prefers_shaped = self.is_shaped && is_hole(c) && depth < 3 && self.below(3) == 2;
+            let [first, second] = if prefers_shaped {
+                [SHAPED_KINDS, KINDS]
+            } else {
+                [KINDS, SHAPED_KINDS]
+            };
+            match first.iter().chain(&second).find(|kind| kind.0 == c) {
                 Some((_, options)) => {
-                    let simple = self.below(4) < depth as usize;
+                    let has_simple = options.iter().any(|option| !option.contains(is_hole));
+                    let simple = self.below(4) < depth as usize && has_simple;
                     let fits = |option: &&&str| {
                         (self.risky || !option.starts_with('¡'))
-                            && !(simple && KINDS.iter().any(|kind| option.contains(kind.0)))
+                            && !(simple && option.contains(is_hole))
                     };
                     let options: Vec<&&str> = options.iter().filter(fits).collect();
                     let chosen = **self.one_of(&options);

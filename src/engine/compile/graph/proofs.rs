@@ -118,7 +118,7 @@ impl Graph {
         if self.nodes.len() < 1000 { 96 } else { 2 }
     }
 
-    pub(super) fn is_subset(&self, a: Node, b: Node) -> bool {
+    pub fn is_subset(&self, a: Node, b: Node) -> bool {
         (self.value(b).is_some() && self.never(a, b, |a, b| a & !b))
             || self.inside(a, b, &mut self.effort())
     }

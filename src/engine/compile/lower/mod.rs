@@ -13,6 +13,7 @@ mod maps;
 mod operation;
 mod piles;
 mod reductions;
+mod regions;
 mod sets;
 mod spatial;
 mod statement;
@@ -20,9 +21,10 @@ mod states;
 mod symbol;
 mod tables;
 
+pub(super) use regions::RegionTests;
 pub(super) use sets::Set;
 pub(super) use symbol::{CellSym, Interval, Sym};
-pub(super) use tables::Known;
+pub(super) use tables::{Footprint, Known};
 
 use super::graph::{Graph, NONE, Node, TRUE, UNKNOWN};
 use super::schema::Schema;
@@ -192,6 +194,7 @@ pub(super) struct Lowering<'a> {
     pub mode: Mode,
     /// While a move is being made.
     pub asked: Option<Asked>,
+    pub region_tests: RegionTests,
     /// Of the body last lowered.
     pub weight: u32,
     /// The cell slots of the move being made, each with its offset from the first; and whether that
@@ -233,6 +236,7 @@ impl<'a> Lowering<'a> {
             asker: None,
             mode: Mode::Making,
             asked: None,
+            region_tests: RegionTests::Unknown,
             weight: 1,
             offsets: Default::default(),
             spots: Vec::new(),

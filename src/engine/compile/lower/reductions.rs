@@ -1,11 +1,13 @@
 //! `any`, `count`, `sum` and `cells` of a list that is better not made: one that goes through
 //! regions, which becomes a loop, or one that filters a set, which becomes a mask.
 
+use super::regions::regions_of;
 use super::{CellSym, Lowered, Lowering, Mode, Set, Sym};
+use crate::engine::compile::graph::NONE;
 use crate::engine::compile::graph::{TRUE, UNKNOWN};
 use crate::lang::ir::{
     Arithmetic, Block, Builtin, Clause, Comprehension, Data, Expr, ExprKind, If, Iterable, Measure,
-    Sets, Spatial, Stmt, StmtKind, Var,
+    Sets, Stmt, StmtKind, Var,
 };
 use crate::model::grid::{CellSet, Dir};
 use crate::model::value::{Type, Value};
@@ -29,14 +31,25 @@ enum Reduction {
     Union,
 }
 
-/// The arguments, if it is a call of `regions` on a set.
-pub(super) fn regions_of(list: &Expr) -> Option<&[Expr]> {
-    list.args_of(Spatial::Regions)
-        .or(list.args_of(Spatial::FencedRegions))
-}
-
 fn goes_through_regions(clause: &Clause) -> bool {
     matches!(&clause.items, Iterable::List(list) if regions_of(list).is_some())
+}
+
+/// The clauses before the last, and its set, if the list just takes each cell of that.
+fn flattened(list: &Comprehension) -> Option<(&[Clause], &Expr)> {
+    let (
+        Clause {
+            var,
+            items: Iterable::Cells(set),
+            condition: None,
+            ..
+        },
+        outer,
+    ) = list.clauses.split_last()?
+    else {
+        return None;
+    };
+    matches!(list.item.kind, ExprKind::Var(item) if item == *var).then_some((outer, set))
 }
 
 impl Lowering<'_> {
@@ -55,8 +68,24 @@ impl Lowering<'_> {
             ExprKind::Comprehension(list) if list.clauses.iter().any(goes_through_regions) => {
                 self.reduce_in_loops(reduction, list, call).map(Some)
             }
+            ExprKind::Comprehension(list)
+                if let Some((outer, sets)) =
+                    flattened(list).filter(|_| reduction == Reduction::Union) =>
+            {
+                let mut found = Vec::new();
+                self.comprehend(outer, sets, TRUE, &mut found)?;
+                let union = self.set(&Sym::List(found))?;
+                Ok(Some(self.cells_sym(union)))
+            }
             ExprKind::Comprehension(list) if reduction != Reduction::Sum => {
                 self.reduce_as_mask(reduction, list, call)
+            }
+            _ if let Some(args) = regions_of(list).filter(|_| reduction == Reduction::Any) => {
+                let args = self.exprs(args)?;
+                // A direction may be an error.
+                self.first_region(NONE, NONE, &args[1..])?;
+                self.apply(Measure::Any.into(), &args[..1], call.ty, call.span)
+                    .map(Some)
             }
             _ if regions_of(list).is_some() => {
                 let each = Clause {
@@ -72,6 +101,17 @@ impl Lowering<'_> {
                 self.reduce_in_loops(reduction, &list, call).map(Some)
             }
             _ => Ok(None),
+        }
+    }
+
+    /// A constant, if it is one.
+    fn cells_sym(&self, set: Set) -> Sym {
+        match self.graph.value(set.whole()) {
+            Some(word) => Sym::Const(Value::cells(CellSet::from_words(
+                self.graph.geometry,
+                |w| word[w],
+            ))),
+            None => Sym::Cells(set),
         }
     }
 
@@ -130,11 +170,26 @@ impl Lowering<'_> {
                 round,
             ))))];
         }
-        self.scoped(|this| {
-            this.declare(TOTAL, Sym::Const(start));
-            this.block(&block(body))?;
-            Ok(this.variable(TOTAL))
-        })
+        let total = |this: &mut Self, lower: &dyn Fn(&mut Self) -> Lowered<()>| {
+            this.scoped(|this| {
+                this.declare(TOTAL, Sym::Const(start.clone()));
+                lower(this)?;
+                Ok(this.variable(TOTAL))
+            })
+        };
+        match (&list.clauses[0].items, &body[0].kind) {
+            (Iterable::List(regions), StmtKind::For(first))
+                if let Some(args) = regions_of(regions).filter(|_| reduction == Reduction::Any) =>
+            {
+                let args = self.exprs(args)?;
+                self.any_region(list, &args, |this, seeds| {
+                    total(this, &|this| {
+                        this.regions_loop(first.0, &args, seeds, &first.2)
+                    })
+                })
+            }
+            _ => total(self, &|this| this.block(&block(body.clone())).map(drop)),
+        }
     }
 
     /// While a move is made there is no anchor, so the cell of `[c for c in SET if …]` can be one.
@@ -185,7 +240,12 @@ impl Lowering<'_> {
             Reduction::Count => Measure::Count.into(),
             Reduction::Sum | Reduction::Union => Sets::Cells.into(),
         };
-        self.apply(builtin, &[Sym::Cells(Set::fixed(mask))], call.ty, call.span)
-            .map(Some)
+        self.apply(
+            builtin,
+            &[self.cells_sym(Set::fixed(mask))],
+            call.ty,
+            call.span,
+        )
+        .map(Some)
     }
 }

@@ -5,9 +5,9 @@ use super::operation::Need;
 use super::statement::list;
 use super::{Lowered, Lowering, Set, Sym, decline, may_raise, no_form};
 use crate::base::diagnostic::Span;
-use crate::engine::compile::graph::{LaneOp, NONE, Node};
-use crate::lang::ir::{Block, Spatial, Var};
-use crate::model::grid::{CellSet, Dir, Fence, shapes};
+use crate::engine::compile::graph::{NONE, Node};
+use crate::lang::ir::Spatial;
+use crate::model::grid::{CellSet, Dir, Fence};
 use crate::model::value::{Type, Value};
 
 impl Lowering<'_> {
@@ -49,7 +49,7 @@ impl Lowering<'_> {
             }
             Spatial::Connected | Spatial::FencedConnected => {
                 let cells = self.set(&args[0])?.whole();
-                let first = self.first_region(cells, &args[1..])?;
+                let first = self.first_region(cells, cells, &args[1..])?;
                 Sym::Bool(self.graph.same(first, cells))
             }
             Spatial::Placements => {
@@ -180,34 +180,6 @@ impl Lowering<'_> {
         }
         self.spend(8 * steps.len())?;
         Ok(self.graph.flood_by(from, &steps))
-    }
-
-    /// The part of a set that holds its first cell. `rest` has the directions, and perhaps a fence.
-    fn first_region(&mut self, cells: Node, rest: &[Sym]) -> Lowered<Node> {
-        let fence = rest
-            .get(1)
-            .map(|fence| constant(fence).map(Value::as_fence))
-            .transpose()?;
-        let first = self.graph.of_set(LaneOp::First, cells);
-        self.flood(first, &shapes::both_ways(&dirs(&rest[0])?), cells, fence)
-    }
-
-    /// `args` are those of `regions`.
-    pub(super) fn regions_loop(&mut self, var: Var, args: &[Sym], body: &Block) -> Lowered<()> {
-        let cells = self.set(&args[0])?;
-        // The regions are those of the fences as they are now.
-        let fences = self.board.marks.clone();
-        let head = |this: &mut Self, rest: &mut Sym| {
-            let cells = this.set(rest)?.whole();
-            let now = std::mem::replace(&mut this.board.marks, fences.clone());
-            let region = this.first_region(cells, &args[1..]);
-            this.board.marks = now;
-            let region = region?;
-            this.declare(var, Sym::Cells(Set::fixed(region)));
-            *rest = Sym::Cells(Set::fixed(this.graph.without(cells, region)));
-            Ok(this.graph.any(cells))
-        };
-        self.repeat(Sym::Cells(cells), &head, body)
     }
 
     pub(super) fn slide(&mut self, from: &Sym, dir: Dir, through: &Set) -> Lowered<Sym> {

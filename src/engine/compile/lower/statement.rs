@@ -1,7 +1,7 @@
 //! Statements, and the expressions that steer control.
 
 use super::digits::LazyDigits;
-use super::reductions::regions_of;
+use super::regions::regions_of;
 use super::sets::MOST_LOOPED;
 use super::tables::{Callee, PureCall};
 use super::{
@@ -154,7 +154,7 @@ impl Lowering<'_> {
                     .iter()
                     .any(|arg| !matches!(arg, Sym::Const(Value::Cells(_) | Value::List(_))))
                 {
-                    return self.regions_loop(var, &args, body);
+                    return self.regions_loop(var, &args, None, body);
                 }
                 self.apply(builtin, &args, list.ty, list.span)?
             }
@@ -494,7 +494,7 @@ impl Lowering<'_> {
         value
     }
 
-    fn comprehend(
+    pub(super) fn comprehend(
         &mut self,
         clauses: &[Clause],
         item: &Expr,

@@ -9,9 +9,11 @@ use crate::base::diagnostic::Span;
 use crate::engine::compile::graph::{LaneOp, NONE, Node, TRUE, UNKNOWN, int_word, word_of};
 use crate::engine::compile::{MOST_WORDS, Word};
 use crate::engine::eval::{Evaluator, Sealed};
+use crate::engine::world::World;
 use crate::lang::ir::{
     Arithmetic, Builtin, Effects, Expr, ExprKind, Reads, Stmt, StmtKind, Visitor,
 };
+use crate::lang::ir::{Spatial, Var};
 use crate::model::grid::{Cell, CellSet, Dir, Index};
 use crate::model::value::{Type, Value};
 
@@ -49,10 +51,29 @@ pub(in crate::engine::compile) struct Known {
 
 /// Of a function and those that it calls.
 #[derive(Clone, Default)]
-pub(super) struct Footprint {
+pub(in crate::engine::compile) struct Footprint {
     pub reads_position: bool,
     pub loops: bool,
+    pub has_regions: bool,
+    pub variables: Vec<Var>,
     calls: Vec<u32>,
+}
+
+impl Footprint {
+    pub fn of(expr: &Expr, world: &World) -> Self {
+        let mut footprint = Self::default();
+        expr.walk(&mut footprint);
+        footprint.with_callees(world)
+    }
+
+    pub fn with_callees(mut self, world: &World) -> Self {
+        let mut done = 0;
+        while let Some(&function) = self.calls.get(done) {
+            world.functions[function as usize].body.walk(&mut self);
+            done += 1;
+        }
+        self
+    }
 }
 
 impl Visitor for Footprint {
@@ -68,6 +89,10 @@ impl Visitor for Footprint {
     fn expr(&mut self, expr: &Expr) {
         use ExprKind::{After, Comprehension, Layer, Legal, Solve, State, Taken, ValueState};
         self.loops |= matches!(expr.kind, Comprehension(_));
+        self.has_regions |= expr.args_of(Spatial::Regions).is_some();
+        if let ExprKind::Var(var) = expr.kind {
+            self.variables.push(var);
+        }
         self.reads_position |= match (&expr.kind, expr.as_builtin()) {
             (_, Some((builtin, args))) => match builtin.reads() {
                 Reads::Nothing | Reads::Shape | Reads::Turn => false,
@@ -111,18 +136,11 @@ impl Lowering<'_> {
             .functions
             .entry(function)
             .or_insert_with(|| {
-                let mut survey = Footprint {
+                Footprint {
                     calls: vec![function],
                     ..Footprint::default()
-                };
-                let mut done = 0;
-                while let Some(&function) = survey.calls.get(done) {
-                    self.world.functions[function as usize]
-                        .body
-                        .walk(&mut survey);
-                    done += 1;
                 }
-                survey
+                .with_callees(self.world)
             })
     }
 
