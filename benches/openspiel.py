@@ -24,6 +24,11 @@ GAMES = {
     "morris": "nine_mens_morris",
     "go": "go(board_size=9)",
     "kalah": "mancala",
+    "havannah": "havannah",
+    "y": "y(board_size=11)",
+    "quoridor": "quoridor",
+    "dots_and_boxes": "dots_and_boxes(num_rows=3,num_cols=3)",
+    "tak": None,
     "twenty48": None,
     "ataxx": None,
 }

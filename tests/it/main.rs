@@ -2,6 +2,7 @@
 
 mod advice;
 mod api;
+mod boards;
 mod cases;
 mod checkers;
 mod data;

@@ -70,8 +70,8 @@ fn may_declare(text: &str, word: &str) -> bool {
         let before = text[..at].trim_end_matches(' ');
         let is_whole = !text[at + word.len()..].starts_with(lex::is_name_char);
         let heads = [
-            "rule", "let", "var", "fn", "state", "layer", "option", "piece", "mark", "for", ",",
-            "(",
+            "rule", "let", "var", "fn", "state", "layer", "option", "piece", "mark", "fence",
+            "for", ",", "(",
         ];
         is_whole && heads.iter().any(|head| before.ends_with(head))
     };

@@ -15,6 +15,7 @@ mod coverage;
 mod declare;
 mod describe;
 mod expect;
+mod fences;
 mod history;
 mod input;
 mod play;

@@ -101,7 +101,17 @@ impl Run<'_, '_> {
         cells.retain(|&cell| cell != Cell::OUTSIDE);
 
         let marked = CellSet::of_cells(self.machine.position.geometry(), cells.iter().copied());
+        let in_the_way = match (step, &cause) {
+            (Some(CommandStep::Move(_, values)), Cause::Required { .. } | Cause::NotAllowed(_)) => {
+                super::fences::in_the_way(self.world, &self.machine.position, values)
+            }
+            _ => None,
+        };
+        let in_the_way = in_the_way.filter(|words| !message.contains(words));
         let mut problem = Problem::new(cause.code(), message).at(span).cells(cells);
+        if let Some(words) = in_the_way {
+            problem = problem.note(words);
+        }
         problem = problem.figure(drawing::around(
             &self.world.legend,
             &self.machine.position,
@@ -238,25 +248,15 @@ impl Run<'_, '_> {
                 Vec::new(),
             ),
             Refusal::Fenced { fence, at, side } => {
-                let fence = wording::with_article(self.world.legend.fence_name(fence));
-                match geometry.step(at, side.dir()) {
-                    Some(next) => (
-                        format!(
-                            "{fence} already lies between {} and {}",
-                            cell(at),
-                            cell(next)
-                        ),
-                        vec![cell(at), cell(next)],
-                    ),
-                    None => (
-                        format!(
-                            "{fence} already lies on the side {} of {}",
-                            side.dir(),
-                            cell(at)
-                        ),
-                        vec![cell(at)],
-                    ),
-                }
+                let words =
+                    super::fences::lying(self.world, geometry, fence, at, side) + " already";
+                (
+                    words,
+                    [at].into_iter()
+                        .chain(geometry.step(at, side.dir()))
+                        .map(cell)
+                        .collect(),
+                )
             }
             Refusal::TooFew { from, count } => {
                 let held = wording::counted(position.pile(from).len(), "piece");

@@ -120,9 +120,13 @@ impl Analysis {
                     &symbol.detail,
                     span.range(),
                 ));
-            } else if ["let", "var", "option", "piece", "mark", "state", "layer"].contains(&word) {
+            } else if [
+                "let", "var", "option", "piece", "mark", "fence", "state", "layer",
+            ]
+            .contains(&word)
+            {
                 let names_end = statement.start
-                    + if ["piece", "mark"].contains(&word) {
+                    + if ["piece", "mark", "fence"].contains(&word) {
                         code.len()
                     } else {
                         code.find('=').unwrap_or(0)
