@@ -15,6 +15,7 @@ from typing import Any
 from timing import lagno
 
 GAMES_EACH = 300
+MORRIS_POINTS = "a7 d7 g7 b6 d6 f6 c5 d5 e5 a4 b4 c4 e4 f4 g4 c3 d3 e3 b2 d2 f2 a1 d1 g1"
 
 # It reads a line of the legal moves and a line with the one that is made, until a line has the result.
 REFEREE = """
@@ -65,8 +66,7 @@ def dots_and_boxes(action: str) -> str:
 
 
 def morris(action: str) -> str:
-    points = "a7 d7 g7 b6 d6 f6 c5 d5 e5 a4 b4 c4 e4 f4 g4 c3 d3 e3 b2 d2 f2 a1 d1 g1".split()
-    return "".join(points[int(number)] for number in re.findall(r"\d+", action))
+    return "".join(MORRIS_POINTS.split()[int(number)] for number in re.findall(r"\d+", action))
 
 
 def kalah(action: str) -> str:

@@ -34,6 +34,7 @@
  * @property {string[]} glyphs
  * @property {(string | null)[]} names There is none for a hole.
  * @property {Side[]} sides
+ * @property {string[][]} landings For each move with a direction, the cells where it puts a piece.
  * @property {string[]} contents
  * @property {number[]} changed
  * @property {string} caption

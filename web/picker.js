@@ -208,7 +208,10 @@ export class Picker {
     this.#draw();
   }
 
-  /** @param {Pick} pick */
+  /**
+   * @param {Pick} pick
+   * @returns {void}
+   */
   #pick(pick) {
     [this.#gathered, this.#builders] = [[], null];
     const picks = [...this.#picks, pick];
@@ -217,6 +220,10 @@ export class Picker {
     if (moves.length === 1 && moves[0].picks.length === picks.length) return this.play(moves[0].command);
     if (moves.length) {
       this.#picks = picks;
+      // A slot with one value is filled in, unless that would make the move.
+      const [only] = this.#next();
+      const isForced = (/** @type {Move} */ move) => isSame(only, move.picks[picks.length]) && move.picks.length > picks.length + 1;
+      if (only?.kind === "other" && moves.every(isForced)) return this.#pick(only);
       byId("message").replaceChildren(this.#takes("cell") ? "Now pick a cell." : "");
       return this.#draw();
     }
@@ -254,9 +261,9 @@ export class Picker {
     this.#gathered = before.includes(name) ? before.filter((other) => other !== name) : [...before, name];
     const sets = this.#next().filter((pick) => pick.kind === "cells");
     if (!sets.length) {
-      const value = `[${this.#gathered.join(", ")}]`;
+      byId("message").replaceChildren(`No legal move covers ${this.#gathered.join(", ")}.`);
       this.#gathered = before;
-      return this.refuse([...this.#picks, { kind: "cells", value }]);
+      return;
     }
     if (sets.every((pick) => pick.cells?.length === this.#gathered.length)) return this.#pick(sets[0]);
     byId("message").replaceChildren("Pick its other cells, in any order.");
@@ -276,10 +283,21 @@ export class Picker {
     const whole = this.#movesWith([...this.#picks, cell]).filter((move) => move.picks.length === this.#picks.length + 1);
     const isOnly = this.#movesWith([...this.#picks, cell]).every((move) => whole.includes(move) || this.#builds(move));
     if (whole.length === 1 && isOnly) return this.play(whole[0].command);
-    // A direction can be picked by the cell that it leads to, or by the next one, where a jump lands.
+    // A direction can be picked by the cell that it leads to, or by the one where its piece lands.
     const aimed = (/** @type {number} */ steps) => next.find((pick) => pick.kind === "dir" && pick.cells?.[steps - 1] === name);
     const isFree = !this.#view.cells[index];
-    this.#pick(next.find((pick) => isSame(pick, cell)) ?? aimed(1) ?? (isFree ? aimed(2) : null) ?? cell);
+    this.#pick(next.find((pick) => isSame(pick, cell)) ?? aimed(1) ?? this.#landingOn(name) ?? (isFree ? aimed(2) : null) ?? cell);
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Pick | undefined} The next direction, if just one puts a piece on that cell.
+   */
+  #landingOn(name) {
+    const begun = new Set(this.#picks.length ? this.#movesWith(this.#picks) : []);
+    const landing = this.#view?.moves.filter((move, n) => begun.has(move) && this.#view?.landings[n]?.includes(name)) ?? [];
+    const picks = landing.map((move) => move.picks[this.#picks.length]);
+    return picks.every((pick) => pick?.kind === "dir" && isSame(pick, picks[0])) ? picks[0] : undefined;
   }
 
   /**

@@ -30,7 +30,7 @@ test("the grammar colours a script as VS Code would", async () => {
     assert.ok(scopes.get(text)?.startsWith(scope), `${text} is ${scopes.get(text)}`);
   }
   const parser = fs.readFileSync(`${__dirname}/../../grammar/lagno.pest`, "utf8");
-  for (const [, word] of parser.match(/^statement_word = [^}]*/m)[0].matchAll(/"(\w+)"/g)) {
+  for (const [, word] of parser.match(/^keyword = [^}]*/m)[0].matchAll(/"(\w+)"/g)) {
     assert.match(grammar.tokenizeLine(word, textmate.INITIAL).tokens[0].scopes.at(-1), /^(keyword|storage)/, word);
   }
 });

@@ -20,6 +20,18 @@ fn a_board_that_cannot_be_says_why() {
         ("board 9999999999 by 9999999999", "board size"),
         ("board 3x3 paths [[a1, b3]]", "b3 does not lie along"),
         ("board 3x3 paths [[a1, b1], [a1, c1]]", "both b1 and c1"),
+        (
+            "let ways = [row(1), [a2, a3, b3]]; board 3x3 paths ways",
+            "has no order",
+        ),
+        (
+            "board hexagon 3; piece X; put X at a1",
+            "row 1 has c1, d1, e1",
+        ),
+        (
+            "board hexagon 2; piece X; fence wall; setup \". | .\\n. . .\\n. .\"",
+            "bad_diagram",
+        ),
         ("board 3x3 paths [[a1, a4]]", "a4 is off the 3x3 board"),
         (
             "board 3x3 paths [[a1, c1, c3]]; print c3 - a1",

@@ -79,7 +79,7 @@ fn each_limit_is_named() {
             &["--timeout", "0.1"],
             "--timeout",
         ),
-        ("board 2049x1".into(), &[], "board size"),
+        ("board 2049x2048".into(), &[], "board size"),
         (
             "board 1x1\nrule spin { while true { } }\nprint perft(2)".into(),
             &[],

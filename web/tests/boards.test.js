@@ -43,11 +43,18 @@ test("a set is picked in any order, and a direction follows a path", async (t) =
   const page = await visit(t, await served());
   await page.edit('board 3x2\npiece X\nrule lay (area in placements("##/#", empty)) { put X at area }\n');
   await page.cells("b2", "c1", "c1", "a1", "c2");
-  assert.match(await page.text("message"), /is not in/);
+  assert.match(await page.text("message"), /No legal move covers b2, a1, c2/);
   await page.cells("a2");
   assert.deepEqual(await page.moves(), ["lay [a2, b2, a1]"]);
   await page.button("Restart");
   await page.edit("board 5x1 paths [[a1, d1, e1]]\npiece X\nput X at a1\nrule go (a in X) (d in around) { shift a by d }\n");
   await page.cells("a1", "d1");
   assert.deepEqual(await page.moves(), ["go a1 R"]);
+});
+
+test("a slot with one value is filled in, and a slide is picked by where it ends", async (t) => {
+  const page = await visit(t, await served());
+  await page.edit("board 5x2\npiece X\nput X at a1\nrule go (a in X) (n in 1..1) (d in [R, T]) { shift a along d }\n");
+  await page.cells("a1", "e1");
+  assert.deepEqual(await page.moves(), ["go a1 1 R"]);
 });

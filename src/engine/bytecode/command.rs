@@ -70,6 +70,13 @@ impl Emitter {
         ) {
             (Some(piece), _) => Argument::Locate(self.operand(piece, later(values, n))),
             (None, Some(kind)) => Argument::Word(kind, self.operand(value, later(values, n))),
+            (None, None)
+                if let Some(list) = value
+                    .converted(Conversion::Covered)
+                    .filter(|list| list.ty == Type::List(&Type::Cell)) =>
+            {
+                Argument::Listed(self.value_before(list, later(values, n)))
+            }
             // A set is carried to the present board.
             (None, None) if value.ty == Type::Cells => {
                 let to = self.temporary();

@@ -54,6 +54,8 @@ pub(crate) enum Verb {
 pub(crate) enum Argument {
     Word(Scalar, Operand),
     Value(Ref),
+    /// Cells that stand for a set, and must all be on the board.
+    Listed(Ref),
     /// A piece, whose cell is found at each step.
     Locate(Operand),
 }

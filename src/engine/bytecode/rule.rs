@@ -223,7 +223,7 @@ fn expected(part: &Expr) -> Expected {
         _ if part.args_of(Sets::Mine).is_some() => Expected::Mine,
         Some(piece) if piece.args_of(Words::Me).is_some() => Expected::Mine,
         Some(piece) if let Some(kind) = piece.as_const() => Expected::Kind(kind.as_piece()),
-        _ if part.as_const().is_some() || is_directions(part) => Expected::Constant,
+        _ if part.as_const().is_some() || part.is_directions() => Expected::Constant,
         _ => Expected::Other,
     }
 }
@@ -231,14 +231,8 @@ fn expected(part: &Expr) -> Expected {
 /// Whether a list is known to hold no item twice, and no cell that could be off the board.
 fn is_distinct(list: &Expr) -> bool {
     let Some(Value::List(items)) = list.as_const() else {
-        return is_directions(list) || list.args_of(Spatial::Placements).is_some();
+        return list.is_directions() || list.args_of(Spatial::Placements).is_some();
     };
     list.ty != Type::List(&Type::Cell)
         && items.iter().collect::<foldhash::HashSet<_>>().len() == items.len()
-}
-
-fn is_directions(list: &Expr) -> bool {
-    [Spatial::Orthogonal, Spatial::Diagonal, Spatial::Around]
-        .into_iter()
-        .any(|dirs| list.args_of(dirs).is_some())
 }

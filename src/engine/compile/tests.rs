@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::graph::{Graph, LaneOp, NONE, Node};
 use super::{Isa, Program, Runner};
-use crate::model::grid::{Dir, Geometry};
+use crate::model::grid::Dir;
 use crate::model::grid::{Outline, Topology};
 
 const LANES: usize = 8;

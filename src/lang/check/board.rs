@@ -3,6 +3,7 @@
 use super::Checker;
 use super::stray::Extent;
 use crate::base::diagnostic::{Code, Problem, Span};
+use crate::lang::ir::Data;
 use crate::lang::ir::{Action, Board, Cut, Expr, ExprKind};
 use crate::lang::syntax::ast;
 use crate::model::grid::Outline;
@@ -22,7 +23,7 @@ impl Checker<'_> {
         self.scope.has_board = true;
         let cut = |cut: &Cut<ast::Expr>| match cut {
             Cut::Without(cells) => Cut::Without(self.expect(cells, Type::Cells)),
-            Cut::Paths(paths) => Cut::Paths(self.expect(paths, PATHS)),
+            Cut::Paths(paths) => Cut::Paths(self.paths(paths)),
         };
         let cuts = board.cuts.iter().map(cut).collect();
         if let Some(problem) = self.misfit(board) {
@@ -36,6 +37,35 @@ impl Checker<'_> {
             wrap: board.wrap,
             cuts,
         }))
+    }
+
+    /// A list whose items are lists of cells, or sets. Any other list would make sets of them all,
+    /// and lose their order.
+    fn paths(&mut self, paths: &ast::Expr) -> Expr {
+        let span = paths.span;
+        match &paths.kind {
+            ast::ExprKind::List(items) => {
+                let items = items
+                    .iter()
+                    .map(|path| self.sets_or(path, Type::Cells, Type::List(&Type::Cell)))
+                    .collect();
+                self.node(ExprKind::List(items), PATHS, span)
+            }
+            ast::ExprKind::Binary(ast::Operator::Add, first, second) => {
+                let parts = vec![self.paths(first), self.paths(second)];
+                Expr::of(Data::Concat, parts, PATHS, span)
+            }
+            _ => self.sets_or(paths, Type::List(&Type::Cells), PATHS),
+        }
+    }
+
+    fn sets_or(&mut self, expr: &ast::Expr, sets: Type, lists: Type) -> Expr {
+        let value = self.value(expr);
+        if self.is(&value, sets) {
+            value
+        } else {
+            self.convert(value, lists)
+        }
     }
 
     /// Why its parts do not go together, or cannot stand here.

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::phrases::{BUILT_IN_PHRASES, BuiltInPhrase, BuiltInVerb, PhraseMatch, count_in};
+use super::scope::Binding;
 use crate::base::diagnostic::{Code, Problem, Span};
 use crate::base::wording;
 use crate::lang::ir::Spatial;
@@ -303,6 +304,15 @@ impl Checker<'_> {
                 && let Some(form) = crate::lang::syntax::form(words[0]) =>
             {
                 problem.help(format!("write it as {form}"))
+            }
+            None if words.get(1).is_some_and(|word| {
+                matches!(self.names().lookup(word), Some(Binding::Fence(..)))
+            }) =>
+            {
+                problem.help(format!(
+                    "a fence is named by a cell and its side: `put {} at a1 toward up`",
+                    words[1]
+                ))
             }
             None if loose => problem
                 .help("in a command, a value with `and`, `or`, `not` or `in` needs parentheses"),

@@ -228,7 +228,8 @@ impl Checker<'_> {
             }
             (Type::Cell, Type::Piece) => format!("in a tuple a piece is a kind: `where({code})` is its cell"),
 (Type::Cells, Type::Piece | Type::Mark) => format!("in a tuple this is a kind: `cells({code})` is what it covers"),
-(Type::Cell, Type::Tuple(_)) => "`cell(col, row)` makes a cell of two numbers".into(),
+(Type::Cell | Type::Cells, Type::Fence) => format!("`fenced({code}, d)` is the cells that have it on their side `d`"),
+        (Type::Cell, Type::Tuple(_)) => "`cell(col, row)` makes a cell of two numbers".into(),
 (_, Type::Layer) => format!("`{code}[c]` is one of its numbers, and `{code} > 0` the cells where that holds"),
 (Type::Piece, Type::Cell) => format!("`piece_at({code})` is the piece there"),
             (Type::Dir, _) => "the directions are R, L, T, B, RT, LT, RB, LB, and right, left, up, down".into(),

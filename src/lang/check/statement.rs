@@ -203,7 +203,7 @@ impl Checker<'_> {
                     Action::ExpectNever { condition, within },
                 )
             }
-            _ => return None,
+            _ => unreachable!("every other statement is checked before it gets here"),
         };
         self.effect(effects, span);
         Some(action)

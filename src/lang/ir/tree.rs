@@ -1,6 +1,7 @@
 //! Checked expressions and statements.
 
 use super::Cut;
+use super::Spatial;
 use super::{Builtin, Command, Data, Effects, Sets, Words};
 use crate::base::diagnostic::Span;
 use crate::model::grid::Bounds;
@@ -400,6 +401,13 @@ impl Expr {
         } else {
             None
         }
+    }
+
+    /// Whether it is one of the board's lists of directions.
+    pub fn is_directions(&self) -> bool {
+        [Spatial::Orthogonal, Spatial::Diagonal, Spatial::Around]
+            .into_iter()
+            .any(|dirs| self.args_of(dirs).is_some())
     }
 
     /// The built-in that gives its value, with its arguments.

@@ -100,7 +100,9 @@ impl Frame<'_> {
             for column in self.columns.clone() {
                 let (x, y) = self.place(column, line);
                 let index = self.geometry.at(column, line);
-                if !self.legend.fences.is_empty() {
+                // Among hexagons they are there for `setup`, and only hinder a person.
+                let is_read = !self.is_labelled || self.geometry.lattice() == Lattice::Squares;
+                if !self.legend.fences.is_empty() && is_read {
                     self.add_posts((x, y), &mut patches);
                 }
                 if self.geometry.has(index) {
@@ -200,11 +202,25 @@ impl Frame<'_> {
         }
     }
 
+    /// Between two fences, a hexagon has three to itself.
+    fn columns_of_a_cell(&self) -> usize {
+        if self.geometry.lattice() == Lattice::Hexagons && !self.legend.fences.is_empty() {
+            3
+        } else {
+            1
+        }
+    }
+
     /// The widths of the even columns, and of the odd ones.
     fn widths(&self, patches: &Patches) -> [usize; 2] {
         let mut widths = [1; 2];
         for (&(_, x), patch) in patches {
-            widths[x as usize % 2] = widths[x as usize % 2].max(patch.width);
+            let width = if patch.is_cell {
+                patch.width.div_ceil(self.columns_of_a_cell())
+            } else {
+                patch.width
+            };
+            widths[x as usize % 2] = widths[x as usize % 2].max(width);
         }
         if self.is_labelled {
             widths[1] = widths[1].max(column_name(self.columns.end).len());
@@ -274,8 +290,14 @@ impl Frame<'_> {
         let mut line = String::new();
         let mut used = 0;
         for (x, patch) in patches {
-            let room = widths[x as usize % 2];
-            let start = x as usize / 2 * (widths[0] + widths[1]) + x as usize % 2 * widths[0];
+            let columns = if patch.is_cell {
+                self.columns_of_a_cell()
+            } else {
+                1
+            };
+            let first = x as usize - columns / 2;
+            let room = widths[first % 2] * columns;
+            let start = first / 2 * (widths[0] + widths[1]) + first % 2 * widths[0];
             let is_on_squares = self.geometry.lattice() == Lattice::Squares;
             // A post or a level line fills its column, and anything else stands in the middle.
             // Among hexagons a post marks where its column starts.

@@ -3,6 +3,7 @@
 use super::{Details, Run};
 use crate::base::diagnostic::{Code, Problem, Span};
 use crate::base::limits;
+use crate::base::wording;
 use crate::engine::bytecode::{Counted, NewBoard, Ref};
 use crate::engine::eval::{Eval, Frame};
 use crate::lang::ir::Cut;
@@ -75,8 +76,9 @@ impl Run<'_, '_> {
                 let paths = self.machine.value(frame, paths).clone();
                 let mut lists: Vec<Vec<Cell>> = Vec::new();
                 for path in paths.as_list().iter() {
-                    self.machine.budget.reserve(path.as_list().len() * 128)?;
-                    lists.push(path.as_list().iter().map(|cell| cell.as_cell()).collect());
+                    let cells = cells_along(&path, old).map_err(|problem| problem.at(span))?;
+                    self.machine.budget.reserve(cells.len() * 128)?;
+                    lists.push(cells);
                 }
                 old.with_paths(&lists)
                     .map_err(|fault| self.word_bad_path(&fault).at(span))?
@@ -129,4 +131,25 @@ impl Run<'_, '_> {
         position.replace_board(geometry);
         Ok(())
     }
+}
+
+/// A set has no order of its own, so it is a path only if it is straight.
+fn cells_along(path: &Value, board: Geometry) -> Result<Vec<Cell>, Problem> {
+    let Value::Cells(set) = path else {
+        return Ok(path.as_list().iter().map(|cell| cell.as_cell()).collect());
+    };
+    let cells: Vec<Cell> = set.cells().collect();
+    let way = |&[from, to]: &[Cell; 2]| board.offset(from, to).in_steps().map(|(way, _)| way);
+    if cells
+        .array_windows()
+        .all(|pair| way(pair) == way(&[cells[0], cells[1]]))
+    {
+        return Ok(cells);
+    }
+    let message = format!(
+        "the path {} is a set, which has no order, and is not straight",
+        wording::listed(&cells, 8)
+    );
+    Err(Problem::new(Code::BadValue, message)
+        .help("a list beside a set becomes one: write `[c for c in SET]` for each set"))
 }

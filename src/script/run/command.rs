@@ -22,6 +22,7 @@ use crate::engine::eval::{Eval, Frame, ReadyOperation, Stop};
 use crate::engine::world::Routine;
 use crate::lang::ir::Rule;
 use crate::model::grid::Layer;
+use crate::model::grid::{Cell, CellSet};
 use crate::model::notation::diagram::Diagram;
 use crate::model::position::{Checkpoint, Status};
 use crate::model::value::{Move, Phrase, Value};
@@ -264,7 +265,11 @@ impl<'r> Run<'r, '_> {
                     #[inline(always)]
                     |this| {
                         let mut values = room_for(args);
-                        this.find_values(args, frame, span, &mut values)?;
+                        if let Some(stray) = this.find_values(args, frame, span, &mut values)? {
+                            return trial.reject_text(
+                                Problem::new(Code::OffBoard, this.word_off_board(stray)).at(span),
+                            );
+                        }
                         this.try_step(
                             CommandStep::Move(rule, &values),
                             Attempt {
@@ -336,7 +341,8 @@ impl<'r> Run<'r, '_> {
         }
     }
 
-    /// The values of a move, with each piece that stands for a cell found.
+    /// The values of a move, with each piece that stands for a cell found. It gives a cell that a
+    /// set was to have, if that is not on the board.
     #[inline(always)]
     fn find_values(
         &self,
@@ -344,14 +350,27 @@ impl<'r> Run<'r, '_> {
         frame: Frame,
         span: Span,
         values: &mut [Value],
-    ) -> Eval<()> {
+    ) -> Eval<Option<Cell>> {
         let machine = &*self.machine;
+        let mut stray = None;
         for (n, &arg) in args.iter().enumerate() {
             match arg {
                 Argument::Word(kind, word) => {
                     values[n].replace_with_word(kind, machine.operand(frame, word))
                 }
                 Argument::Value(value) => values[n] = machine.value(frame, value).clone(),
+                Argument::Listed(list) => {
+                    let geometry = machine.position.geometry();
+                    let cells = || {
+                        machine
+                            .value(frame, list)
+                            .as_list()
+                            .iter()
+                            .map(|cell| cell.as_cell())
+                    };
+                    values[n] = Value::cells(CellSet::of_cells(geometry, cells()));
+                    stray = stray.or(cells().find(|&cell| !geometry.contains(cell)));
+                }
                 Argument::Locate(piece) => {
                     let index = machine
                         .locate(self.world, machine.operand(frame, piece))
@@ -360,7 +379,7 @@ impl<'r> Run<'r, '_> {
                 }
             }
         }
-        Ok(())
+        Ok(stray)
     }
 
     #[inline(always)]

@@ -7,11 +7,12 @@ use foldhash::HashSet;
 use crate::base::diagnostic::{Code, Sources, Span, tidy};
 use crate::engine::eval::Branch;
 use crate::engine::world::World;
+use crate::lang::ir::Spatial;
 use crate::lang::ir::{
     Block, Command, Domain, Expr, ExprKind, If, Iterable, Measure, Operation, Rule, Sets, StmtKind,
     Var, Verb, Write,
 };
-use crate::model::value::{Type, Value};
+use crate::model::value::Type;
 
 /// One way for one place to go, named so that it is the same in every script that uses the rule.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,9 +62,10 @@ impl Coverage {
                 survey.add(rule.header, Branch::Refused(Code::Forced));
             }
             for slot in &rule.slots {
-                // A domain of all eight directions leaves out only what nobody would write.
-                if domain_of(slot).first().and_then(Expr::as_const)
-                    != Some(&Value::dirs(&crate::model::grid::Dir::AROUND))
+                // A domain of all directions leaves out only what nobody would write.
+                if domain_of(slot)
+                    .first()
+                    .is_none_or(|domain| domain.args_of(Spatial::Around).is_none())
                 {
                     survey.add(slot.span, Branch::Refused(Code::NotAllowed));
                 }

@@ -107,10 +107,14 @@ impl Run<'_, '_> {
             }
             _ => None,
         };
+        let hole = cells.iter().find_map(|&cell| self.word_row_of_hole(cell));
         let in_the_way = in_the_way.filter(|words| !message.contains(words));
         let mut problem = Problem::new(cause.code(), message).at(span).cells(cells);
-        if let Some(words) = in_the_way {
+        if let Some(words) = in_the_way.or(hole) {
             problem = problem.note(words);
+        }
+        if let Cause::Operation(Refusal::Fenced { .. }) = cause {
+            problem = problem.help("take it down first, with `clear FENCE from CELLS toward DIR`, or write `try` before this");
         }
         problem = problem.figure(drawing::around(
             &self.world.legend,
@@ -316,6 +320,23 @@ impl Run<'_, '_> {
             "{what} is off the {}x{} board",
             geometry.width, geometry.height
         )
+    }
+
+    /// Where the cells are, in the row of one that is missing.
+    fn word_row_of_hole(&self, hole: Cell) -> Option<String> {
+        let geometry = self.machine.position.geometry();
+        if !geometry.surrounds(hole) || geometry.contains(hole) {
+            return None;
+        }
+        let cells = geometry
+            .indices_in(geometry.line_of(hole.row))
+            .map(|index| geometry.cell(index));
+        let cells = Some(wording::listed(cells, 12)).filter(|cells| !cells.is_empty());
+        Some(format!(
+            "row {} has {}",
+            hole.row,
+            cells.as_deref().unwrap_or("no cells")
+        ))
     }
 
     /// The edge or corner that a step crosses.

@@ -58,7 +58,7 @@ const SHAPED_KINDS: [(char, &[&str]); 8] = [
     ('Ⓑ', &["connected(Ⓢ, Ⓛ)", "connected(Ⓢ, [R, up], Ⓕ)", "(Ⓟ in pile(Ⓒ))", "line(Ⓢ, 3, Ⓛ)", "any([g for g in regions(Ⓢ, around) if g in Ⓢ])", "all_different([Ⓒ, Ⓒ, Ⓒ])", "any(placements(\"##/#\", Ⓢ))", "any([c for c in Ⓢ if c + around in Ⓢ])"]),
     ('Ⓧ', &[
         "put Ⓕ at Ⓒ toward Ⓞ", "try put Ⓕ at Ⓢ toward Ⓞ", "clear Ⓕ from Ⓢ toward Ⓞ", "put wall at [§, § + R] toward up", "stack Ⓟ on Ⓒ", "stack Ⓟ under Ⓒ",
-        "try stack Ⓟ on §; Ⓧ; require count(pile(Ⓒ)) != 2", "unstack Ⓒ", "try unstack §; Ⓧ", "carry 1 from Ⓒ onto Ⓒ", "try carry 2 from § onto § + Ⓓ; Ⓧ", "carry Ⓘ % 3 from § onto Ⓒ",
+        "try stack Ⓟ on §; Ⓧ; require count(pile(Ⓒ)) != 2", "unstack Ⓒ", "try unstack §; Ⓧ", "try shift § by Ⓞ; Ⓧ", "carry 1 from Ⓒ onto Ⓒ", "try carry 2 from § onto § + Ⓓ; Ⓧ", "carry Ⓘ % 3 from § onto Ⓒ",
         "carry 2 from § onto § + R; carry 2 from § + R onto §; tally = count(pile(§))", "shift § to Ⓒ; try unstack Ⓒ; require Ⓑ", "for g in regions(Ⓢ, orthogonal) { if Ⓑ { clear first(g) } }",
     ]),
 ];

@@ -65,7 +65,7 @@ fn judge(jury: &Jury, args: &TestArgs, case: &JudgeCase, findings: &mut Findings
         if args.bless {
             jury.checker
                 .iter()
-                .try_for_each(|checker| checker.check(&input, own.as_bytes(), answer.as_deref()))?;
+                .try_for_each(|checker| checker.check_own_answer(&input, own.as_bytes()))?;
             findings.changes.extend(write_answer(case, own)?);
         }
     }

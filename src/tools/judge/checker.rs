@@ -58,6 +58,12 @@ impl<'c> OutputChecker<'c> {
         })
     }
 
+    /// For an output that is to become the answer.
+    pub fn check_own_answer(&self, input: &[u8], output: &[u8]) -> Judgement {
+        self.ask(input, output, output)?;
+        self.check(input, output, Some(output))
+    }
+
     /// Its first verdict is followed by a trial on nonsense.
     pub fn check(&self, input: &[u8], output: &[u8], answer: Option<&[u8]>) -> Judgement {
         let mut verdict = self.ask(input, output, answer.unwrap_or_default());

@@ -335,6 +335,7 @@ impl LoadedGame {
         let status =
             interpreter.inspect(|evaluator| evaluator.speculate(|evaluator| evaluator.status()));
         let sides = interpreter.inspect(|evaluator| sides::described(evaluator, &legal));
+        let landings = interpreter.inspect(|evaluator| moves::landings(evaluator, &legal));
         let world = interpreter.world();
         let position = interpreter.position();
         let geometry = position.geometry();
@@ -357,6 +358,7 @@ impl LoadedGame {
             "caption": caption.brief,
             "table": caption.table,
             "sides": sides,
+            "landings": landings,
             "players": (0..world.players.len() as u8).map(|turn| world.player_name(turn)).collect::<Vec<_>>(),
             "mover": position.turn,
             "isOver": matches!(status, Ok(Status::Over(_))),

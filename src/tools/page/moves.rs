@@ -10,14 +10,17 @@ use crate::Error;
 use crate::engine::eval::{Eval, Evaluator};
 use crate::engine::world::{Routine, World};
 use crate::lang::ir::{Rule, Tier};
-use crate::model::grid::CellSet;
 use crate::model::grid::{Cell, Dir, Geometry};
 use crate::model::notation::Printer;
+use crate::model::position::{Change, Field};
 use crate::model::value::{Move, Part, Type, Value};
 use crate::tools::repl::Repl;
 
 /// How many values of a domain are looked through for one that was picked.
 const MOST_VALUES: usize = 4096;
+
+/// How many moves are made, to see what they change.
+pub(super) const MOST_TRIED: usize = 4096;
 
 /// How a value is picked: on the board, by an arrow or a swipe, or by a button.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -86,6 +89,44 @@ pub(super) fn described(world: &World, geometry: Geometry, one: &Move) -> Json {
     json!({ "command": words.join(" "), "picks": picks })
 }
 
+/// For each move that has a direction, the cells where it puts a piece. They are picked to mean it.
+pub(super) fn landings(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<Vec<String>> {
+    let geometry = evaluator.machine.position.geometry();
+    let cells = |one: &Move| {
+        let has_dir = matches!(one, Move::Rule(_, values, _) if values.iter().any(|value| matches!(value, Value::Dir(_))));
+        let changes = if has_dir {
+            changes(evaluator, one)
+        } else {
+            Vec::new()
+        };
+        let landed = changes
+            .into_iter()
+            .filter(|change| change.field == Field::Pieces && change.was == 0);
+        landed
+            .take(16)
+            .map(|change| geometry.cell(change.index).to_string())
+            .collect()
+    };
+    moves.iter().take(MOST_TRIED).map(cells).collect()
+}
+
+/// Those that a legal move would make.
+pub(super) fn changes(evaluator: &mut Evaluator, one: &Move) -> Vec<Change> {
+    let Move::Rule(phrase, values, _) = one else {
+        return Vec::new();
+    };
+    evaluator.speculate(|evaluator| {
+        let before = evaluator.machine.position.checkpoint();
+        // It has been made without an error already.
+        _ = evaluator.try_rule(&evaluator.world.rules[phrase.rule], values);
+        evaluator
+            .machine
+            .position
+            .differences(before)
+            .unwrap_or_default()
+    })
+}
+
 /// How a move of each of the players' rules starts.
 pub(super) fn first_slots(world: &World) -> Vec<Picker> {
     let rules = world.rules.iter().filter(|rule| rule.tier != Tier::Chance);
@@ -151,7 +192,6 @@ fn guess(
     let mut picked = 0;
     let mut allowed = 0;
     let mut is_whole = true;
-    let geometry = evaluator.machine.position.geometry();
     let printer = Printer::new(&evaluator.world.legend, Geometry::default());
     for (ty, is_single) in rule.phrase.slots() {
         let domain = evaluator.domain(rule, &values, MOST_VALUES)?;
@@ -166,14 +206,7 @@ fn guess(
                 let value = match Picker::of(ty) {
                     Picker::Cell => Cell::parse(pick).map(Value::Cell),
                     Picker::Dir => Dir::named(pick).map(Value::Dir),
-                    Picker::Cells => {
-                        let cells = pick
-                            .trim_matches(['[', ']'])
-                            .split(", ")
-                            .filter_map(Cell::parse);
-                        Some(Value::cells(CellSet::of_cells(geometry, cells)))
-                    }
-                    Picker::Other => None,
+                    Picker::Cells | Picker::Other => None,
                 };
                 let value = value.or_else(|| domain.iter().find(spelt).cloned());
                 let so_far: Vec<Value> = values.iter().chain(&value).cloned().collect();

@@ -2,14 +2,12 @@
 
 use serde_json::{Value as Json, json};
 
+use super::moves::{MOST_TRIED, changes};
 use crate::engine::eval::Evaluator;
 use crate::model::grid::{Index, Side};
 use crate::model::position::Field;
 use crate::model::value::Move;
 use crate::tools::picture::scene;
-
-/// Each is tried, to see where it builds.
-const MOST_MOVES: usize = 4096;
 
 /// Each side with its line, its names as a cell and a direction, and the numbers of the moves that
 /// put a fence there. There are none if no move does.
@@ -18,9 +16,11 @@ pub(super) fn described(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<Json> 
         return Vec::new();
     }
     let mut builders = foldhash::HashMap::<(Index, Side), Vec<usize>>::default();
-    for (n, one) in moves.iter().enumerate().take(MOST_MOVES) {
-        for side in evaluator.speculate(|evaluator| built_by(evaluator, one)) {
-            builders.entry(side).or_default().push(n);
+    for (n, one) in moves.iter().enumerate().take(MOST_TRIED) {
+        for change in changes(evaluator, one) {
+            if let (Field::Fence(_, side), 0) = (change.field, change.was) {
+                builders.entry((change.index, side)).or_default().push(n);
+            }
         }
     }
     if builders.is_empty() {
@@ -50,23 +50,4 @@ pub(super) fn described(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<Json> 
         }
     }
     sides
-}
-
-fn built_by(evaluator: &mut Evaluator, one: &Move) -> Vec<(Index, Side)> {
-    let Move::Rule(phrase, values, _) = one else {
-        return Vec::new();
-    };
-    let before = evaluator.machine.position.checkpoint();
-    // A legal move has been made without an error already.
-    _ = evaluator.try_rule(&evaluator.world.rules[phrase.rule], values);
-    let changes = evaluator
-        .machine
-        .position
-        .differences(before)
-        .unwrap_or_default();
-    let built = changes.into_iter().filter_map(|change| match change.field {
-        Field::Fence(_, side) if change.was == 0 => Some((change.index, side)),
-        _ => None,
-    });
-    built.collect()
 }

@@ -55,11 +55,11 @@ fn pile(world: &World, layout: Placement, top: &str, buried: &[Piece]) -> String
     let size = f32::min(under_top + 1.0, 38.0);
     let mut out = String::new();
     for (depth, &piece) in buried.iter().enumerate() {
-        let Paint { fill, outline, ink } = paint::of_piece(world, piece);
+        let Paint { fill, ink, .. } = paint::of_piece(world, piece);
         let y = under_top + thickness * depth as f32;
         let edge = f32::min(1.0, thickness / 4.0);
         out += &format!(
-            r#"<rect x="10" y="{y:.2}" width="28" height="{thickness:.2}" rx="2" fill="{fill}" stroke="{outline}" stroke-width="{edge:.2}"/>"#
+            r#"<rect x="10" y="{y:.2}" width="28" height="{thickness:.2}" rx="2" fill="{fill}" stroke="gray" stroke-width="{edge:.2}"/>"#
         );
         // Its colour is its owner's, and does not tell its kind.
         if world.legend.owner(piece) != piece {

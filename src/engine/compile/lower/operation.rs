@@ -125,14 +125,22 @@ impl Lowering<'_> {
             (&Operation::ShiftAll { along, .. }, [cells, Sym::Const(Value::Dir(dir))])
                 if *dir != Dir::ZERO =>
             {
-                self.need_no_piles()?;
+                let only = self.spot(cells).ok().filter(|_| !along);
+                if only.is_none() {
+                    self.need_no_piles()?;
+                }
                 let cells = self.target(cells, need)?;
                 let occupied = self.holding(Kinds::ANY_PIECE);
                 let movers = self.intersection(&cells, &occupied);
                 if along {
-                    self.slide_all(movers, *dir)?
+                    self.slide_all(movers.clone(), *dir)?
                 } else {
                     self.step_all(&movers, *dir, need)
+                }
+                if let Some(from) = only.filter(|_| self.has_piles()) {
+                    let moves = self.any(&movers);
+                    let to = self.step(from, *dir);
+                    self.under(moves, |this| this.shift_pile(from, to))?;
                 }
             }
             (Operation::Flip { .. }, _) => self.flip(&args[0], &args[1], args.get(2), need)?,

@@ -436,14 +436,25 @@ impl DiagramReader<'_> {
         let known = [(empty, Content::EMPTY)].into_iter().chain(others);
         let known =
             known.map(|(symbol, content)| format!("`{symbol}` {}", self.legend.describe(content)));
-        Problem::new(
+        let problem = Problem::new(
             Code::BadDiagram,
             format!(
                 "`{}` is not a symbol of this game",
                 wording::clip(symbol, 8)
             ),
         )
-        .help(format!("the symbols are {}", wording::listed(known, 16)))
+        .help(format!("the symbols are {}", wording::listed(known, 16)));
+        let [open, close] = self.brackets;
+        match self.legend.fences.is_empty() {
+            _ if symbol.starts_with(open) => problem.note(format!("this pile has no `{close}`")),
+            true if symbol == "+" => {
+                problem.note("a diagram of a maze needs a fence: declare `fence wall` first")
+            }
+            false if symbol.contains(['|', '-', '/', '\\', '_']) => {
+                problem.note("a fence stands in line with the `+` at its two ends")
+            }
+            _ => problem,
+        }
     }
 
     fn size_help(&self) -> String {

@@ -50,7 +50,9 @@ impl DiagramReader<'_> {
     }
 
     fn is_scenery(&self, symbol: &str) -> bool {
-        symbol.trim().is_empty() || (SCENERY.contains(&symbol) && self.content(symbol).is_none())
+        let may_be_fence = symbol != "#" && !self.legend.fences.is_empty();
+        symbol.trim().is_empty()
+            || (SCENERY.contains(&symbol) && self.content(symbol).is_none() && !may_be_fence)
     }
 
     fn visible<'t>(&self, line: TextLine<'t>) -> Vec<Symbol<'t>> {
