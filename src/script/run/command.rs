@@ -266,9 +266,12 @@ impl<'r> Run<'r, '_> {
                     |this| {
                         let mut values = room_for(args);
                         if let Some(stray) = this.find_values(args, frame, span, &mut values)? {
-                            return trial.reject_text(
-                                Problem::new(Code::OffBoard, this.word_off_board(stray)).at(span),
-                            );
+                            let message = this.word_off_board(stray);
+                            return Ok(Some(RefusedCommand {
+                                skipped: trial.purpose == Reason::Attempt,
+                                warns: false,
+                                problem: Some(Problem::new(Code::OffBoard, message).at(span)),
+                            }));
                         }
                         this.try_step(
                             CommandStep::Move(rule, &values),
