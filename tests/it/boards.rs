@@ -21,7 +21,7 @@ fn a_board_that_cannot_be_says_why() {
         ("board 3x3 paths [[a1, b3]]", "b3 does not lie along"),
         ("board 3x3 paths [[a1, b1], [a1, c1]]", "both b1 and c1"),
         (
-            "let ways = [row(1), [a2, a3, b3]]; board 3x3 paths ways",
+            "board 3x3; let ways = [row(1), [a2, a3, b3]]; board 3x3 paths ways",
             "has no order",
         ),
         (

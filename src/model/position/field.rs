@@ -31,15 +31,15 @@ impl Field {
         }
     }
 
-    /// A number of 16 bits that names it.
+    /// A number of 16 bits that names it. The numbers are in the order of the fields.
     pub fn code(self) -> u16 {
         match self {
             Self::Pieces => 0,
             Self::Mark(mark) => 1 << 12 | u16::from(mark.0),
-            Self::Layer(slot) => 2 << 12 | slot,
-            Self::State(slot) => 3 << 12 | slot,
-            Self::Fence(fence, side) => 4 << 12 | u16::from(fence.0) << 3 | u16::from(side.0),
-            Self::Buried(depth) => 5 << 12 | depth,
+            Self::Fence(fence, side) => 2 << 12 | u16::from(fence.0) << 3 | u16::from(side.0),
+            Self::Buried(depth) => 3 << 12 | depth,
+            Self::Layer(slot) => 4 << 12 | slot,
+            Self::State(slot) => 5 << 12 | slot,
         }
     }
 
@@ -47,10 +47,10 @@ impl Field {
         match (code >> 12, code % (1 << 12)) {
             (0, _) => Self::Pieces,
             (1, mark) => Self::Mark(Mark(mark as u8)),
-            (2, slot) => Self::Layer(slot),
-            (3, slot) => Self::State(slot),
-            (4, plane) => Self::Fence(Fence((plane >> 3) as u8), Side(plane as u8 % 8)),
-            (_, depth) => Self::Buried(depth),
+            (2, plane) => Self::Fence(Fence((plane >> 3) as u8), Side(plane as u8 % 8)),
+            (3, depth) => Self::Buried(depth),
+            (4, slot) => Self::Layer(slot),
+            (_, slot) => Self::State(slot),
         }
     }
 }

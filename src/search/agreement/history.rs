@@ -54,7 +54,7 @@ impl Model {
     }
 
     fn board(&mut self) -> String {
-        self.ask("[(piece_at(c), c in M, heat[c]) for c in all]")
+        self.ask("board") + &self.ask("[(pile(c), c in M, heat[c]) for c in all]")
     }
 
     /// Says whether the turn is over.
