@@ -41,6 +41,8 @@
  * @property {string[][]} table
  * @property {string[]} players
  * @property {number} mover
+ * @property {boolean} canMove Some player has a move, though it may not be shown.
+ * @property {{viewer: number, record: string[]} | null} seen Whose view this is, if not all is shown, and the moves as they saw them.
  * @property {boolean} isOver
  * @property {boolean} canBeSolved
  * @property {Move[]} moves

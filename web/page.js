@@ -8,6 +8,7 @@ import { ServedFile, agreed } from "./file.js";
 import { Game } from "./game.js";
 import { pack, unpack } from "./link.js";
 import { Picker } from "./picker.js";
+import { Screen } from "./screen.js";
 import { MOST_COLOURED, Source } from "./source.js";
 import { Tab } from "./tab.js";
 
@@ -23,6 +24,7 @@ const tab = new Tab();
 const file = new ServedFile();
 const picker = new Picker((command) => move({ ask: "enter", text: command }), refuse);
 const source = new Source(edited);
+const screen = new Screen(() => later(look));
 const [menu, strength] = ["games", "strength"].map((id) => /** @type {HTMLSelectElement} */ (byId(id)));
 
 /** By the names of their files. @type {Map<string, {summary: string, source: string}>} */
@@ -61,7 +63,7 @@ function later(job) {
 
 /** @returns {boolean} */
 function isComputersTurn() {
-  return Boolean(view?.moves.length && game.script && game.computer.includes(view.players[view.mover]));
+  return Boolean(view?.canMove && game.script && game.computer.includes(view.players[view.mover]));
 }
 
 /**
@@ -72,7 +74,12 @@ function isComputersTurn() {
 function ask(request, script = game.script) {
   if (!script) throw new Error("Mend the script first.");
   const luck = Math.floor(Math.random() * 2 ** 32);
-  return engine.ask({ ...request, script, entries: game.entries.map((entry) => entry.code), luck });
+  const entries = game.entries.map((entry) => entry.code);
+  return engine.ask({ ...request, script, entries, luck, computer: game.computer, viewer: screen.viewer });
+}
+
+async function look() {
+  take(await ask({ ask: "look" }));
 }
 
 /** @param {Reply} reply @returns {Diagnostic[]} */
@@ -90,16 +97,22 @@ function take(reply, { isAsked = false, keepsPicks = false } = {}) {
   if (!reply.view) return tell(problem?.message ?? "", "refused");
   const lost = game.entries[reply.kept];
   const added = game.update(reply, isAsked);
+  const known = view?.seen?.viewer === reply.view.seen?.viewer ? (view?.seen?.record.length ?? 0) : Infinity;
   view = reply.view;
+  screen.show(view, game.computer);
   // The computer's move would hide what has gone wrong.
   isPaused ||= Boolean(lost);
   if (added.length) advised = added[0].code === advised[0] ? advised.slice(1) : [];
-  const [drawn, legal] = [added.filter((entry) => entry.unasked).map((entry) => entry.code), advised[0] ?? ""];
-  if (lost) tell(`Move ${reply.kept + 1}, “${lost.code}”, is no longer legal: ${problem?.message}`, "skipped");
+  const news = view.seen?.record.slice(known + Number(isAsked)).filter((move, n, all) => move !== all[n - 1]);
+  const drawn = news ?? added.filter((entry) => entry.unasked).map((entry) => entry.code);
+  const legal = advised[0] ?? "";
+  if (lost && view.seen) tell(`A move is no longer legal: ${problem?.message}`, "skipped");
+  else if (lost) tell(`Move ${reply.kept + 1}, “${lost.code}”, is no longer legal: ${problem?.message}`, "skipped");
   else if (problem) tell(problem.code === "interrupted" ? "Stopped." : problem.message, "refused");
   else if (legal) showSolution();
   else tell(drawn.length ? `Played for you: ${drawn.slice(0, 8).join(", ")}` : "", "dim");
-  const last = game.entries.findLast((entry) => !entry.unasked || game.computer.length)?.code.split(" ") ?? [];
+  const lastEntry = game.entries.findLast((entry) => !entry.unasked || game.computer.length);
+  const last = (view.seen ? view.seen.record.at(-1) : lastEntry?.code)?.split(" ") ?? [];
   const target = last.filter((word) => view?.changed.some((index) => view?.names[index] === word)).slice(-1);
   picker.show(view, keepsPicks && !added.length, { target, blamed: problem?.cells ?? [] }, legal);
   if (reply.file) {
@@ -154,7 +167,7 @@ async function load() {
     game.script = script;
     take(reply);
   } else {
-    if (game.script) take(await ask({ ask: "look" }));
+    if (game.script) await look();
     tell(game.script ? "The script has an error, so this is the last game that worked." : "The script has an error.", "skipped");
   }
   showSettings();
@@ -205,6 +218,7 @@ async function open(saved) {
   // Where the computer is to move in place of undone moves, it waits, as it did when the game was left.
   [view, isPaused] = [null, game.future.length > 0 && !game.standIns];
   picker.clear();
+  screen.clear();
   addToMenu(saved.name);
   menu.value = saved.name;
   document.title = `${saved.name.replace(/\.grid$/, "")} · lagno`;
@@ -348,10 +362,12 @@ async function showState() {
     enable(id, Boolean(can));
   }
   const item = (/** @type {import("./game.js").Entry} */ entry, /** @type {string} */ className) => make("li", { className }, entry.code);
-  const [list, first] = [/** @type {HTMLOListElement} */ (byId("moves")), Math.max(0, game.entries.length - 1000)];
-  const made = game.entries.slice(first).map((entry) => item(entry, entry.unasked ? "unasked" : ""));
+  /** @type {import("./game.js").Entry[][]} */
+  const [past, future] = view?.seen ? [view.seen.record.map((code) => ({ code })), []] : view ? [game.entries, game.future] : [[], []];
+  const [list, first] = [/** @type {HTMLOListElement} */ (byId("moves")), Math.max(0, past.length - 1000)];
+  const made = past.slice(first).map((entry) => item(entry, entry.unasked ? "unasked" : ""));
   list.start = first + 1;
-  list.replaceChildren(...made, ...game.future.slice(0, 1000).map((entry) => item(entry, "undone")));
+  list.replaceChildren(...made, ...future.slice(0, 1000).map((entry) => item(entry, "undone")));
   list.scrollTop = (made.at(-1)?.offsetTop ?? 0) - list.clientHeight / 2;
   // Browsers limit how often the address may change, so it waits for the computer to finish.
   if (game.name && waiting === 0) await showAddress();
@@ -382,7 +398,10 @@ function showSettings() {
     const seat = make("select", { name }, new Option("you"), new Option("computer", "computer", false, game.computer.includes(name)));
     seat.onchange = () => {
       game.computer = [...game.computer.filter((other) => other !== name), ...(seat.value === "computer" ? [name] : [])];
-      later(async () => void (isPaused = false));
+      later(async () => {
+        isPaused = false;
+        await look();
+      });
     };
     return make("label", {}, name, seat);
   });
@@ -445,7 +464,7 @@ const travel = (change) => async () => {
   change();
   // Where the computer is now to move, it would only put back what was taken.
   [advised, isPaused] = [[], game.future.length > 0];
-  take(await ask({ ask: "look" }));
+  await look();
 };
 
 on("undo", travel(() => game.canUndo && game.undo()));

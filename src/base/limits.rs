@@ -34,6 +34,7 @@ limits! {
     PIECE_KINDS = 127, "piece kinds", "kinds of piece";
     MARK_KINDS = 64, "mark kinds", "kinds of mark";
     STATES = 1024, "states", "`state` declarations";
+    PLAYERS_WHO_GO_OUT = 63, "players who go out", "players in a game with `out when`";
     LAYERS = 64, "layers", "`layer` declarations";
     RULE_SLOTS = 32, "slots", "slots in one rule";
     ACTIONS = 1 << 22, "actions", "numbered moves of one game, for a program that embeds it";

@@ -53,6 +53,9 @@ pub(super) enum CliCommand {
         /// Let the computer move for this player
         #[arg(long, value_name = "PLAYER", value_delimiter = ',', requires = "start")]
         computer: Vec<String>,
+        /// Show only what this player sees; in a puzzle, `solver`
+        #[arg(long = "as", value_name = "PLAYER", requires = "start")]
+        viewer: Option<String>,
         /// What the computer and `:hint` may spend on a move: a time such as 2s or 50ms, or a
         /// number of playouts [default: 1s]
         #[arg(long, value_name = "EFFORT")]
@@ -155,4 +158,7 @@ pub(super) struct RunArgs {
     /// Write a page that replays the run, even if the run fails
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    /// Draw only what this player sees; in a puzzle, `solver`
+    #[arg(long = "as", value_name = "PLAYER", conflicts_with = "trace")]
+    pub viewer: Option<String>,
 }

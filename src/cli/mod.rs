@@ -14,6 +14,7 @@ mod play;
 mod reference;
 mod repl;
 mod run;
+mod seen;
 
 use std::process::ExitCode;
 
@@ -41,19 +42,21 @@ pub fn main() -> ExitCode {
         Some(_) if run != RunArgs::default() => Err(usage(
             "a script and its options go after `run`, or stand alone",
         )),
-        None if run == RunArgs::default() => repl::repl(&context, None, None, &[], None),
+        None if run == RunArgs::default() => repl::repl(&context, None, None, &[], None, None),
         None => run::run(&context, &run),
         Some(CliCommand::Run(run)) => run::run(&context, &run),
         Some(CliCommand::Repl {
             start,
             input,
             computer,
+            viewer,
             thinking,
         }) => repl::repl(
             &context,
             start.as_deref(),
             input.as_deref(),
             &computer,
+            viewer.as_deref(),
             thinking,
         ),
         Some(CliCommand::Play {

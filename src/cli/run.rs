@@ -1,11 +1,12 @@
 //! `lagno run` and `-e`, with `--trace` and the pictures.
 
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::args::{Cli, RunArgs};
 use super::console::{Console, Output, StandardInput};
+use super::seen::Seen;
 use crate::base::diagnostic::{Problem, Source, SourceId, Span, usage};
 use crate::base::{escape, text, wording};
 use crate::lang::check::Role;
@@ -24,6 +25,10 @@ use clap::CommandFactory;
 
 pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
     check_pictures(args)?;
+    if args.viewer.is_some() && args.svg.is_none() && args.html.is_none() && args.code.is_none() {
+        return Err(usage("--as is for a picture, and none is asked for")
+            .help("add --svg or --html; in a script, write `show for PLAYER`"));
+    }
     let input = input(args)?;
     let source = source(context, args)?;
     let mut console = Console::new(context, input);
@@ -31,11 +36,19 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
     let output = console.output.clone();
     output.borrow_mut().transcript = args.html.as_ref().map(|_| Default::default());
     let mut interpreter = console.into_interpreter();
+    if args.viewer.is_some() {
+        interpreter.keep_line_up_to(usize::MAX);
+    }
     let script = interpreter.sources().next_id();
+    let replay = args
+        .html
+        .as_ref()
+        .filter(|_| args.viewer.is_none())
+        .map(|_| Replay::new(script));
     let mut audience = Audience {
         trace: args.trace,
         json: context.is_json(),
-        replay: args.html.as_ref().map(|_| Replay::new(script)),
+        replay,
         output,
     };
 
@@ -55,8 +68,25 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
         ran
     });
     let mut problems = Vec::new();
+    let started = ran.as_ref().map_or_else(Error::started, |()| true);
+    let seen = match args
+        .viewer
+        .as_ref()
+        .filter(|_| started)
+        .map(|name| Seen::by(name, &mut interpreter))
+        .transpose()
+    {
+        Ok(seen) => seen,
+        Err(error) => {
+            _ = audience.output.borrow_mut().flush();
+            return Ok(context.report_error(ran.as_ref().err().unwrap_or(&error)));
+        }
+    };
     if ran.is_ok() && args.code.is_some() && !interpreter.has_printed() {
-        let board = interpreter.inspect(run::board_and_caption);
+        let board = match &seen {
+            Some(seen) => seen.text(interpreter.world()),
+            None => interpreter.inspect(run::board_and_caption),
+        };
         _ = interpreter.host_mut().print(&board);
     }
     let flushed = audience.output.borrow_mut().flush();
@@ -78,7 +108,6 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
             .map(|error| Problem::unwritable("standard output", &error)),
     );
 
-    let started = ran.as_ref().map_or_else(Error::started, |()| true);
     let mut is_free = |path: &&PathBuf| {
         let free = interpreter.host().outputs.contains(path);
         let error = std::io::Error::other("the script has read it");
@@ -93,7 +122,21 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
     let svg = args.svg.as_ref().filter(&mut is_free);
     let html = args.html.as_ref().filter(&mut is_free);
     if let Some(path) = svg.filter(|_| started) {
-        problems.extend(draw(&mut interpreter, path).err());
+        let svg = match &seen {
+            Some(seen) => seen.svg(interpreter.world()),
+            None => draw(&mut interpreter),
+        };
+        problems.extend(
+            svg.and_then(|svg| files::replace(path, svg.as_bytes()))
+                .err(),
+        );
+    }
+    if let Some((path, seen)) = html.zip(seen) {
+        let (page, shortfall) = seen.replay(interpreter.world(), interpreter.sources(), script);
+        shortfall
+            .into_iter()
+            .for_each(|limit| _ = context.report_problem(limit));
+        problems.extend(files::replace(path, page.as_bytes()).err());
     }
     if let Some((path, replay)) = html.zip(audience.replay) {
         let printed = audience.output.borrow_mut().take_transcript();
@@ -204,17 +247,13 @@ fn source(context: &Context, args: &RunArgs) -> Result<Source, Problem> {
     Ok(source)
 }
 
-fn draw(interpreter: &mut Interpreter<Console>, path: &Path) -> Result<(), Problem> {
+fn draw(interpreter: &mut Interpreter<Console>) -> Result<String, Problem> {
     let caption = interpreter.inspect(run::Caption::of);
-    files::replace(
-        path,
-        picture::svg(
-            interpreter.world(),
-            interpreter.position(),
-            &interpreter.last_move(),
-            &caption,
-        )?
-        .as_bytes(),
+    picture::svg(
+        interpreter.world(),
+        interpreter.position(),
+        &interpreter.last_move(),
+        &caption,
     )
 }
 

@@ -74,7 +74,7 @@ impl Cache {
     }
 
     /// What the lanes need to play from the evaluator's position, if its rules can be compiled.
-    pub fn setup(&self, evaluator: &mut Evaluator, isa: Isa) -> Option<Setup> {
+    pub fn setup(&self, evaluator: &mut Evaluator, isa: Isa) -> Result<Setup, Declined> {
         let mut entry = self.take(evaluator);
         let loaded = loop {
             entry.hurry();
@@ -83,8 +83,8 @@ impl Cache {
             }
         };
         self.put(entry);
-        let (compiled, start) = loaded.ok()?;
-        Some(Setup::new(
+        let (compiled, start) = loaded?;
+        Ok(Setup::new(
             evaluator.world,
             compiled,
             isa,

@@ -9,4 +9,5 @@ pub(crate) mod compile;
 pub(crate) mod eval;
 pub(crate) mod lanes;
 pub(crate) mod tree;
+pub(crate) mod view;
 pub(crate) mod world;

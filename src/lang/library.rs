@@ -7,9 +7,10 @@ macro_rules! games {
 }
 
 pub(crate) const GAMES: &[LibraryGame] = games! {
-    "abalone" "amazons" "ataxx" "breakthrough" "chess" "connect_four" "dots_and_boxes" "draughts" "go"
-    "gomoku" "havannah" "hex" "ice" "kalah" "king" "lagno" "life" "lights_out" "morris" "peg_solitaire"
-    "quoridor" "sandbox" "sokoban" "tak" "tic_tac_toe" "twenty48" "ur" "y"
+    "abalone" "amazons" "ataxx" "battleship" "breakthrough" "chess" "connect_four" "dark_hex"
+    "dots_and_boxes" "draughts" "go" "gomoku" "havannah" "hex" "ice" "kalah" "king" "lagno" "life"
+    "lights_out" "minesweeper" "morris" "peg_solitaire" "quoridor" "sandbox" "sokoban" "tak"
+    "tic_tac_toe" "tron" "twenty48" "ur" "y"
 };
 
 /// The world of a script that declares none.

@@ -31,7 +31,7 @@ pub(super) struct Ran<T> {
     pub bytes: Option<usize>,
 }
 
-fn because(reason: &str) -> Declined {
+pub(super) fn because(reason: &str) -> Declined {
     Declined {
         reason: reason.into(),
         advice: "",
@@ -128,8 +128,12 @@ impl<T> Question<'_, T> {
             .transpose()?;
         let is_scored_puzzle =
             self.kind.reads_score && world.score.is_some() && world.players.is_empty();
+        let advantage = world.advantage.as_ref().filter(|_| self.kind.reads_score);
+        let advantage = advantage
+            .map(|advantage| compile::compile_advantage(world, machine, compiled, &advantage.expr));
         let setup = Setup {
             goals,
+            advantage: advantage.transpose()?,
             score: is_scored_puzzle
                 .then(|| compile::compile_score(world, machine, compiled))
                 .transpose()?,
@@ -207,7 +211,7 @@ impl<T> Question<'_, T> {
     }
 }
 
-fn describe(compiled: &Compiled, isa: Isa) -> String {
+pub(super) fn describe(compiled: &Compiled, isa: Isa) -> String {
     let side = &compiled.sides[0];
     let longest = side.variants.iter().map(Program::len).max().unwrap_or(0);
     let how = if compiled.sides.iter().all(|side| side.exact) {

@@ -42,7 +42,8 @@ pub(crate) struct MatchResults {
     pub choices: u64,
     /// How often each rule was played, and last how many passes there were.
     pub rules: Vec<u64>,
-    /// How many games each ending decided, and last how many ended with the mover stuck.
+    /// How many games each ending decided; then how many ended with the mover stuck; and last, by
+    /// going out.
     pub endings: Vec<u64>,
     /// The sum of the final scores, if there is one player.
     pub points: i128,
@@ -145,6 +146,7 @@ impl Search<'_, '_> {
             time: start.elapsed(),
             path,
             bytes: None,
+            remark: None,
         });
         let mut all = MatchResults::default();
         for share in shares.map_err(|halt| halt.explained(question, done, unit))? {
@@ -154,11 +156,26 @@ impl Search<'_, '_> {
         Ok(all)
     }
 
+    /// As [`MatchResults::endings`] counts it. `mover` made the last move.
+    fn how_ended(&mut self, mover: Option<u8>) -> Eval<usize> {
+        let world = self.evaluator.world;
+        let position = &self.evaluator.machine.position;
+        let turn = position.turn;
+        if world.last_standing(world.out(position)).is_some() {
+            return Ok(world.endings.len() + 1);
+        }
+        let has_ended = matches!(self.evaluator.ending_status()?, Status::Over(_));
+        let ending = mover
+            .filter(|_| has_ended)
+            .map(|mover| self.evaluator.ending_that_holds(mover, turn));
+        Ok(ending.transpose()?.flatten().unwrap_or(world.endings.len()))
+    }
+
     fn play_one(&mut self, terms: Match, number: u64) -> Eval<MatchResults> {
         let world = self.evaluator.world;
         let mut random = stream(terms.seed, number);
         let rules = vec![0; world.rules.len() + 1];
-        let endings = vec![0; world.endings.len() + 1];
+        let endings = vec![0; world.endings.len() + 2];
         let mut played = MatchResults {
             rules,
             endings,
@@ -178,13 +195,15 @@ impl Search<'_, '_> {
                 choices,
             } = self.pick(effort, random.next_u64(), 1)?;
             let Some(best) = best.first() else {
-                let has_ended = matches!(self.evaluator.ending_status()?, Status::Over(_));
-                let ending = mover
-                    .filter(|_| has_ended)
-                    .map(|mover| self.evaluator.ending_that_holds(mover, turn));
-                played.endings[ending.transpose()?.flatten().unwrap_or(world.endings.len())] += 1;
-                let outcome = match self.evaluator.outcome()? {
-                    Some(Outcome::Won(player)) => Outcome::Won(seat(player) as u8),
+                played.endings[self.how_ended(mover)?] += 1;
+                let outcome = self.evaluator.outcome()?;
+                if let Some(outcome) = outcome {
+                    played.tally.record_players_of(self.evaluator, outcome)?;
+                }
+                let outcome = match outcome {
+                    Some(Outcome::Won(team)) => {
+                        Outcome::Won(world.members(team).map(seat).min().unwrap_or(0) as u8)
+                    }
                     outcome => outcome.unwrap_or(Outcome::Drawn),
                 };
                 played.tally.record(outcome, moves.into());

@@ -64,7 +64,7 @@ impl SearchSettings {
     /// Tells the monitor that a search has ended.
     pub fn tell(&self, stats: &Stats, sources: &Sources) {
         let Some(monitor) = &self.monitor else { return };
-        let mut remarks = Vec::new();
+        let mut remarks = Vec::from_iter(stats.remark.clone());
         for Declined {
             reason,
             advice,
@@ -105,6 +105,8 @@ pub(crate) struct Stats {
 
     /// What `solve` spent on remembering positions.
     pub bytes: Option<usize>,
+    /// What `think` made of the mover's knowledge.
+    pub remark: Option<String>,
 }
 
 pub(crate) enum EngineUsed {
@@ -154,7 +156,7 @@ struct SearchKind {
     /// Its answer depends on the engine, which must therefore not depend on what was asked before.
     is_random: bool,
     prunes: bool,
-    /// Even in a puzzle.
+    /// Even in a puzzle; and the `advantage`.
     reads_score: bool,
 }
 
@@ -260,18 +262,26 @@ impl<'s, 'a> Search<'s, 'a> {
     fn pick(&mut self, effort: Effort, seed: u64, wanted: usize) -> Eval<Thought<Pick>> {
         let world = self.evaluator.world;
         let cells = self.evaluator.machine.position.geometry().size();
-        self.run(SearchKind::THINK, None, |game, job| {
-            think::think(
-                game,
-                job,
-                think::Task {
-                    world,
-                    effort,
-                    seed,
-                    wanted,
-                    cells,
-                },
-            )
+        let task = think::Task {
+            world,
+            effort,
+            seed,
+            wanted,
+            cells,
+        };
+        if !world.has_secrets && world.payoff.is_none() {
+            return self.run(SearchKind::THINK, None, |game, job| {
+                think::think(game, job, task)
+            });
+        }
+        let Thought { moves, choices } = self.think_in_samples(task)?;
+        let pick = |Judged { one, outlook }: Judged<Move>| Judged {
+            one: one.pick(),
+            outlook,
+        };
+        Ok(Thought {
+            moves: moves.into_iter().map(pick).collect(),
+            choices,
         })
     }
 
@@ -365,6 +375,7 @@ impl<'s, 'a> Search<'s, 'a> {
             .position
             .record
             .take_if(|_| !effects.meets(Effects::REPEATS));
+        let line = self.evaluator.machine.position.line.take();
         let settings = self.settings;
         let search = &search;
         let Ran {
@@ -384,6 +395,7 @@ impl<'s, 'a> Search<'s, 'a> {
         if unread.is_some() {
             self.evaluator.machine.position.record = unread;
         }
+        self.evaluator.machine.position.line = line;
         let done = done.load(Relaxed);
         self.stats = Some(Stats {
             question,
@@ -392,6 +404,7 @@ impl<'s, 'a> Search<'s, 'a> {
             time: start.elapsed(),
             path,
             bytes,
+            remark: None,
         });
         result.map_err(|halt| halt.explained(question, done, unit))
     }

@@ -20,6 +20,7 @@ mod layers;
 mod limits;
 mod lsp;
 mod play;
+mod players;
 mod properties;
 mod repl;
 mod run;

@@ -47,6 +47,8 @@ pub struct Diagnostic {
     notes: Vec<String>,
     help: String,
     cells: Vec<String>,
+    /// The script's own words for a refusal.
+    said: Option<String>,
 }
 
 impl Diagnostic {
@@ -99,6 +101,28 @@ impl Diagnostic {
             message: format!("{subject}: {}", self.message),
             ..self
         }
+    }
+
+    /// The same failure of a move, for a player from whom its reason may be hidden.
+    pub(crate) fn veiled(self) -> Self {
+        let (code, message) = match self.said {
+            Some(said) => (self.code, said),
+            None if matches!(self.code, Code::Interrupted | Code::OutOfBudget) => return self,
+            None if self.code == Code::Ambiguous => (
+                self.code,
+                "this could be several moves; write the whole command".into(),
+            ),
+            None if self.is_refusal() || self.code == Code::BadMove => {
+                (Code::NotAllowed, "this move is not legal".into())
+            }
+            None => (
+                self.code,
+                "the script has an error, which could tell what is hidden".into(),
+            ),
+        };
+        Problem::new(code, message)
+            .help("`:as off` shows everything, and gives whole reasons")
+            .resolve(&Sources::default())
     }
 
     pub(crate) fn places(&self) -> &[Span] {

@@ -20,6 +20,7 @@ struct Details {
     notes: Vec<(String, Option<Span>)>,
     help: Option<String>,
     cells: Vec<String>,
+    said: Option<String>,
 }
 
 impl Problem {
@@ -35,6 +36,7 @@ impl Problem {
             notes: Vec::new(),
             help: None,
             cells: Vec::new(),
+            said: None,
         }))
     }
 
@@ -122,6 +124,12 @@ impl Problem {
         self
     }
 
+    /// Marks the message as the script's own, which a player may be told whatever is hidden.
+    pub fn said_by_script(mut self) -> Self {
+        self.0.said = Some(self.0.message.clone());
+        self
+    }
+
     /// Gives up its place, for a more exact one.
     pub fn unplaced(mut self) -> Self {
         self.0.span = None;
@@ -175,7 +183,10 @@ impl Problem {
             notes,
             help,
             cells,
+            said,
         } = *self.0;
+        let one_line =
+            |message: String| escape::printable(&wording::clip(&message.replace('\n', "\\n"), 600));
         let note = |(note, span): (String, Option<Span>)| match span {
             Some(span) => format!(
                 "{note} {}: {}",
@@ -187,7 +198,8 @@ impl Problem {
         Diagnostic {
             code,
             severity,
-            message: escape::printable(&wording::clip(&message.replace('\n', "\\n"), 600)),
+            message: one_line(message),
+            said: said.map(one_line),
             excerpt: span.map(|span| sources.excerpt(span)),
             places: span
                 .into_iter()

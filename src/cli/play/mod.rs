@@ -36,7 +36,7 @@ macro_rules! page {
 
 const PAGE: &[(&str, &str)] = page!(
     "index.html" "style.css" "page.css" "page.js" "board.js" "conflicts.js" "dom.js" "drafts.js" "engine.js" "file.js"
-    "game.js" "link.js" "picker.js" "sides.js" "source.js" "tab.js"
+    "game.js" "link.js" "picker.js" "screen.js" "sides.js" "source.js" "tab.js"
 );
 
 struct Server {

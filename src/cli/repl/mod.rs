@@ -32,6 +32,7 @@ pub(super) fn repl(
     start: Option<&str>,
     input: Option<&Path>,
     computer: &[String],
+    viewer: Option<&str>,
     thinking: Option<Effort>,
 ) -> Completion {
     let input = input.map_or(Ok(StandardInput::Nothing), StandardInput::of)?;
@@ -58,6 +59,7 @@ pub(super) fn repl(
     }
     context.check_settings(&repl.options)?;
     repl.seat_computer(computer, thinking)?;
+    viewer.map_or(Ok(()), |viewer| repl.look_as(viewer))?;
     repl.begin();
     let is_dumb = std::env::var("TERM")
         .is_ok_and(|term| ["dumb", "cons25", "emacs"].contains(&term.to_lowercase().as_str()));

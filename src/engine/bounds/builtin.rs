@@ -22,7 +22,7 @@ pub(super) struct BuiltinCall<'e> {
 impl BuiltinCall<'_> {
     pub fn bound(&self, analysis: &mut BoundsAnalysis, args: &[Bound]) -> Bound {
         let exact = self
-            .is_constant()
+            .is_constant(analysis)
             .then(|| self.for_each_choice(analysis, args))
             .flatten();
         exact
@@ -31,11 +31,14 @@ impl BuiltinCall<'_> {
     }
 
     /// Whether it does not look at what is on the board.
-    fn is_constant(&self) -> bool {
+    fn is_constant(&self, analysis: &BoundsAnalysis) -> bool {
         match self.builtin.reads() {
             Reads::Nothing | Reads::Shape | Reads::Turn => self.builtin != Data::Range.into(),
             Reads::Covered => self.takes_cells(),
-            Reads::Pieces
+            Reads::Order => !analysis.world.has_outs(),
+            Reads::Result
+            | Reads::Line
+            | Reads::Pieces
             | Reads::Record
             | Reads::Moves
             | Reads::Game

@@ -129,6 +129,15 @@ impl Emitter {
         self.into_chunk()
     }
 
+    /// Code that leaves the value in the first register after the formula's variables.
+    pub fn formula_of_value(mut self, formula: &Formula) -> Chunk {
+        self.begin(formula.frame + 1, false);
+        self.statement = Some(formula.span);
+        self.value_to(&formula.expr, formula.frame as Reg);
+        self.emit(Op::Return, formula.span);
+        self.into_chunk()
+    }
+
     pub(super) fn emit(&mut self, op: Op, span: Span) {
         self.emit_with(op, span, [span; 2]);
     }

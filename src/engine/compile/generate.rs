@@ -41,7 +41,8 @@ pub(super) fn generate(mut lowering: Lowering, inputs: usize) -> Lowered<Generat
     lowering.mode = Mode::Listing;
     let world = lowering.world;
     let mut tiers = Vec::new();
-    let mut open = TRUE;
+    // A player who is out has no move, which matters to one who might pass.
+    let mut open = lowering.is_in(lowering.turn)?;
     let mut search = Slots {
         lowering,
         found: Vec::new(),

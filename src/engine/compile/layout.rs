@@ -330,6 +330,22 @@ impl Layout {
         self.varies.iter().filter(|&&varies| varies).count() + if self.has_record { 3 } else { 0 }
     }
 
+    /// The register of a state that is an int, or else its value, if no move changes it.
+    pub fn int_state(&self, slot: usize) -> Result<usize, i64> {
+        let before: usize = self.schemas[..slot].iter().map(Schema::width).sum();
+        let at = self
+            .fields
+            .iter()
+            .filter(|field| field.atom().is_none())
+            .count()
+            + before;
+        if self.varies[at] {
+            Ok(self.varies[..at].iter().filter(|&&varies| varies).count())
+        } else {
+            Err(self.fields[at].word()[0] as i64)
+        }
+    }
+
     /// Those of a position, unless it has a value with no compiled form, or differs in a constant.
     pub fn registers(&self, world: &World, position: &Position) -> Option<Vec<Word>> {
         if digits_for(position) > self.digits || position.deepest() > self.depths {

@@ -41,7 +41,7 @@ pub(crate) use bits::{Bits, keep_rolled, lane_bits};
 pub(crate) use isa::Isa;
 pub(crate) use layout::{Layout, Room};
 pub(crate) use program::Program;
-pub(crate) use rules::{compile, compile_goal, compile_hopeless, compile_score};
+pub(crate) use rules::{compile, compile_advantage, compile_goal, compile_hopeless, compile_score};
 pub(crate) use vm::Runner;
 
 use crate::base::diagnostic::Span;
@@ -66,6 +66,8 @@ pub(crate) mod flags {
     pub const REFUSED: u64 = 1 << 17;
     pub const UNSURE: u64 = 1 << 18;
     pub const ASKS_STUCK: u64 = 1 << 19;
+    /// From this bit on: one more than the player whom `next` named, or zero.
+    pub const NAMED_SHIFT: u32 = 20;
 }
 
 /// A game, ready to run. A position is a register for each plane or state that a move can change.
@@ -73,8 +75,10 @@ pub(crate) struct Compiled {
     pub geometry: Geometry,
     pub layout: Layout,
     pub sides: Vec<Side>,
-    /// Position in; each player's score, then whether it is unsure, out.
+    /// Position in; for each player what `end` goes by, then whether it is unsure, out.
     pub scores: Option<Program>,
+    /// Position and [`outcome_code`] in; each player's payoff, then whether it is unsure, out.
+    pub payoffs: Option<Program>,
     /// Some ending reads `stuck`.
     pub asks_stuck: bool,
     /// The code takes these endings to hold for no player at the start.

@@ -168,6 +168,7 @@ impl Compiler<'_> {
         } else {
             tested.again
         };
+        let (again, named) = lowering.reorder(again)?;
         let after = layout.nodes(&mut lowering, Some(&before))?;
 
         let mut may_close_others = is_evaluated && !failed.is_empty();
@@ -206,6 +207,10 @@ impl Compiler<'_> {
             (unsure, flags::UNSURE),
             (stuck, flags::ASKS_STUCK),
         ]);
+        let seats = (1..)
+            .zip(named)
+            .map(|(seat, is_named)| (is_named, seat << flags::NAMED_SHIFT));
+        raised.extend(seats);
         let made = report(&mut graph, &raised);
         let test = report(&mut graph, &[refused, (tested.unsure, flags::UNSURE)]);
 

@@ -5,6 +5,7 @@ use super::graph::{NONE, Node};
 use super::lower::Footprint;
 use super::lower::{Lowered, Lowering, decline};
 use super::moves::{GroupCode, Wanted};
+use super::outcome_code;
 use super::{
     CompileBudget, Compiled, Declined, GoalProgram, Group, Layout, Program, Side, SlotChoice,
     VariantCall, flags,
@@ -14,7 +15,11 @@ use crate::engine::eval::{Frame, Machine};
 use crate::engine::world::World;
 use crate::lang::ir::{Expr, Stuck, Tier};
 use crate::model::grid::Dir;
+use crate::model::position::Outcome;
 use crate::model::value::Value;
+
+/// Each is a bit of an int.
+const MOST_WHO_GO_OUT: usize = 29;
 
 /// Compiles the game for the machine's board, and for what no move changes in its position, which
 /// has that layout.
@@ -26,6 +31,9 @@ pub(crate) fn compile(
 ) -> Result<Compiled, Declined> {
     if world.endings.len() as u64 >= flags::ENDING {
         return decline("there are too many endings", "join some with `or`");
+    }
+    if world.has_outs() && world.players.len() > MOST_WHO_GO_OUT {
+        return decline("too many players can go out", "");
     }
     let mut compiler = Compiler::new(world, machine, layout, effort);
     let has_regions =
@@ -111,6 +119,17 @@ pub(crate) fn compile_score(
     .scores()
 }
 
+/// Position in; each player's advantage, then whether it is unsure, out.
+pub(crate) fn compile_advantage(
+    world: &World,
+    machine: &mut Machine,
+    compiled: &Compiled,
+    advantage: &Expr,
+) -> Result<Program, Declined> {
+    let effort = &mut CompileBudget::up_to(CompileBudget::MOST);
+    Compiler::new(world, machine, compiled.layout.clone(), effort).for_each_player(advantage, false)
+}
+
 pub(super) struct Compiler<'a> {
     pub world: &'a World,
     machine: &'a mut Machine,
@@ -170,14 +189,21 @@ impl<'a> Compiler<'a> {
         let sides = (0..self.world.turns())
             .map(|turn| self.side(turn))
             .collect::<Lowered<_>>()?;
-        let scores = (self.world.score.is_some() && !self.world.players.is_empty())
+        let world = self.world;
+        let scores = (world.decider().is_some() && !world.players.is_empty())
             .then(|| self.scores())
+            .transpose()?;
+        let payoffs = world
+            .payoff
+            .as_ref()
+            .map(|payoff| self.for_each_player(&payoff.expr, true))
             .transpose()?;
         Ok(Compiled {
             geometry: self.machine.position.geometry(),
             layout: self.layout.clone(),
             sides,
             scores,
+            payoffs,
             asks_stuck: self.asks_stuck,
             assumed_open: self.assumed_open.clone(),
             evaluated: self.evaluated.clone(),
@@ -424,12 +450,29 @@ impl<'a> Compiler<'a> {
     }
 
     fn scores(&mut self) -> Lowered<Program> {
-        let inputs = self.layout.len();
+        let Some(decider) = self.world.decider() else {
+            unreachable!("only a game that has one asks for it")
+        };
+        self.for_each_player(&decider.expr, false)
+    }
+
+    /// An int for each. Unless it `takes_outcome` as a last input, it finds that nobody has won.
+    fn for_each_player(&mut self, expr: &Expr, takes_outcome: bool) -> Lowered<Program> {
+        let registers = self.layout.len();
+        let inputs = registers + usize::from(takes_outcome);
         let players = self.world.turns();
         let mut lowering = self.lowering(0);
+        let outcome = if takes_outcome {
+            lowering.graph.input(registers, false)
+        } else {
+            lowering
+                .graph
+                .int(outcome_code(Some(Outcome::Drawn)) as i64)
+        };
+        lowering.outcome = Some((outcome, false));
         let mut score = |player| {
             lowering
-                .score(player)
+                .formula_for(expr, player)
                 .map(|score| lowering.number(&score).node)
         };
         let mut outputs = (0..players)

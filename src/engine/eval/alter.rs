@@ -98,7 +98,7 @@ impl Machine {
             values: &self.values,
         };
         let context = DataContext {
-            legend: &world.legend,
+            world,
             position: &self.position,
             budget: &mut self.budget,
         };
@@ -154,7 +154,7 @@ fn change(
     context: DataContext,
 ) -> Result<Option<Value>, Problem> {
     let DataContext {
-        legend,
+        world,
         position,
         budget,
     } = context;
@@ -190,12 +190,7 @@ fn change(
                     map.entry(key, first_value, budget)?
                 } else {
                     map.get_mut(key).ok_or_else(|| {
-                        no_key(
-                            &key.to_value(),
-                            keys,
-                            Printer::new(legend, position.geometry()),
-                        )
-                        .at(span)
+                        no_key(&key.to_value(), keys, world.printer(position)).at(span)
                     })?
                 }
             }
@@ -233,7 +228,7 @@ fn change(
         }
         (Alteration::Numbers(how), Value::Layer(layer)) => {
             DataContext {
-                legend,
+                world,
                 position,
                 budget,
             }

@@ -11,9 +11,10 @@ use super::sets::area_of;
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Code, Problem};
 use crate::base::limits::as_size;
+use crate::engine::world::World;
 use crate::lang::ir::Data;
 use crate::model::grid::Shared;
-use crate::model::notation::{Legend, Printer, diagram};
+use crate::model::notation::{Printer, diagram};
 use crate::model::position::Position;
 use crate::model::value::{Key, List, Map, Order, Packed, Scalar, Value};
 
@@ -21,7 +22,7 @@ use crate::model::value::{Key, List, Map, Order, Packed, Scalar, Value};
 const FEW: usize = 16;
 
 pub(super) struct DataContext<'c> {
-    pub legend: &'c Legend,
+    pub world: &'c World,
     pub position: &'c Position,
     pub budget: &'c mut Budget,
 }
@@ -34,6 +35,22 @@ impl DataContext<'_> {
         arg: impl Fn(usize) -> &'v Value,
     ) -> Result<Value, Problem> {
         Ok(match builtin {
+            Data::Others => {
+                let me = super::words::player(self.world, self.position.turn)?.piece;
+                let others = self
+                    .world
+                    .players
+                    .iter()
+                    .filter(|player| player.piece != me);
+                Value::list(others.map(|other| Value::Piece(other.piece)))
+            }
+            Data::Playing => {
+                let playing = self.world.playing(self.world.out(self.position));
+                Value::list(
+                    playing
+                        .map(|player| Value::Piece(self.world.players[usize::from(player)].piece)),
+                )
+            }
             Data::Equal => Value::Bool(self.same(arg(0), arg(1))?),
             Data::InList => Value::Bool(self.is_among(arg(0), arg(1).as_list())?),
             Data::AllInList => {
@@ -109,7 +126,7 @@ impl DataContext<'_> {
             }
             Data::Diagram => {
                 self.budget.reserve(self.position.geometry().size() * 4)?;
-                Value::text(diagram::write(self.legend, self.position))
+                Value::text(diagram::write(&self.world.legend, self.position))
             }
             Data::Length => Value::Int(arg(0).as_list().len() as i64),
             Data::Characters => Value::Int(self.counted(arg(0))?.count() as i64),
@@ -167,7 +184,7 @@ impl DataContext<'_> {
                     Code::BadValue,
                     format!(
                         "{} is not a whole number of 64 bits",
-                        arg(0).brief(self.legend)
+                        arg(0).brief(&self.world.legend)
                     ),
                 )
             })?),
@@ -185,7 +202,7 @@ impl DataContext<'_> {
             Data::Short => Value::text(
                 arg(0)
                     .each_move()
-                    .map(|one| one.short_form(self.legend))
+                    .map(|one| one.short_form(&self.world.legend))
                     .collect::<Vec<_>>()
                     .join(" "),
             ),
@@ -193,7 +210,7 @@ impl DataContext<'_> {
     }
 
     pub fn printer(&self) -> Printer<'_> {
-        Printer::new(self.legend, self.position.geometry())
+        Printer::new(&self.world.legend, self.position.geometry())
     }
 
     pub fn order(&self) -> Order {

@@ -97,7 +97,7 @@ impl<'a> Evaluator<'a> {
                 () => {{
                     cold_path();
                     data::DataContext {
-                        legend: &world.legend,
+                        world,
                         position: &machine.position,
                         budget: &mut machine.budget,
                     }
@@ -712,7 +712,7 @@ impl<'a> Evaluator<'a> {
                     }
                     command => top_level!(self.top.make(world, machine, command, frame)),
                 },
-                Op::Again => machine.again = true,
+                Op::Again => whole!(machine.go_again(world)),
                 Op::Weight { from } => {
                     machine.weight =
                         Some((check!(super::chance::weight(word!(from))), site!().span))

@@ -15,6 +15,7 @@ mod lists;
 mod machine;
 mod observer;
 mod operation;
+mod result;
 mod rule;
 mod sequences;
 mod sets;
@@ -30,6 +31,7 @@ pub(crate) use chance::draw;
 pub(crate) use machine::{Args, Frame, Machine, SavedGlobals};
 pub(crate) use observer::{Branch, Cause, OutOfDomain, Refused, Witness};
 pub(crate) use operation::ReadyOperation;
+pub(crate) use result::about_result;
 pub(crate) use rule::Candidates;
 pub(crate) use turn::LegalMove;
 
@@ -178,6 +180,14 @@ impl<'a> Evaluator<'a> {
         let result = work(self, frame);
         self.machine.release(frame);
         self.machine.top = frame.base;
+        result
+    }
+
+    /// Runs `work` so that it counts for no coverage, and shows no refusal.
+    pub fn unobserved<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.machine.observer.attend(observer::Attention::None);
+        let result = work(self);
+        self.machine.observer.attend(outer);
         result
     }
 

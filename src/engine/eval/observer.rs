@@ -121,6 +121,15 @@ pub(crate) struct OutOfDomain {
 }
 
 impl Cause {
+    /// Whether the script has words of its own for it.
+    pub fn is_said(&self) -> bool {
+        match self {
+            Self::Required { message, .. } => message.is_some(),
+            Self::NotAllowed(Some(reason)) => reason.expected == Expected::Said,
+            _ => false,
+        }
+    }
+
     pub fn code(&self) -> Code {
         match self {
             Self::Operation(refusal) => refusal.code(),

@@ -117,8 +117,28 @@ impl<'a> Evaluator<'a> {
         self.run(frame, frame.chunk.entry(entry))?;
         match self.machine.weight {
             Some((0, span)) => Err(self.machine.refuse(|| super::Cause::Weightless, span)),
-            _ => Ok(self.machine.again),
+            _ => Ok(self.goes_again(self.machine.again)),
         }
+    }
+
+    /// Whether the mover's turn goes on, which `next` decides if the move has one.
+    #[inline(always)]
+    pub(super) fn goes_again(&self, again: bool) -> bool {
+        let position = &self.machine.position;
+        match self.world.order.map(|order| position.states()[order.named]) {
+            None | Some(0) => again,
+            Some(named) => named == i64::from(position.turn) + 1,
+        }
+    }
+
+    /// Every choice of values that a rule's domains allow, legal or not.
+    pub fn candidate_moves(&mut self, rule: &'a Routine<Rule>, moves: &mut Vec<Move>) -> Eval<()> {
+        let listed = self.each_candidate(rule, |this, frame| {
+            this.machine.budget.grow(moves, 1)?;
+            moves.push(this.move_in(rule, frame));
+            Ok(true)
+        });
+        listed.map(drop)
     }
 
     /// Checks the values against their domains and runs the body. Says whether the player goes

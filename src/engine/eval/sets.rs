@@ -204,6 +204,7 @@ impl Machine {
             Sets::All => Area::Holding(Kinds::ALL),
             Sets::Empty => Area::Holding(Kinds::EMPTY_CELLS),
             Sets::Mine => Area::Holding(player(world, self.position.turn)?.kinds),
+            Sets::Ours => Area::Holding(world.allied(player(world, self.position.turn)?.team)),
             Sets::Theirs => Area::Holding(world.opposing(player(world, self.position.turn)?.piece)),
             Sets::Nowhere => Area::Set(CellSet::new(geometry)),
             Sets::Rim => Area::Set(border::rim(geometry)),

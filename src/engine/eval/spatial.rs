@@ -182,7 +182,7 @@ impl DataContext<'_> {
     /// The usual directions would find lines through cells that are not drawn as touching.
     fn need_true_lattice(&self) -> Result<(), Problem> {
         if self.position.geometry().lattice() == Lattice::Hexagons
-            || !self.legend.looks_hexagonal(Lattice::Squares)
+            || !self.world.legend.looks_hexagonal(Lattice::Squares)
         {
             return Ok(());
         }

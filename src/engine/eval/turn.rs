@@ -8,13 +8,17 @@
 //!    or else the others'.
 //! 3. A mover who has none is stuck, and passes if the game has passes and another player can move.
 //!    Otherwise the game ends as `when stuck` says.
-//! 4. A move or a pass goes in the record, if one is kept. Then the endings are tested for its
-//!    mover, and the turn passes on unless the move said `again` or was made by chance.
+//! 4. A move or a pass goes in the record and the line of play, if those are kept. Players go out,
+//!    and unless that ends the game the endings are tested for the mover.
+//! 5. The turn goes to whom `next` named; or stays, after `again` or a move of chance; or passes
+//!    on. It passes over those who are out.
 
 use super::observer::{Branch, Cause};
 use super::{Candidates, Eval, Evaluator, Frame};
 use crate::base::diagnostic::Span;
-use crate::engine::world::{Routine, by_score};
+use crate::engine::bytecode::Reg;
+use crate::engine::world::Routine;
+use crate::engine::world::TurnOrder;
 use crate::lang::ir::{Effects, Formula, Rule, Stuck, Tier, Verdict};
 use crate::model::position::{MoveKind, Outcome, Status};
 use crate::model::value::{Move, Pick, Value, Written};
@@ -45,10 +49,37 @@ impl<'a> Evaluator<'a> {
                 return Err(self.machine.refuse(|| Cause::Forced(tier), rule.header));
             }
         }
-        let again = self.run_rule(rule, values)?;
+        let again = if self.machine.position.line.is_some() {
+            self.along_line(Move::of(&rule.phrase, values), |this| {
+                this.run_rule(rule, values)
+            })?
+        } else {
+            self.run_rule(rule, values)?
+        };
         let written = std::mem::take(&mut self.machine.written);
         self.machine.observer.record(rule.header, Branch::Made);
         self.conclude(again).map(|()| written)
+    }
+
+    /// Runs the body of a move, and adds that to the line of play.
+    #[inline(never)]
+    fn along_line<T>(&mut self, one: Move, body: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
+        let line = self.machine.position.line_so_far(self.world.edition);
+        let result = body(self)?;
+        if let Some(line) = line {
+            self.machine.position.extend_line(line, one);
+        }
+        Ok(result)
+    }
+
+    /// Makes a move of these rules, or a pass that is known to be forced.
+    pub fn make_move(&mut self, one: &Move) -> Eval<()> {
+        match one {
+            Move::Rule(phrase, values, _) => {
+                self.make(&self.world.rules[phrase.rule], values).map(drop)
+            }
+            Move::Pass => self.make_pass(),
+        }
     }
 
     /// The move that has those values in its `in` slots. The slots after one that is not allowed
@@ -72,8 +103,9 @@ impl<'a> Evaluator<'a> {
         Ok(Move::Rule(phrase, values, written))
     }
 
-    /// Stops keeping the record of turns, unless the rules read it.
+    /// Stops keeping the line of play, and the record of turns unless the rules read it.
     pub fn drop_unread_record(&mut self) {
+        self.machine.position.line = None;
         if !self.world.needs.meets(Effects::REPEATS) {
             self.machine.position.record = None;
         }
@@ -109,7 +141,7 @@ impl<'a> Evaluator<'a> {
 
     /// Passes, without asking whether that is forced.
     pub fn make_pass(&mut self) -> Eval<()> {
-        self.run_pass()?;
+        self.along_line(Move::Pass, Self::run_pass)?;
         self.conclude(false)
     }
 
@@ -124,11 +156,7 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     pub fn conclude(&mut self, again: bool) -> Eval<()> {
         let mover = self.machine.position.turn;
-        let next = if again {
-            mover
-        } else {
-            self.world.next_turn(mover)
-        };
+        let again = self.goes_again(again);
         self.machine.position.note(
             mover,
             if again {
@@ -137,15 +165,44 @@ impl<'a> Evaluator<'a> {
                 MoveKind::TurnEnded
             },
         );
-        let outcome = if self.world.endings.is_empty() {
-            None
-        } else {
-            self.ending_for(mover, next)?
+        let (next, mut outcome) = match self.world.order {
+            Some(order) => self.reorder(order, again)?,
+            None if again => (mover, None),
+            None => (self.world.next_turn(mover), None),
         };
+        if outcome.is_none() && !self.world.endings.is_empty() {
+            outcome = self.ending_for(mover, next)?;
+        }
         let position = &mut self.machine.position;
         position.status = outcome.map_or(Status::Open, Status::Over);
         position.turn = next;
         Ok(())
+    }
+
+    /// Puts out those for whom `out when` holds. Says who is to move, and whether that has ended
+    /// the game.
+    #[inline(never)]
+    fn reorder(&mut self, order: TurnOrder, again: bool) -> Eval<(u8, Option<Outcome>)> {
+        let world = self.world;
+        let named = self.machine.position.states()[order.named];
+        self.machine.position.set_state(order.named, 0);
+        let mut out = world.out(&self.machine.position);
+        for player in world.playing(out) {
+            for condition in &world.outs {
+                if self.formula(condition, player)? != 0 {
+                    self.machine
+                        .observer
+                        .record(condition.span, Branch::Condition(true));
+                    out.0 |= 1 << player;
+                    break;
+                }
+            }
+        }
+        self.machine.position.set_state(order.out, out.0);
+        Ok((
+            world.turn_after(self.machine.position.turn, again, named, out),
+            world.last_standing(out),
+        ))
     }
 
     /// The status as far as the endings tell it.
@@ -161,8 +218,12 @@ impl<'a> Evaluator<'a> {
     fn test_endings(&mut self) -> Eval<()> {
         let turn = usize::from(self.machine.position.turn);
         let turns = usize::from(self.world.turns());
-        let mut outcome = None;
-        for player in (0..turns).map(|n| (turn + turns - 1 + n) % turns) {
+        let out = self.world.out(&self.machine.position);
+        let mut outcome = self.world.last_standing(out);
+        for player in (0..turns)
+            .map(|n| (turn + turns - 1 + n) % turns)
+            .filter(|&player| !out.has(player as u8))
+        {
             outcome = if outcome.is_none() {
                 self.ending_for(player as u8, turn as u8)?
             } else {
@@ -199,7 +260,8 @@ impl<'a> Evaluator<'a> {
     fn stuck_outcome(&mut self) -> Eval<Option<Outcome>> {
         let stuck = self.machine.position.turn;
         let world = self.world;
-        for other in (0..world.turns()).filter(|&other| other != stuck && world.has_passes()) {
+        let playing = world.playing(world.out(&self.machine.position));
+        for other in playing.filter(|&other| other != stuck && world.has_passes()) {
             let can_move = |this: &mut Self| {
                 // The pass may be what lets chance move again, as by putting the dice away.
                 if world.has(Tier::Chance) {
@@ -262,10 +324,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn verdict(&mut self, verdict: Verdict, player: u8) -> Eval<Outcome> {
-        match self.world.outcome(verdict, player) {
-            Some(outcome) => Ok(outcome),
-            None => Ok(by_score(self.scores()?.into_iter())),
-        }
+        let outcome = self
+            .world
+            .outcome(verdict, player, self.world.out(&self.machine.position));
+        outcome.map_or_else(|| self.decide(), Ok)
     }
 
     /// Whether those endings are false for every player, with no error.
@@ -288,24 +350,33 @@ impl<'a> Evaluator<'a> {
         Ok(false)
     }
 
-    /// Each player's score, or none if the game has no `score`.
-    pub fn scores(&mut self) -> Eval<Vec<i64>> {
-        let Some(score) = &self.world.score else {
-            return Ok(Vec::new());
-        };
-        (0..self.world.turns())
-            .map(|player| self.formula(score, player))
-            .collect()
+    /// The word that it gives with `me` as that player.
+    pub fn formula(&mut self, formula: &Routine<Formula>, player: u8) -> Eval<i64> {
+        self.in_formula(formula, player, |this, frame| {
+            Ok(this.run(frame, 0)?.word())
+        })
     }
 
-    fn formula(&mut self, formula: &Routine<Formula>, player: u8) -> Eval<i64> {
+    /// The same, for code from [`crate::engine::bytecode::Emitter::formula_of_value`].
+    pub fn formula_value(&mut self, formula: &Routine<Formula>, player: u8) -> Eval<Value> {
+        self.in_formula(formula, player, |this, frame| {
+            this.run(frame, 0)?;
+            Ok(this.machine.take(frame, formula.frame as Reg))
+        })
+    }
+
+    #[inline(always)]
+    fn in_formula<T>(
+        &mut self,
+        formula: &Routine<Formula>,
+        player: u8,
+        work: impl FnOnce(&mut Self, Frame) -> Eval<T>,
+    ) -> Eval<T> {
         self.machine.budget.spend(1)?;
         self.machine.in_formula = true;
-        let word = self.as_player(player, |this| {
-            this.as_rule(&formula.code, |this, frame| Ok(this.run(frame, 0)?.word()))
-        });
+        let result = self.as_player(player, |this| this.as_rule(&formula.code, work));
         self.machine.in_formula = false;
-        word
+        result
     }
 
     #[inline]

@@ -88,7 +88,11 @@ impl Machine {
                 .cell(self.locate(world, self.argument(args, 0))?)
                 .pack(),
             Words::Me => player(world, turn)?.piece.pack(),
-            Words::Foe => player(world, world.next_turn(turn))?.piece.pack(),
+            Words::Foe => {
+                let foe = world.first_in(world.next_turn(turn), world.out(&self.position));
+                player(world, foe)?.piece.pack()
+            }
+            Words::Seat => i64::from(world.turn_of(self.argument(args, 0))?) + 1,
             Words::Forward => player(world, turn)?
                 .forward
                 .ok_or_else(|| {
@@ -101,6 +105,14 @@ impl Machine {
                 unreachable!("these run other code, and have instructions of their own")
             }
         })
+    }
+
+    /// `again` overrules an earlier `next`.
+    pub(super) fn go_again(&mut self, world: &World) {
+        self.again = true;
+        if let Some(order) = world.order {
+            self.position.set_state(order.named, 0);
+        }
     }
 
     fn repeats(&self, by: Option<u8>) -> i64 {

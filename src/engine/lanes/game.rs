@@ -9,6 +9,7 @@ use super::turn::Outcomes;
 use super::{LaneMachine, each};
 use crate::base::budget::Budget;
 use crate::engine::compile::outcome_code;
+use crate::engine::tree::lines::Lines;
 use crate::engine::tree::playout::{Finishes, Playouts};
 use crate::engine::tree::{
     Child, Children, GameTree, Halt, Header, Searched, Tally, TurnsLeft, first_goal_of_each,
@@ -95,6 +96,31 @@ impl<const W: usize, const L: usize> GameTree for LaneMachine<'_, W, L> {
         self.lead(0).ok_or(Halt::Unsure)
     }
 
+    fn advantages(&mut self, states: &Children, advantages: &mut Vec<i64>) -> Searched<()> {
+        let players = usize::from(self.world.turns());
+        let runner = self.advantages.as_mut().ok_or(Halt::Unsure)?;
+        for batch in states.list.chunks(L) {
+            let mut going = 0;
+            for (lane, &one) in batch.iter().enumerate() {
+                let state = states.state(one);
+                going |= u64::from(Header::read(state).outcome.is_none()) << lane;
+                for (register, words) in runner.inputs().iter_mut().zip(state[1..].chunks_exact(W))
+                {
+                    register.set_lane(lane, words);
+                }
+            }
+            super::run(runner, self.isa, going)?;
+            for lane in 0..batch.len() {
+                advantages.extend((0..players).map(|player| runner.output(player).int(lane)));
+            }
+        }
+        Ok(())
+    }
+
+    fn lines(&self) -> Option<&Lines> {
+        self.record.as_ref().map(|_| &self.setup.lines)
+    }
+
     fn meets_goal(&mut self, state: &[u64]) -> Searched<bool> {
         let Header { turn, mut outcome } = Header::read(state);
         if self
@@ -174,6 +200,9 @@ impl<const W: usize, const L: usize> GameTree for LaneMachine<'_, W, L> {
         let Some(outcome) = self.setup.root.outcome else {
             return self.play(games, seed, Purpose::Tally(tally));
         };
+        if self.out.is_some() || self.payoffs.is_some() {
+            return Err(Halt::Unsure);
+        }
         for _ in games {
             tally.record(outcome, 0);
         }

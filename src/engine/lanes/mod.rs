@@ -28,6 +28,7 @@ use crate::engine::tree::{GameTree, Halt, Header, Searched};
 use crate::engine::world::World;
 use crate::lang::ir::Verdict;
 use crate::model::position::Played;
+use crate::model::position::Position;
 use apply::{ANCHOR_BITS, Runners};
 use fallback::Fallback;
 use record::TurnTree;
@@ -53,6 +54,8 @@ pub(crate) struct Setup {
     pub hopeless: Vec<Program>,
     /// A puzzle's, which decides no ending, if the search wants it.
     pub score: Option<Program>,
+    /// If the search wants it.
+    pub advantage: Option<Program>,
     /// Where the rules call `repeats`: the moves that led to the root, and the lines that have been
     /// met since.
     pub played: Vec<Played>,
@@ -86,10 +89,22 @@ impl Setup {
             goals: Vec::new(),
             hopeless: Vec::new(),
             score: None,
+            advantage: None,
             played,
             lines: Lines::new(false),
             machine,
         }
+    }
+
+    /// Another position as a state, if the code can take it. It has no line of play.
+    pub fn state_of(&self, position: &Position) -> Option<Vec<u64>> {
+        let registers = self.compiled.layout.registers(&self.world, position)?;
+        let words = self.compiled.geometry.words().next_power_of_two();
+        let mut state = vec![Header::of(position).word()];
+        for register in &registers {
+            state.extend_from_slice(&register[..words]);
+        }
+        Some(state)
     }
 }
 
@@ -135,6 +150,10 @@ struct LaneMachine<'c, const W: usize, const L: usize> {
     budget: Budget,
     sides: Vec<Runners<'c, W, L>>,
     scores: Option<Runner<'c, W, L>>,
+    payoffs: Option<Runner<'c, W, L>>,
+    advantages: Option<Runner<'c, W, L>>,
+    /// If players can go out, the register that says who has, or else its constant value.
+    out: Option<Result<usize, i64>>,
     hopeless: Vec<Runner<'c, W, L>>,
     /// Of each ending.
     verdicts: Vec<Verdict>,
@@ -237,6 +256,11 @@ impl<'c, const W: usize, const L: usize> LaneMachine<'c, W, L> {
                 .has_record
                 .then(|| TurnTree::new(&setup.played)),
             line: 0,
+            payoffs: compiled.payoffs.as_ref().map(Runner::new),
+            advantages: setup.advantage.as_ref().map(Runner::new),
+            out: world
+                .order
+                .map(|order| compiled.layout.int_state(order.out)),
             hopeless: setup.hopeless.iter().map(Runner::new).collect(),
             fallback: setup.machine.as_ref().map(fallback).map(Box::new),
             world,

@@ -30,6 +30,8 @@ struct Count {
     queues: Vec<Queue>,
     players: usize,
     ways: u64,
+    /// The positions of the last batch whose movers are not the usual ones.
+    jumped: Vec<Wave>,
 }
 
 /// Positions in `next` that are alike in what is left to do.
@@ -74,6 +76,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             queues: vec![empty; turns * players],
             players,
             ways: 0,
+            jumped: Vec::new(),
         };
         self.load(state);
         self.next.clone_from(&self.now);
@@ -87,7 +90,12 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         let mut depths = [depth as u32; L];
         let mut deepest = 0;
         for round in 1_u64.. {
-            for batch in batches.into_iter().filter(|batch| batch.lanes != 0) {
+            let jumped = std::mem::take(&mut count.jumped);
+            for batch in batches
+                .into_iter()
+                .chain(jumped)
+                .filter(|batch| batch.lanes != 0)
+            {
                 self.queue_moves(batch, &depths, &mut count)?;
                 deepest = deepest.min((batch.turns - 1) * players);
             }
@@ -212,6 +220,24 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         let made = self.make(player, lanes, passes, Outcomes::Unwanted)?;
         if turns == 1 {
             count.ways += u64::from((made.handed_on | made.ended).count_ones());
+        }
+        for lane in each(made.jumped) {
+            let mid_turn = self.goes_again(lane);
+            let wave = Wave {
+                lanes: 1 << lane,
+                player: self.turn_after(player, lane),
+                turns: turns - usize::from(!mid_turn),
+                mid_turn,
+            };
+            match count
+                .jumped
+                .iter_mut()
+                .find(|alike| (alike.player, alike.mid_turn) == (wave.player, mid_turn))
+            {
+                _ if wave.turns == 0 => count.ways += 1,
+                Some(alike) => alike.lanes |= wave.lanes,
+                None => count.jumped.push(wave),
+            }
         }
         let lanes = if turns == 1 { 0 } else { made.handed_on };
         let next = Wave {

@@ -195,14 +195,13 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
 
     /// Of the lanes of `next`, those in which the player who is to move has no move.
     fn next_is_stuck(&mut self, player: u8, lanes: u64) -> Searched<u64> {
-        let again = self.flagged(flags::AGAIN);
-        let other = self.world.next_turn(player);
+        let mut by_mover = smallvec::SmallVec::<[u64; 4]>::from_elem(0, self.world.turns().into());
+        for lane in each(lanes) {
+            by_mover[usize::from(self.turn_after(player, lane))] |= 1 << lane;
+        }
         self.aside(true, |this| {
             let mut able = 0;
-            for (mover, lanes) in [(player, lanes & again), (other, lanes & !again)]
-                .into_iter()
-                .filter(|turn| turn.1 != 0)
-            {
+            for (mover, lanes) in (0..).zip(by_mover).filter(|turn| turn.1 != 0) {
                 able |= this.has_move(mover, lanes)?;
             }
             Ok(lanes & !able)

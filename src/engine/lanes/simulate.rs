@@ -148,6 +148,9 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
                     self.report(playouts, lanes, &games, finishes)?
                 }
                 (lanes, Purpose::Tally(tally)) => {
+                    if self.out.is_some() || self.payoffs.is_some() {
+                        self.tally_players(lanes, &games, tally)?;
+                    }
                     for lane in each(lanes).map(|lane| lane % L) {
                         match games.outcomes[lane].filter(|_| games.lengths[lane] < most) {
                             Some(outcome) => tally.record(outcome, games.lengths[lane]),
@@ -157,6 +160,23 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
                 }
             }
         }
+    }
+
+    /// Counts the payoffs of finished games, and who went out.
+    #[inline(never)]
+    fn tally_players(
+        &mut self,
+        lanes: u64,
+        games: &Games<W, L>,
+        tally: &mut Tally,
+    ) -> Searched<()> {
+        self.pay(lanes, &games.outcomes)?;
+        for lane in each(lanes)
+            .filter(|&lane| games.outcomes[lane].is_some() && games.lengths[lane] < games.most)
+        {
+            tally.record_players(self.payoffs_in(lane), self.out_in(&self.now, lane));
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -187,6 +207,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         finishes: &mut Finishes,
     ) -> Searched<()> {
         self.score(if playouts.leads { lanes } else { 0 }, false)?;
+        self.pay(lanes, &games.outcomes)?;
         for lane in each(lanes) {
             let lead = if playouts.leads {
                 self.lead(lane).ok_or(Halt::Unsure)?
@@ -199,6 +220,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
                 moves: games.lengths[lane] as u32,
             };
             finishes.add(games.numbers[lane], finish, &games.trails[lane]);
+            finishes.payoffs.extend(self.payoffs_in(lane));
         }
         Ok(())
     }
@@ -327,7 +349,8 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
                 all | lanes
             });
         // An idle lane may hold anything but a line that the record does not have.
-        if staying == 0 && self.record.is_none() {
+        // Who is out is read from `next` below.
+        if staying == 0 && self.record.is_none() && self.out.is_none() {
             std::mem::swap(&mut self.now, &mut self.next);
         } else {
             for (now, next) in self.now.iter_mut().zip(&self.next) {
@@ -362,5 +385,8 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         games.finished |= moved & !going;
         games.waiting[usize::from(player)] |= going & made.again;
         games.waiting[usize::from(self.world.next_turn(player))] |= going & made.handed_on;
+        for lane in each(going & made.jumped) {
+            games.waiting[usize::from(self.turn_after(player, lane))] |= 1 << lane;
+        }
     }
 }

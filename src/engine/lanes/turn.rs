@@ -8,9 +8,10 @@
 use std::ops::Range;
 
 use super::{ANCHOR_BITS, LaneMachine, each};
+use crate::engine::compile::outcome_code;
 use crate::engine::compile::{Bits, Program, Stage, flags};
 use crate::engine::tree::{Halt, Header, Searched};
-use crate::engine::world::by_score;
+use crate::engine::world::Out;
 use crate::lang::ir::{Tier, Verdict};
 use crate::model::position::Outcome;
 
@@ -22,12 +23,14 @@ pub(super) struct Made {
     pub again: u64,
     /// It is the next player's turn.
     pub handed_on: u64,
+    /// By `next`, or since players are out, the mover is another than those two would give.
+    pub jumped: u64,
 }
 
 impl Made {
     #[inline(always)]
     pub fn legal(self) -> u64 {
-        self.ended | self.again | self.handed_on
+        self.ended | self.again | self.handed_on | self.jumped
     }
 }
 
@@ -64,22 +67,72 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
                 self.score(by_score.map(|lane| 1 << lane).sum(), true)?;
             }
         }
-        Ok(made)
+        Ok(if self.out.is_some() {
+            self.reorder(player, made)
+        } else {
+            made
+        })
+    }
+
+    /// Sorts the legal moves afresh, in a game with `next` or `out when`.
+    #[inline(never)]
+    fn reorder(&self, player: u8, made: Made) -> Made {
+        let mut sorted = Made {
+            refused: made.refused,
+            ended: made.ended,
+            ..Made::default()
+        };
+        for lane in each(made.legal() & !made.ended) {
+            let turn = self.turn_after(player, lane);
+            let kind = match self.goes_again(lane) {
+                _ if self
+                    .world
+                    .last_standing(self.out_in(&self.next, lane))
+                    .is_some() =>
+                {
+                    &mut sorted.ended
+                }
+                true if turn == player => &mut sorted.again,
+                false if turn == self.world.next_turn(player) => &mut sorted.handed_on,
+                _ => &mut sorted.jumped,
+            };
+            *kind |= 1 << lane;
+        }
+        sorted
+    }
+
+    /// Who is out in a lane of `now` or `next`.
+    pub(super) fn out_in(&self, position: &[Bits<W, L>], lane: usize) -> Out {
+        Out(self.out.map_or(0, |out| {
+            out.map_or_else(|constant| constant, |register| position[register].int(lane))
+        }))
+    }
+
+    /// Who is to move in a lane whose move was legal.
+    #[inline(always)]
+    pub(super) fn turn_after(&self, player: u8, lane: usize) -> u8 {
+        match self.goes_again(lane) {
+            again if self.out.is_some() => {
+                let named = self.flags.int(lane) >> flags::NAMED_SHIFT;
+                self.world
+                    .turn_after(player, again, named, self.out_in(&self.next, lane))
+            }
+            true => player,
+            false => self.world.next_turn(player),
+        }
     }
 
     /// Who is to move in a lane whose move was legal, and how its game has ended, if it has.
     #[inline(always)]
     pub(super) fn header_after(&self, player: u8, lane: usize) -> Header {
-        let turn = if self.goes_again(lane) {
-            player
-        } else {
-            self.world.next_turn(player)
+        let out = self.out_in(&self.next, lane);
+        let by_ending = || {
+            self.ending(lane)
+                .map(|verdict| self.outcome(verdict, player, lane, out))
         };
         Header {
-            turn,
-            outcome: self
-                .ending(lane)
-                .map(|verdict| self.outcome(verdict, player, lane)),
+            turn: self.turn_after(player, lane),
+            outcome: self.world.last_standing(out).or_else(by_ending),
         }
     }
 
@@ -180,6 +233,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             self.world.stuck_verdicts()[usize::from(fails)],
             player,
             lane,
+            self.out_in(&self.now, lane),
         )
     }
 
@@ -303,14 +357,37 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
     }
 
     #[inline(never)]
-    fn outcome(&self, verdict: Verdict, player: u8, lane: usize) -> Outcome {
-        let scores = || {
-            self.scores.iter().flat_map(|runner| {
-                (0..self.world.players.len()).map(|player| runner.output(player).int(lane))
-            })
+    fn outcome(&self, verdict: Verdict, player: u8, lane: usize, out: Out) -> Outcome {
+        let score = |player: u8| {
+            self.scores
+                .as_ref()
+                .map_or(0, |scores| scores.output(player.into()).int(lane))
         };
         self.world
-            .outcome(verdict, player)
-            .unwrap_or_else(|| by_score(scores()))
+            .outcome(verdict, player, out)
+            .unwrap_or_else(|| self.world.by_score(score, out))
+    }
+
+    /// Works out the payoffs in those lanes of `now` whose games have an outcome, if the game
+    /// declares any.
+    pub(super) fn pay(&mut self, lanes: u64, outcomes: &[Option<Outcome>; L]) -> Searched<()> {
+        let Some(runner) = &mut self.payoffs else {
+            return Ok(());
+        };
+        let (position, outcome) = runner.inputs().split_at_mut(self.now.len());
+        super::copy(position, &self.now);
+        outcome[0] = Bits::ints(|lane| outcome_code(outcomes[lane]) as i64);
+        let ended = lanes & outcome[0].lanes();
+        super::run(runner, self.isa, ended)
+    }
+
+    /// Each player's, as last worked out.
+    pub(super) fn payoffs_in(&self, lane: usize) -> impl Iterator<Item = i64> {
+        let players = 0..usize::from(self.world.turns());
+        self.payoffs.iter().flat_map(move |runner| {
+            players
+                .clone()
+                .map(move |player| runner.output(player).int(lane))
+        })
     }
 }

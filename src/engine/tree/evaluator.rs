@@ -274,6 +274,23 @@ impl GameTree for EvaluatorTree<'_, '_> {
         self.lead()
     }
 
+    fn advantages(&mut self, states: &Children, advantages: &mut Vec<i64>) -> Searched<()> {
+        for &one in &states.list {
+            let state = states.state(one);
+            if Header::read(state).outcome.is_some() {
+                advantages.extend((0..self.evaluator.world.turns()).map(|_| 0));
+            } else {
+                self.load(state);
+                advantages.extend(self.evaluator.advantages()?);
+            }
+        }
+        Ok(())
+    }
+
+    fn lines(&self) -> Option<&Lines> {
+        self.numbers.lines.as_ref()
+    }
+
     fn meets_goal(&mut self, state: &[u64]) -> Searched<bool> {
         self.load(state);
         Ok(self.goal.map_or(Ok(false), |goal| {
@@ -308,7 +325,10 @@ impl GameTree for EvaluatorTree<'_, '_> {
                     .evaluator
                     .random_move(&mut candidates, |n| below(&mut random, n))?
                 {
-                    Some(outcome) => tally.record(outcome, moves),
+                    Some(outcome) => {
+                        tally.record(outcome, moves);
+                        tally.record_players_of(self.evaluator, outcome)?;
+                    }
                     None if moves == limits::GAME_LENGTH.most as u64 => tally.unfinished += 1,
                     None => continue,
                 }

@@ -51,6 +51,18 @@ impl Lines {
         }))
     }
 
+    pub fn count(&self) -> usize {
+        self.known().1.len()
+    }
+
+    /// Forgets all but the first so many. No state that names a later one may be used again.
+    pub fn truncate(&self, count: usize) {
+        let (numbers, lines) = &mut *self.known();
+        for line in lines.drain(count..) {
+            numbers.remove(&line);
+        }
+    }
+
     /// Tells of a line's moves, from the root on.
     pub fn replay(&self, line: u32, mut visit: impl FnMut(Played)) {
         let known = self.known();

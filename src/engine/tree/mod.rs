@@ -10,7 +10,7 @@ mod tally;
 
 pub(crate) use goal::Goal;
 pub(crate) use random::{below, stream};
-pub(crate) use tally::Tally;
+pub(crate) use tally::{Sums, Tally};
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -93,6 +93,13 @@ pub(crate) trait GameTree {
 
     /// The first player's score, less the second's if there is one.
     fn margin(&mut self, state: &[u64]) -> Searched<i64>;
+
+    /// Appends each player's `advantage` in each of some states. Where the game is over they mean
+    /// nothing.
+    fn advantages(&mut self, states: &Children, advantages: &mut Vec<i64>) -> Searched<()>;
+
+    /// The lines of play that its states name, if the rules call `repeats`.
+    fn lines(&self) -> Option<&lines::Lines>;
 
     fn meets_goal(&mut self, state: &[u64]) -> Searched<bool>;
 

@@ -35,6 +35,9 @@ pub(crate) struct Finishes {
     pub list: Vec<(u64, Finish, Range<usize>)>,
     /// The moves that they made, as far as the engine knows their tags.
     pub trails: Vec<MoveKey>,
+    /// If the game declares a `payoff`, each player's for each of them. Those of one that was cut
+    /// off mean nothing.
+    pub payoffs: Vec<i64>,
 }
 
 impl Finishes {

@@ -6,14 +6,20 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use imbl::Vector;
 
+use crate::base::diagnostic::usage;
 use crate::base::diagnostic::{Code, Problem};
 use crate::base::wording;
 use crate::engine::bytecode::Chunk;
+use crate::lang::ir::Hide;
 use crate::lang::ir::{Effects, Formula, Function, Rule, Stuck, Tier, Verdict};
 use crate::model::grid::{Dir, Kinds, Piece, Shared};
 use crate::model::notation::{Legend, Printer};
-use crate::model::position::{Outcome, Position};
+use crate::model::position::Position;
 use crate::model::value::{Move, Scalar, Type, Value};
+
+mod players;
+
+pub(crate) use players::{Out, TurnOrder};
 
 /// Cheap to copy, however much has been declared.
 #[derive(Clone)]
@@ -35,6 +41,14 @@ pub(crate) struct World {
     pub needs: Effects,
     pub score: Option<Arc<Routine<Formula>>>,
     pub hopeless: Vector<Arc<Routine<Formula>>>,
+    /// Only if the game has `out when` or `next`.
+    pub order: Option<TurnOrder>,
+    pub outs: Vector<Arc<Routine<Formula>>>,
+    pub payoff: Option<Arc<Routine<Formula>>>,
+    pub advantage: Option<Arc<Routine<Formula>>>,
+    pub hides: Vector<Hide<Arc<Routine<Formula>>>>,
+    /// It has a `hide` or a secret rule.
+    pub has_secrets: bool,
     /// Worlds of one edition have the same rules.
     pub edition: u64,
 }
@@ -55,6 +69,12 @@ impl Default for World {
             needs: Effects::NONE,
             score: None,
             hopeless: Vector::new(),
+            order: None,
+            outs: Vector::new(),
+            payoff: None,
+            advantage: None,
+            hides: Vector::new(),
+            has_secrets: false,
             edition: 0,
         }
     }
@@ -80,6 +100,8 @@ pub(crate) struct Player {
     pub forward: Option<Dir>,
     /// Every kind that the player owns.
     pub kinds: Kinds,
+    /// The first player of the team.
+    pub team: u8,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +109,8 @@ pub(crate) struct StateVariable {
     pub name: String,
     pub ty: Type,
     pub initial: Value,
+    /// That may have come from input or `random`, so the script does not tell it to the players.
+    pub is_drawn: bool,
 }
 
 #[derive(Clone)]
@@ -157,10 +181,17 @@ impl World {
     /// Adds a rule, or replaces the one of its phrase.
     pub fn set_rule(&mut self, rule: Arc<Routine<Rule>>) {
         self.tiers[rule.tier as usize] += 1;
+        self.has_secrets |= rule.is_secret;
         match self.rules.get_mut(rule.phrase.rule) {
             Some(old) => self.tiers[std::mem::replace(old, rule).tier as usize] -= 1,
             None => self.rules.push_back(rule),
         }
+    }
+
+    /// Finds whether it still has any.
+    pub fn recount_secrets(&mut self) {
+        self.has_secrets = !self.hides.is_empty()
+            || (self.has_secrets && self.rules.iter().any(|rule| rule.is_secret));
     }
 
     #[inline]
@@ -224,43 +255,48 @@ impl World {
         )
     }
 
-    /// The kinds of every player but the owner of `piece`; any kind, if there are no players.
-    pub fn opposing(&self, piece: Piece) -> Kinds {
-        let others = self
-            .players
-            .iter()
-            .filter(|player| !player.kinds.contains(piece));
-        if self.players.is_empty() {
-            Kinds::ANY_PIECE
-        } else {
-            others.fold(Kinds::default(), |all, p| all.with(p.kinds))
-        }
-    }
-
-    /// The value of `winner`.
-    pub fn winner(&self, outcome: Option<Outcome>) -> Piece {
-        let Some(Outcome::Won(player)) = outcome else {
-            return Piece::NONE;
+    /// The player of a name that a person has typed.
+    pub fn player_named(&self, name: &str) -> Result<u8, Problem> {
+        let names = || (0..self.turns()).map(|turn| self.player_name(turn));
+        let found = names()
+            .position(|known| known == name)
+            .or_else(|| names().position(|known| known.eq_ignore_ascii_case(name)));
+        let problem = || {
+            usage(format!("`{name}` is not a player"))
+                .help(format!("the players are {}", wording::listed(names(), 8)))
         };
-        self.players
-            .get(usize::from(player))
-            .map_or(Piece::NONE, |player| player.piece)
+        found.map(|player| player as u8).ok_or_else(problem)
     }
 
-    /// The value of `solved`.
-    pub fn is_solved(&self, outcome: Option<Outcome>) -> bool {
-        self.turns() == 1 && outcome == Some(Outcome::Won(0))
-    }
-
-    /// What a verdict on `player` means, unless the scores are needed to say.
-    pub fn outcome(&self, verdict: Verdict, player: u8) -> Option<Outcome> {
-        match verdict {
-            Verdict::Win => Some(Outcome::Won(player)),
-            Verdict::Lose if self.players.len() == 2 => Some(Outcome::Won(1 - player)),
-            Verdict::Lose => Some(Outcome::Lost(player)),
-            Verdict::End if self.score.is_some() && !self.players.is_empty() => None,
-            Verdict::Draw | Verdict::End => Some(Outcome::Drawn),
+    /// The same, or `solver` in a puzzle.
+    pub fn viewer_named(&self, name: &str) -> Result<u8, Problem> {
+        match name {
+            _ if !self.players.is_empty() => self.player_named(name),
+            "solver" => Ok(0),
+            _ => Err(Self::no_players().help("the one who plays a puzzle is called `solver`")),
         }
+    }
+
+    /// Whether only its maker sees the move.
+    pub fn is_secret(&self, one: &Move) -> bool {
+        matches!(one, Move::Rule(phrase, ..) if self.rules[phrase.rule].is_secret)
+    }
+
+    /// What `end` goes by.
+    pub fn decider(&self) -> Option<&Routine<Formula>> {
+        self.score.as_deref().or(self.payoff.as_deref())
+    }
+
+    /// The states that the script has declared, with their slots.
+    pub fn declared_states(&self) -> impl Iterator<Item = (usize, &StateVariable)> {
+        let is_declared = |slot: usize| {
+            self.order
+                .is_none_or(|order| slot != order.out && slot != order.named)
+        };
+        self.states
+            .iter()
+            .enumerate()
+            .filter(move |state| is_declared(state.0))
     }
 
     /// Whether nothing but `score` can name a winner, so that `value()` is a margin.
@@ -271,6 +307,7 @@ impl World {
             .map(|ending| ending.verdict)
             .chain(self.stuck_verdicts());
         self.score.is_some()
+            && !self.has_outs()
             && !verdicts.any(|verdict| matches!(verdict, Verdict::Win | Verdict::Lose))
     }
 
@@ -288,21 +325,4 @@ impl World {
     pub fn state_word(&self, slot: usize, word: i64) -> Value {
         Scalar::of(self.states[slot].ty).map_or(Value::Nothing, |kind| kind.boxed(word))
     }
-}
-
-/// The highest score wins, and a tie is a draw.
-pub(crate) fn by_score(scores: impl Iterator<Item = i64>) -> Outcome {
-    let mut best = None;
-    let mut outcome = Outcome::Drawn;
-    for (player, score) in (0..).zip(scores) {
-        if Some(score) >= best {
-            outcome = if Some(score) == best {
-                Outcome::Drawn
-            } else {
-                Outcome::Won(player)
-            };
-            best = Some(score);
-        }
-    }
-    outcome
 }

@@ -376,7 +376,10 @@ impl Checker<'_> {
     /// A condition that a search tests in position after position.
     pub(super) fn goal(&mut self, condition: &ast::Expr) -> Expr {
         self.in_question(
-            Effects::OUTSIDE.with(Effects::ASSIGNS).with(Effects::STOPS),
+            Effects::OUTSIDE
+                .with(Effects::ASSIGNS)
+                .with(Effects::STOPS)
+                .with(Effects::KNOWS),
             |this| this.expect(condition, Type::Bool),
         )
     }
@@ -424,7 +427,7 @@ impl Checker<'_> {
     }
 
     fn after(&mut self, moves: &ast::Expr, value: &ast::Expr, span: Span) -> Expr {
-        self.effect(Effects::ASKS, span);
+        self.effect(Effects::QUESTION, span);
         let moves = self.in_question(Effects::NONE, |this| this.playable(moves));
         let value = self.in_question(Effects::NONE, |this| this.value(value));
         let ty = value.ty;
@@ -464,7 +467,7 @@ impl Checker<'_> {
                 span,
             );
         }
-        self.effect(Effects::ASKS, span);
+        self.effect(Effects::QUESTION, span);
         let checked = self.in_question(Effects::NONE, |this| this.asked_command(command));
         self.named_cells.allow(span);
         match checked {

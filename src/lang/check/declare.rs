@@ -11,6 +11,7 @@ use super::tables::Phrases;
 use crate::base::diagnostic::{Code, Problem, Span};
 use crate::base::limits;
 use crate::lang::ir::{Declaration, Expr};
+use crate::lang::ir::{Effects, ExprKind, Stmt, Visitor};
 use crate::lang::syntax::ast::{self, Name};
 use crate::model::grid::Fence;
 use crate::model::grid::{Mark, Piece};
@@ -56,6 +57,11 @@ impl Checker<'_> {
             D::Ending { verdict, condition } => self.ending(*verdict, condition, replaces, span),
             D::Stuck(stuck) => self.stuck(stuck, replaces, span),
             D::Score(score) => self.score(score, replaces, span),
+            D::Team(names) => self.team(names, span),
+            D::Out(condition) => self.out(condition, replaces, span),
+            D::Payoff(payoff) => self.payoff(payoff, replaces, span),
+            D::Advantage(advantage) => self.advantage(advantage, replaces, span),
+            D::Hide(hide) => self.hide(hide, replaces, span),
         }
         if matches!(
             declaration,
@@ -341,7 +347,7 @@ impl Checker<'_> {
         }
     }
 
-    fn piece_named(&mut self, name: Name) -> Option<Piece> {
+    pub(super) fn piece_named(&mut self, name: Name) -> Option<Piece> {
         match self.lookup_at(name.text, name.span) {
             Some(Binding::Piece(piece, _)) => return Some(piece),
             _ if self.names().is_assumed(name.text) => {}
@@ -411,6 +417,7 @@ impl Checker<'_> {
             unit: self.unit,
             span,
         });
+        self.scope.seats = players.iter().map(|player| (player.0, None)).collect();
         self.emit(Declaration::Players(players), span);
     }
 
@@ -459,8 +466,22 @@ impl Checker<'_> {
             self.lookup_at(name.text, name.span);
             self.scope.states.push_back(value.ty);
             let ty = value.ty;
+            let mut variables = HasVariables(false);
+            value.walk(&mut variables);
+            let is_constant = !variables.0
+                && !value
+                    .effects
+                    .meets(Effects::UNREPEATABLE.with(Effects::READS));
             let first = self.keep(value, span);
-            self.emit(Declaration::State(name.text.into(), ty, first), span);
+            self.emit(
+                Declaration::State {
+                    name: name.text.into(),
+                    ty,
+                    first,
+                    is_constant,
+                },
+                span,
+            );
         }
     }
 
@@ -511,6 +532,16 @@ impl Checker<'_> {
     pub(super) fn set_boardless(&mut self, boardless: bool, span: Span) {
         self.scope.legend.boardless = boardless;
         self.emit(Declaration::Style(self.scope.legend.clone().into()), span);
+    }
+}
+
+struct HasVariables(bool);
+
+impl Visitor for HasVariables {
+    fn statement(&mut self, _: &Stmt) {}
+
+    fn expr(&mut self, expr: &Expr) {
+        self.0 |= matches!(expr.kind, ExprKind::Var(_));
     }
 }
 

@@ -250,7 +250,7 @@ impl Checker<'_> {
     }
 
     /// Says whether the declaration may stand.
-    fn once_only(
+    pub(super) fn once_only(
         &mut self,
         earlier: Option<Origin>,
         replaces: bool,
@@ -327,6 +327,7 @@ impl Checker<'_> {
         });
         self.with_index(|index, names| index.mention_rule(&phrase, words(), names.scope));
         let tier = rule.tier;
+        let is_secret = rule.is_secret;
         let skips = rule.skips;
         let header = rule.header;
         self.emit(
@@ -336,6 +337,7 @@ impl Checker<'_> {
                 frame,
                 body,
                 tier,
+                is_secret,
                 skips,
                 header,
                 span,
@@ -435,7 +437,7 @@ impl Checker<'_> {
         (parts, slots)
     }
 
-    fn formula(
+    pub(super) fn formula(
         &mut self,
         setting: Surroundings,
         expr: &ast::Expr,
@@ -479,11 +481,7 @@ impl Checker<'_> {
         replaces: bool,
         span: Span,
     ) {
-        if self.scope.players.is_none() && !self.names().is_assumed("players") {
-            self.report(
-                Problem::new(Code::NoPlayers, "`when stuck` needs `players` before it").at(span),
-            );
-        }
+        self.need_players("`when stuck`", span);
         let earlier = self.scope.stuck.replace(Origin {
             unit: self.unit,
             span,

@@ -234,12 +234,26 @@ impl Loader<'_> {
         let (id, source) = self.checker.sources.add(source);
         self.checker
             .with_index(|index, _| index.mention_file(span, id, &source.name));
-        if FileSummary::of(id, &source.text).has_board {
+        let summary = FileSummary::of(id, &source.text);
+        let scope = &self.checker.scope;
+        let needs_blank =
+            summary.has_own_players() && !summary.has_use && (scope.implicit || !scope.has_board);
+        if summary.has_board || (needs_blank && scope.implicit) {
             self.fresh_world(span);
+        }
+        if needs_blank && !summary.has_board {
+            self.blank_board(span);
         }
         self.file(id, &source.text, false);
         self.checker.emit(Declaration::Settle, span);
         self.using.pop();
+    }
+
+    /// For a game with players of its own that declares no board.
+    fn blank_board(&mut self, span: Span) {
+        self.use_source(Ok(Source::library("blank", library::BLANK)), span);
+        self.checker.set_boardless(true, span);
+        self.checker.scope.implicit = true;
     }
 
     /// Gives a script its world, unless it has one or declares one.
@@ -253,8 +267,7 @@ impl Loader<'_> {
             return;
         }
         if summary.has_own_players() {
-            self.use_source(Ok(Source::library("blank", library::BLANK)), start);
-            self.checker.set_boardless(true, start);
+            self.blank_board(start);
         } else {
             self.use_game(library::DEFAULT, start);
         }

@@ -24,6 +24,7 @@ mod operator;
 mod options;
 mod pattern;
 mod phrases;
+mod players;
 mod recover;
 mod scope;
 mod statement;
@@ -60,6 +61,8 @@ pub(crate) struct Checked {
     pub undoes: bool,
     /// Likewise for `repeats`, and the record.
     pub repeats: bool,
+    /// Likewise for `knowledge`, and the line of play.
+    pub knows: bool,
     pub options: Vec<Declared>,
     /// If one was asked for.
     pub index: Option<index::SymbolIndex>,
@@ -211,6 +214,15 @@ impl Surroundings {
             .with(Effects::ONLY_IN_RULES),
     };
 
+    /// It may ask who has won.
+    const PAYOFF: Self = Self {
+        name: "a payoff",
+        forbidden: Self::formula("")
+            .forbidden
+            .without(Effects::ASKS)
+            .with(Effects::SEARCHES),
+    };
+
     const fn formula(name: &'static str) -> Self {
         Self {
             name,
@@ -258,6 +270,7 @@ impl Checker<'_> {
             self.scope.functions[function].note(effects, span);
         }
         self.program.repeats |= effects.meets(Effects::REPEATS);
+        self.program.knows |= effects.meets(Effects::KNOWS);
         self.needs(effects, self.setting.forbidden, span);
         if effects.meets(self.setting.forbidden) {
             let problem = self.forbidden(effects, span);
@@ -288,6 +301,7 @@ impl Checker<'_> {
     fn forbidden(&self, effects: Effects, span: Span) -> Problem {
         let wordings = [
             (Effects::AGAIN, "use `again`"),
+            (Effects::NEXT, "use `next`"),
             (Effects::STOPS, "use `stop`"),
             (Effects::WRITTEN, "use `written`"),
             (Effects::WEIGHS, "use `weight`"),
@@ -302,6 +316,11 @@ impl Checker<'_> {
                 "make a move or another top-level command",
             ),
             (Effects::ASKS, "ask a question, or whether the game is over"),
+            (Effects::SEARCHES, "ask a question, other than who has won"),
+            (
+                Effects::KNOWS,
+                "read `knowledge`, which depends on the way to a position",
+            ),
             (Effects::WRITES, "change the position"),
             (Effects::OPERATES, "change the board"),
             (Effects::REQUIRES, "use `require`"),
@@ -319,6 +338,11 @@ impl Checker<'_> {
         match effect {
             Effects::AGAIN => {
                 Problem::new(Code::Misplaced, "`again` has meaning only in a rule's body").at(span)
+            }
+            Effects::NEXT => {
+                Problem::new(Code::Misplaced, "`next` has meaning only in a rule's body")
+                    .at(span)
+                    .help("outside a rule, `turn PLAYER` says who is to move")
             }
             Effects::WRITTEN => Problem::new(
                 Code::Misplaced,

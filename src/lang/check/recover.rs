@@ -33,7 +33,7 @@ impl Checker<'_> {
             .split(|c| !is_name_char(c))
             .filter(|word| !word.is_empty());
         let assumed_declared = &mut self.scope.assumed_declared;
-        match words.find(|&word| !["forced", "chance", "redefine"].contains(&word)) {
+        match words.find(|&word| !["secret", "forced", "chance", "redefine"].contains(&word)) {
             Some("let" | "var")
                 if line
                     .split('=')
@@ -72,7 +72,7 @@ impl Checker<'_> {
         if self.frame.is_none()
             && words
                 .iter()
-                .take(3)
+                .take(4)
                 .any(|word| ["fn", "rule", "when"].contains(word))
         {
             self.framed(

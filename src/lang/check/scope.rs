@@ -34,6 +34,12 @@ pub(crate) struct Scope {
     pub(super) option_values: OrdMap<u32, String>,
     pub(super) endings: super::lint::Endings,
     pub(super) players: Option<Origin>,
+    /// Each player, and where a `team` names it.
+    pub(super) seats: Vec<(Piece, Option<Span>)>,
+    /// The first of the states that keep the order of turns, if they have been made.
+    pub(super) turn_order: Option<u16>,
+    pub(super) payoff: Option<Origin>,
+    pub(super) advantage: Option<Origin>,
     pub(super) stuck: Option<Origin>,
     pub(super) score: Option<Origin>,
     pub(super) needs: Effects,

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::names::Wanted;
 use crate::base::diagnostic::{Code, Problem, Span};
+use crate::lang::ir::Question;
 use crate::lang::ir::{
     Action, Block, Builtin, Data, Effects, ExprKind, If, Io, Stmt, StmtKind, Var,
 };
@@ -94,6 +95,7 @@ impl Checker<'_> {
                 self.effect(Effects::AGAIN, span);
                 StmtKind::Again
             }
+            S::Next(player) => self.next(player, span),
             S::Weight(weight) => {
                 self.effect(Effects::WEIGHS, span);
                 StmtKind::Weight(Box::new(self.expect(weight, Type::Int)))
@@ -133,7 +135,18 @@ impl Checker<'_> {
                 Effects::OUTSIDE,
                 Action::Print(values.iter().map(|value| self.value(value)).collect()),
             ),
-            S::Show => (Effects::OUTSIDE.with(Effects::READS), Action::Show),
+            S::Show(None) => (Effects::OUTSIDE.with(Effects::READS), Action::Show),
+            S::Show(Some(player)) => {
+                let view = ExprKind::Builtin(
+                    Question::View.into(),
+                    Box::new([self.expect(player, Type::Piece)]),
+                );
+                self.effect(Effects::QUESTION, span);
+                (
+                    Effects::OUTSIDE,
+                    Action::Print(vec![self.node(view, Type::Text, span)]),
+                )
+            }
             S::Why(command) => (
                 Effects::NONE,
                 Action::Why(self.tried_command(command, span)?, command.span),

@@ -18,6 +18,8 @@ pub(crate) enum Reads {
     Shape,
     /// Who is to move.
     Turn,
+    /// That, and who is out.
+    Order,
     /// Where the pieces or marks among its arguments are.
     Covered,
     /// What is on the board.
@@ -26,6 +28,10 @@ pub(crate) enum Reads {
     Record,
     /// Whether there is a legal move.
     Moves,
+    /// How the game has ended.
+    Result,
+    /// The moves that led here.
+    Line,
     /// The moves or the result.
     Game,
     /// Those, and the sequence of `random`.
@@ -38,11 +44,15 @@ impl Builtin {
     pub fn effects(self) -> Effects {
         match self.reads() {
             Reads::Nothing => Effects::NONE,
-            Reads::Shape | Reads::Turn | Reads::Covered | Reads::Pieces => Effects::READS,
+            Reads::Shape | Reads::Turn | Reads::Order | Reads::Covered | Reads::Pieces => {
+                Effects::READS
+            }
             Reads::Moves => Effects::READS.with(Effects::STUCK),
             Reads::Record => Effects::READS.with(Effects::REPEATS),
-            Reads::Game => Effects::ASKS,
-            Reads::Luck => Effects::ASKS.with(Effects::OUTSIDE),
+            Reads::Result => Effects::ASKS,
+            Reads::Line => Effects::QUESTION.with(Effects::KNOWS),
+            Reads::Game => Effects::QUESTION,
+            Reads::Luck => Effects::QUESTION.with(Effects::OUTSIDE),
             Reads::Outside => Effects::OUTSIDE,
         }
     }
@@ -82,7 +92,7 @@ impl Meaning {
         match self {
             Self::Builtin(builtin) => builtin.effects(),
             Self::Constant(_) | Self::Alter(_) => Effects::NONE,
-            Self::After | Self::Solve { .. } => Effects::ASKS,
+            Self::After | Self::Solve { .. } => Effects::QUESTION,
         }
     }
 }
@@ -244,7 +254,9 @@ builtins! {
         PieceAt reads Pieces { Board "piece_at"(c: Cell) -> Piece, "The kind of piece on `c`, or `none`."; }
         Locate reads Pieces { Board "where"(p: Piece) -> Cell, "The one cell that `p` covers. An error if there are none or several."; }
         Me reads Turn { Turn "me" -> Piece, "The player to move; in an ending or `score`, the player that it is asked about."; }
-        Foe reads Turn { Turn "foe" -> Piece, "The player after `me`."; }
+        Foe reads Order { Turn "foe" -> Piece, "The first player after `me` who is not out."; }
+        // A player's place in the order of turns, from 1.
+        Seat reads Turn {}
         Forward reads Turn { Turn "forward" -> Dir, "The direction that `players` gave to `me`."; }
         Score reads Pieces { Turn "score"(p: Piece) -> Int, "The game's `score` with `me` as `p`."; }
         Stuck reads Moves { Turn "stuck" -> Bool, "Whether the player who is to move next has no legal move, endings and a forced pass aside. In endings and at the top level only."; }
@@ -281,7 +293,8 @@ builtins! {
         }
         Mine reads Pieces { Turn "mine" -> Cells, "The cells of every kind that `me` owns."; }
         Owned reads Pieces { Turn "owned"(p: Piece) -> Cells, "The cells of every kind that the player `p` owns."; }
-        Theirs reads Pieces { Turn "theirs" -> Cells, "The cells of every kind that another player owns."; }
+        Ours reads Pieces { Turn "ours" -> Cells, "The cells of every kind that the team of `me` owns."; }
+        Theirs reads Pieces { Turn "theirs" -> Cells, "The cells of every kind that a player of another team owns."; }
     }
     /// Take cells and give a word.
     Measure {
@@ -332,6 +345,8 @@ builtins! {
         // What a list offers a slot: each value once, and no cell that is off the board.
         Choices reads Shape {}
 
+        Others reads Turn { Turn "others" -> [Piece], "All the players but `me`, in the order of `players`."; }
+        Playing reads Order { Turn "playing" -> [Piece], "The players who are not out."; }
         Symmetries reads Nothing { Directions "symmetries"(d: Dir) -> [Dir], "The distinct rotations and mirror images of `d`."; }
         Diagram reads Pieces { Board "board" -> Text, "The bare diagram, as `setup` reads it."; }
         Length reads Nothing { General "count"(xs: [Item]) -> Int, "How many items, cells, keys or characters there are."; }
@@ -422,9 +437,20 @@ builtins! {
     }
     /// Ask about the game, which only the top level can.
     Question {
-        Over reads Game { Turn "over" -> Bool, "Whether the game has ended."; }
-        Winner reads Game { Turn "winner" -> Piece, "Who won: `none` for a draw or a game in play."; }
-        Solved reads Game { Turn "solved" -> Bool, "Whether a puzzle's `win when` has come true."; }
+        Over reads Result { Turn "over" -> Bool, "Whether the game has ended."; }
+        Winner reads Result { Turn "winner" -> Piece, "The first of `winners`: `none` for a draw or a game in play."; }
+        Winners reads Result { Turn "winners" -> [Piece], "All who have won, in turn order."; }
+        Payoff reads Game {
+            Turn "payoff"(p: Piece) -> Int, "What the finished game is worth to `p`: the game's `payoff`, or else 1 for a win, -1 for a loss and 0 otherwise. In a puzzle it takes no player.";
+        }
+        SolversPayoff reads Game { Turn "payoff"() -> Int, ""; }
+        View reads Game { Turn "view"(p: Piece) -> Text, "The position as `p` sees it, states included. In a puzzle it takes no player."; }
+        SolversView reads Game { Turn "view"() -> Text, ""; }
+        Knowledge reads Line {
+            Turn "knowledge"(p: Piece) -> Text, "All that `p` has observed since the last edit. Two lines of play give one text exactly when `p` cannot tell them apart; its form may change. In a puzzle it takes no player.";
+        }
+        SolversKnowledge reads Line { Turn "knowledge"() -> Text, ""; }
+        Solved reads Result { Turn "solved" -> Bool, "Whether a puzzle's `win when` has come true."; }
         Legal reads Game { Questions "legal"(command: Move) -> Bool, "Whether a command, written out or held as a move, would not be refused."; }
         Moves reads Game { Questions "moves"() -> [Move], "The legal moves, in rule order and then slot order."; }
         Perft reads Game { Questions "perft"(n: Int) -> Int, "The number of ways to play exactly `n` turns."; }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Block, Effects, Expr, Iterable, Stmt, Stuck, Tier, Var, Verdict};
 use crate::base::diagnostic::Span;
 use crate::model::grid::Piece;
+use crate::model::grid::{Fence, Mark};
 use crate::model::notation::Legend;
 use crate::model::value::{Phrase, Type};
 
@@ -34,9 +35,15 @@ pub(crate) enum Declaration {
     Style(Arc<Legend>),
     /// Each player's piece, and the variable that has just been given its `forward`.
     Players(Vec<(Piece, Option<Var>)>),
-    /// The variable has just been given its first value.
-    State(String, Type, Var),
-    /// Likewise. Its name is in the legend that follows.
+    State {
+        name: String,
+        ty: Type,
+        /// The variable has just been given its first value.
+        first: Var,
+        /// That value is written out in the script.
+        is_constant: bool,
+    },
+    /// The variable has just been given its number. Its name is in the legend that follows.
     Layer(Var),
     Function(usize, Arc<Function>),
     Rule(Arc<Rule>),
@@ -50,6 +57,43 @@ pub(crate) enum Declaration {
     Needs(Effects),
     Score(Arc<Formula>),
     Hopeless(Arc<Formula>),
+    Team(Vec<Piece>),
+    /// Two states that the script cannot name: a bit for each player who is out, and the seat that
+    /// `next` has given.
+    TurnOrder,
+    Out {
+        condition: Arc<Formula>,
+        replaces: bool,
+    },
+    Payoff(Arc<Formula>),
+    Advantage(Arc<Formula>),
+    /// It may replace those that hide the same thing.
+    Hide {
+        hide: Hide<Arc<Formula>>,
+        replaces: bool,
+    },
+}
+
+/// Something that a player does not see. Each `F` is worked out with `me` as that player.
+#[derive(Clone)]
+pub(crate) struct Hide<F> {
+    pub what: Concealed,
+    /// A set of cells, or for a state a list of keys. `None` is everywhere.
+    pub at: Option<F>,
+    /// The piece that the hidden ones look like.
+    pub disguise: Option<F>,
+    pub condition: Option<F>,
+    /// The whole declaration.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Concealed {
+    Pieces,
+    Mark(Mark),
+    Fence(Fence),
+    Layer(u16),
+    State(usize),
 }
 
 /// Puts an ending in the place of the first that it replaces, or else last, and drops those. Says
@@ -90,6 +134,7 @@ pub(crate) struct Rule {
     pub frame: usize,
     pub body: Block,
     pub tier: Tier,
+    pub is_secret: bool,
     pub skips: bool,
     pub header: Span,
     /// The whole declaration.

@@ -45,6 +45,14 @@ impl Effects {
     pub const WEIGHS: Self = Self(1 << 17);
     /// May put one piece on another.
     pub const PILES: Self = Self(1 << 18);
+    /// Holds a `next`.
+    pub const NEXT: Self = Self(1 << 19);
+    /// Asks a question other than how the game has ended.
+    pub const SEARCHES: Self = Self(1 << 20);
+    /// Calls `knowledge`.
+    pub const KNOWS: Self = Self(1 << 21);
+    /// What any question but one about the result has.
+    pub const QUESTION: Self = Self::ASKS.with(Self::SEARCHES);
 
     pub const NOT_IN_ENDINGS: Self = Self::VARIABLES
         .with(Self::OUTSIDE)
@@ -53,9 +61,15 @@ impl Effects {
         .with(Self::ASKS);
     pub const NOT_IN_RULES: Self = Self::NOT_IN_ENDINGS.with(Self::STUCK);
     /// These say something of the move that is being made.
-    pub const ONLY_IN_RULES: Self = Self::AGAIN.with(Self::WRITTEN).with(Self::WEIGHS);
+    pub const ONLY_IN_RULES: Self = Self::AGAIN
+        .with(Self::NEXT)
+        .with(Self::WRITTEN)
+        .with(Self::WEIGHS);
     /// A world takes note of these.
-    pub const COSTLY: Self = Self::WRITTEN.with(Self::REPEATS).with(Self::PILES);
+    pub const COSTLY: Self = Self::WRITTEN
+        .with(Self::REPEATS)
+        .with(Self::PILES)
+        .with(Self::WEIGHS);
     pub const CHANGES_POSITION: Self = Self::WRITES
         .with(Self::REQUIRES)
         .with(Self::ONLY_IN_RULES)
@@ -70,6 +84,10 @@ impl Effects {
 
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     pub fn among(self, other: Self) -> Self {

@@ -63,6 +63,7 @@ pub(crate) enum StatementKind<'s> {
         message: Option<Expr<'s>>,
     },
     Again,
+    Next(Expr<'s>),
     Written(Expr<'s>),
     Weight(Expr<'s>),
     Command {
@@ -73,7 +74,8 @@ pub(crate) enum StatementKind<'s> {
 
     Seed(Expr<'s>),
     Print(Vec<Expr<'s>>),
-    Show,
+    /// Perhaps for one player.
+    Show(Option<Expr<'s>>),
     Why(Command<'s>),
     /// The number of games, and then the efforts.
     Simulate(Vec<Expr<'s>>),
@@ -138,6 +140,20 @@ pub(crate) enum Declaration<'s> {
     Hopeless(Expr<'s>),
     Stuck(Stuck<Block<'s>, Expr<'s>>),
     Score(Expr<'s>),
+    Team(Vec<Name<'s>>),
+    Out(Expr<'s>),
+    Payoff(Expr<'s>),
+    Advantage(Expr<'s>),
+    Hide(Box<Hide<'s>>),
+}
+
+/// `hide WHAT at AT as DISGUISE when CONDITION`.
+#[derive(Clone, Debug)]
+pub(crate) struct Hide<'s> {
+    pub what: Expr<'s>,
+    pub at: Option<Expr<'s>>,
+    pub disguise: Option<Expr<'s>>,
+    pub condition: Option<Expr<'s>>,
 }
 
 /// What becomes of a player who has no legal move. `B` is a body, and `C` a condition.
@@ -219,6 +235,7 @@ pub(crate) enum Tier {
 #[derive(Clone, Debug)]
 pub(crate) struct Rule<'s> {
     pub tier: Tier,
+    pub is_secret: bool,
     pub parts: Vec<PhrasePart<'s>>,
     pub header: Span,
     pub body: Block<'s>,

@@ -155,6 +155,9 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::size => "a size such as `8x8`",
         Rule::text => "text in quotes",
         Rule::command => "a command",
+        Rule::hide_at => "`at`",
+        Rule::hide_as => "`as`",
+        Rule::hide_when => "`when`",
         Rule::loose_operator | Rule::tight_operator => "an operator",
         Rule::expression
         | Rule::operand
@@ -277,7 +280,19 @@ pub(crate) fn form(word: &str) -> Option<&'static str> {
         "undo" => "`undo` or `undo N`",
         "seed" => "`seed N`",
         "simulate" => "`simulate N`, which plays N random games, or `simulate N thinking A, B`",
-        "show" => "`show`, with nothing after it",
+        "show" => "`show`, or `show for PLAYER`",
+        "team" => "`team N, S`, for players who win and lose together",
+        "out" => "`out when COND`, for players who leave the game",
+        "next" => "`next PLAYER`, in a rule, to say who moves next",
+        "payoff" => "`payoff EXPR`, for what a finished game is worth to `me`",
+        "advantage" => "`advantage EXPR`, a guess of how well `me` stands",
+        "secret" => {
+            "`secret rule …` or `secret chance rule …`, for a move that the others do not see"
+        }
+        "hide" => {
+            "`hide CELLS`, `hide CELLS as PIECE`, `hide MARK at CELLS`, `hide STATE` or `hide MAP at KEYS`, \
+ each perhaps with `when COND`"
+        }
         "again" => "`again`, in a rule, to go on with the same player's turn",
         _ => return None,
     })

@@ -90,11 +90,60 @@ pub(crate) fn starts_statement(word: &str) -> bool {
 /// The words that start statements. A script may take any that is not reserved for a name or a
 /// phrase.
 pub(crate) const KEYWORDS: &[&str] = &[
-    "again", "board", "break", "chance", "continue", "debug", "draw", "end", "expect", "fence",
-    "fn", "for", "forced", "hopeless", "if", "layer", "let", "lose", "mark", "option", "piece",
-    "players", "print", "redefine", "repeat", "require", "return", "rule", "score", "seed", "show",
-    "simulate", "state", "stop", "style", "symbol", "test", "try", "undo", "use", "var", "weight",
-    "when", "while", "why", "win", "written",
+    "advantage",
+    "again",
+    "board",
+    "break",
+    "chance",
+    "continue",
+    "debug",
+    "draw",
+    "end",
+    "expect",
+    "fence",
+    "fn",
+    "for",
+    "forced",
+    "hide",
+    "hopeless",
+    "if",
+    "layer",
+    "let",
+    "lose",
+    "mark",
+    "next",
+    "option",
+    "out",
+    "payoff",
+    "piece",
+    "players",
+    "print",
+    "redefine",
+    "repeat",
+    "require",
+    "return",
+    "rule",
+    "score",
+    "secret",
+    "seed",
+    "show",
+    "simulate",
+    "state",
+    "stop",
+    "style",
+    "symbol",
+    "team",
+    "test",
+    "try",
+    "undo",
+    "use",
+    "var",
+    "weight",
+    "when",
+    "while",
+    "why",
+    "win",
+    "written",
 ];
 
 impl<'s> Statement<'s> {
@@ -123,7 +172,7 @@ impl<'s> Statement<'s> {
 
 /// Whether the language gives the word a meaning somewhere. A script may still name something so.
 pub(crate) fn is_keyword(word: &str) -> bool {
-    const INNER: &str = "and auto because by else false hexagon in never no not of or pass paths refused rhombus rows skip \
+    const INNER: &str = "and as at auto because by else false hexagon in never no not of or pass paths refused rhombus rows skip \
                          thinking triangle true with within without wrap";
     starts_statement(word) || INNER.split(' ').any(|known| known == word)
 }

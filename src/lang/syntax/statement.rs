@@ -92,6 +92,7 @@ impl<'s> Builder<'s, '_> {
                 message: self.optional(&of, 1)?,
             },
             Rule::k_again => S::Again,
+            Rule::next => S::Next(self.first(&of)?),
             Rule::undo => S::Undo(self.optional(&of, 0)?),
             Rule::seed => S::Seed(self.first(&of)?),
             Rule::print => match self.expressions(&of)? {
@@ -112,7 +113,7 @@ impl<'s> Builder<'s, '_> {
                 }
                 values => S::Print(values),
             },
-            Rule::k_show => S::Show,
+            Rule::show => S::Show(self.optional(&of, 0)?),
             Rule::why => S::Why(self.command(of.one(Rule::command)?)?),
             Rule::simulate => S::Simulate(self.expressions(&of)?),
             Rule::debug => S::Debug(self.expressions(&of)?),
@@ -212,7 +213,30 @@ impl<'s> Builder<'s, '_> {
             }),
             Rule::hopeless => Declaration::Hopeless(self.first(&of)?),
             Rule::score => Declaration::Score(self.first(&of)?),
+            Rule::team => {
+                Declaration::Team(of.all(Rule::name).map(|name| self.name(&name)).collect())
+            }
+            Rule::out => Declaration::Out(self.first(&of)?),
+            Rule::payoff => Declaration::Payoff(self.first(&of)?),
+            Rule::advantage => Declaration::Advantage(self.first(&of)?),
+            Rule::hide => Declaration::Hide(Box::new(self.hide(&of)?)),
             _ => return Err(errors::unexpected(of.span)),
+        })
+    }
+
+    fn hide(&mut self, of: &Inner) -> Result<ast::Hide<'s>, Problem> {
+        let what = self.first(of)?;
+        let mut clause = |rule| {
+            of.all(rule)
+                .next()
+                .map(|clause| self.first(&self.children(&clause)))
+                .transpose()
+        };
+        Ok(ast::Hide {
+            what,
+            at: clause(Rule::hide_at)?,
+            disguise: clause(Rule::hide_as)?,
+            condition: clause(Rule::hide_when)?,
         })
     }
 
@@ -366,8 +390,10 @@ impl<'s> Builder<'s, '_> {
             .find(|tier| of.has(tier.0))
             .map_or(ast::Tier::Ordinary, |tier| tier.1);
         let skips = of.has(Rule::k_skip);
+        let is_secret = of.has(Rule::k_secret);
         Ok(ast::Rule {
             tier,
+            is_secret,
             parts,
             header: header.unwrap_or(of.span),
             body: self.body(of)?,

@@ -52,6 +52,11 @@ impl Face {
         }
     }
 
+    /// With what its style hides.
+    pub fn whole(position: &Position, index: Index) -> Self {
+        Self::at(&Legend::default(), position, index)
+    }
+
     /// As a diagram has it: with what is hidden, and without numbers.
     pub fn in_diagram(position: &Position, index: Index) -> Self {
         Self {

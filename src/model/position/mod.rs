@@ -7,6 +7,7 @@ mod area;
 mod board;
 mod fences;
 mod field;
+mod line;
 mod piles;
 mod record;
 #[cfg(test)]
@@ -16,6 +17,7 @@ pub(crate) use area::Area;
 pub(crate) use board::Stock;
 pub(crate) use fences::Fences;
 pub(crate) use field::{Change, Field};
+pub(crate) use line::Line;
 pub(crate) use piles::Pile;
 pub(crate) use record::{MoveKind, Played, Record, rekey, scramble};
 
@@ -28,11 +30,12 @@ use crate::model::grid::{
 use crate::model::value::Value;
 use board::{Board, Census};
 
-/// How a game ended. Players are numbered from 0; a puzzle's one solver is 0.
+/// How a game ended. Players are numbered from 0, a team goes by its first player, and a puzzle's
+/// one solver is 0.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Outcome {
     Won(u8),
-    /// Someone lost, and there is not exactly one other player to have won.
+    /// A team lost, and there is not exactly one other to have won.
     Lost(u8),
     Drawn,
 }
@@ -66,6 +69,8 @@ enum JournalEntry {
     Played,
     /// The state and its old value are on `old_values`.
     Value,
+    /// The old line of play is on `old_lines`.
+    Line,
 }
 
 /// Changes that were undone, the latest first, each with the value that it wrote.
@@ -75,6 +80,7 @@ pub(crate) struct Future {
     boards: Vec<Board>,
     values: Vec<(u16, Value)>,
     played: Vec<Played>,
+    lines: Vec<Line>,
 }
 
 #[derive(Clone)]
@@ -90,7 +96,10 @@ pub(crate) struct Position {
     /// Kept only if something may ask for it. A search that will not may take it away while it
     /// runs.
     pub record: Option<Box<Record>>,
+    /// Likewise.
+    pub line: Option<Line>,
     journal: Vec<JournalEntry>,
+    old_lines: Vec<Line>,
     old_boards: Vec<Board>,
     old_values: Vec<(u16, Value)>,
 }
@@ -103,6 +112,8 @@ impl Default for Position {
             turn: 0,
             status: Status::Unknown,
             record: None,
+            line: None,
+            old_lines: Vec::new(),
             journal: Vec::new(),
             old_boards: Vec::new(),
             values: Vec::new(),
@@ -192,6 +203,10 @@ impl Position {
     #[inline(always)]
     pub fn layer(&self, slot: u16) -> &Shared<Layer> {
         &self.board.layers[usize::from(slot)]
+    }
+
+    pub fn declared_number(&self, layer: u16) -> i64 {
+        self.declared[usize::from(layer)]
     }
 
     /// Each layer, and the number that it was declared with.
@@ -426,6 +441,7 @@ impl Position {
                 }
                 Some(JournalEntry::Played) => _ = self.unplay(),
                 Some(JournalEntry::Value) => _ = self.restore_value(),
+                Some(JournalEntry::Line) => _ = self.restore_line(),
                 Some(JournalEntry::Board) | None => self.restore_board(),
             }
         }
@@ -440,6 +456,7 @@ impl Position {
             boards: Vec::new(),
             values: Vec::new(),
             played: Vec::new(),
+            lines: Vec::new(),
         };
         for entry in self
             .journal
@@ -459,6 +476,10 @@ impl Position {
                 }
                 JournalEntry::Value => {
                     future.values.extend(self.restore_value());
+                    entry
+                }
+                JournalEntry::Line => {
+                    future.lines.extend(self.restore_line());
                     entry
                 }
                 JournalEntry::Board => {
@@ -483,6 +504,7 @@ impl Position {
             mut boards,
             mut values,
             mut played,
+            mut lines,
         }: Future,
     ) {
         for entry in entries.into_iter().rev() {
@@ -496,6 +518,11 @@ impl Position {
                 JournalEntry::Value => {
                     if let Some((slot, value)) = values.pop() {
                         self.set_value(slot, value);
+                    }
+                }
+                JournalEntry::Line => {
+                    if let Some(line) = lines.pop() {
+                        self.set_line(line);
                     }
                 }
                 JournalEntry::Board => {
@@ -531,6 +558,7 @@ impl Position {
         self.journal.clear();
         self.old_boards.clear();
         self.old_values.clear();
+        self.old_lines.clear();
         if let Some(record) = &mut self.record {
             record.forget();
         }
@@ -546,7 +574,7 @@ impl Position {
         let played: Vec<JournalEntry> = self
             .journal
             .drain(since.changes as usize..)
-            .filter(|entry| matches!(entry, JournalEntry::Played))
+            .filter(|entry| matches!(entry, JournalEntry::Played | JournalEntry::Line))
             .collect();
         self.journal.extend(played);
         self.journal.extend(
@@ -560,11 +588,19 @@ impl Position {
     /// The same position with an empty journal.
     pub fn snapshot(&self) -> Self {
         Self {
+            record: self.record.clone(),
+            line: self.line.clone(),
+            ..self.without_past()
+        }
+    }
+
+    /// The same, without the record and the line of play.
+    pub fn without_past(&self) -> Self {
+        Self {
             board: self.board.clone(),
             states: self.states.clone(),
             values: self.values.clone(),
             declared: self.declared.clone(),
-            record: self.record.clone(),
             turn: self.turn,
             status: self.status,
             ..Self::default()
@@ -600,7 +636,7 @@ impl Position {
         for entry in self.journal.get(since.changes as usize..)? {
             match entry {
                 JournalEntry::Change(change) => changes.push(*change),
-                JournalEntry::Value | JournalEntry::Played => {}
+                JournalEntry::Value | JournalEntry::Played | JournalEntry::Line => {}
                 JournalEntry::Board => return None,
             }
         }
@@ -609,6 +645,39 @@ impl Position {
         changes.dedup_by_key(|change| (change.field, change.index));
         changes.retain(|change| self.get(change.field, change.index) != change.was);
         Some(changes)
+    }
+
+    /// Tells of each field of each cell in which another position on the same board differs.
+    pub fn each_difference(&self, other: &Self, mut visit: impl FnMut(Field, Index)) {
+        let deeper = if other.deepest() > self.deepest() {
+            other
+        } else {
+            self
+        };
+        for field in deeper.fields().filter(|field| field.is_on_cells()) {
+            let [one, two] = [&self.board, &other.board];
+            let is_same = match field {
+                Field::Pieces => one.pieces == two.pieces,
+                Field::Mark(mark) => {
+                    one.marks[usize::from(mark.0)].words() == two.marks[usize::from(mark.0)].words()
+                }
+                Field::Fence(fence, side) => {
+                    one.fences[fence.plane(side)].words() == two.fences[fence.plane(side)].words()
+                }
+                Field::Layer(slot) => self.layer(slot).numbers() == other.layer(slot).numbers(),
+                Field::Buried(_) | Field::State(_) => false,
+            };
+            if is_same {
+                continue;
+            }
+            for index in self
+                .geometry()
+                .indices()
+                .filter(|&index| self.get(field, index) != other.get(field, index))
+            {
+                visit(field, index);
+            }
+        }
     }
 
     /// The cells that differ from those at a checkpoint.

@@ -47,7 +47,7 @@ impl Batch {
         let start = |evaluator: &mut Evaluator| {
             evaluator.drop_unread_record();
             let lanes = isa
-                .and_then(|isa| cache.setup(evaluator, isa))
+                .and_then(|isa| cache.setup(evaluator, isa).ok())
                 .map(Lanes::new);
             let machine = evaluator.machine.fork(evaluator.machine.budget.clone());
             Ok(Stepper::new(

@@ -34,6 +34,21 @@ impl Error {
         }
     }
 
+    /// See [`Diagnostic::veiled`].
+    pub(crate) fn veiled(self) -> Self {
+        if !self.started {
+            return self;
+        }
+        Self {
+            diagnostics: self
+                .diagnostics
+                .into_iter()
+                .map(Diagnostic::veiled)
+                .collect(),
+            ..self
+        }
+    }
+
     /// Whether the script passed its checks and began to run.
     pub fn started(&self) -> bool {
         self.started

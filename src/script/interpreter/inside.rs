@@ -43,6 +43,9 @@ impl<H: Host> Interpreter<H> {
     /// be put back.
     pub(crate) fn prepare(&mut self, source: Source, role: Role) -> Result<Checked, Error> {
         let mut checked = self.review(source, role, None);
+        if checked.knows {
+            self.keep_line_up_to(usize::MAX);
+        }
         let (errors, warnings): (Vec<_>, Vec<_>) =
             checked.problems.drain(..).partition(Problem::is_error);
         for warning in warnings {
@@ -81,9 +84,28 @@ impl<H: Host> Interpreter<H> {
         )
     }
 
-    /// From now on a refused move is an error, even under `else skip`.
-    pub(crate) fn never_skip(&mut self) {
-        self.settings.skipping = run::Skipping::Never;
+    /// What a source would run, if it has no mistake. Nothing changes.
+    pub(crate) fn items_of(&mut self, source: Source, role: Role) -> Vec<Item> {
+        let scope = self.scope.clone();
+        let id = self.sources.next_id();
+        let checked = self.review(source, role, None);
+        self.scope = scope;
+        self.sources.forget_from(id);
+        if checked.problems.iter().any(Problem::is_error) {
+            Vec::new()
+        } else {
+            checked.items
+        }
+    }
+
+    /// Says what it was.
+    pub(crate) fn set_skipping(&mut self, skipping: run::Skipping) -> run::Skipping {
+        std::mem::replace(&mut self.settings.skipping, skipping)
+    }
+
+    /// Has the line of play kept on boards of up to so many cells, though nothing may be hidden.
+    pub(crate) fn keep_line_up_to(&mut self, cells: usize) {
+        self.settings.keeps_line_up_to = cells.max(self.settings.keeps_line_up_to);
     }
 
     /// Runs some items of a program, after those before them.
@@ -216,7 +238,7 @@ impl<H: Host> Interpreter<H> {
         ran.map_err(|problem| self.failure(problem))
     }
 
-    pub(super) fn failure(&self, problem: Problem) -> Error {
+    pub(crate) fn failure(&self, problem: Problem) -> Error {
         Error {
             diagnostics: vec![problem.resolve(&self.sources)],
             started: true,

@@ -132,6 +132,7 @@ impl<H: Host> Interpreter<H> {
                 fixed_seed: options.seed.is_some(),
                 keeps_history: true,
                 keeps_record: true,
+                keeps_line_up_to: 0,
                 search,
             },
             sources: Sources::default(),

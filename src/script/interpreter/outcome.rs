@@ -7,9 +7,9 @@ use crate::model;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// That player has won.
+    /// That player has won, with any others of the team. It is the first of them in turn order.
     Won(String),
-    /// That player has lost, and there is not exactly one other to have won.
+    /// Likewise that player's team has lost, and there is not exactly one other to have won.
     Lost(String),
     /// Nobody has won or lost.
     Drawn,

@@ -1,10 +1,14 @@
 //! What is said under a board.
 
-use crate::base::wording;
+use super::sight::state_text;
+use crate::base::{escape, wording};
 use crate::engine::eval::Evaluator;
+use crate::engine::view::{Secret, Standing, View};
 use crate::engine::world::World;
 use crate::model::position::{Outcome, Position, Status};
 use crate::model::value::{Order, Type, Value};
+
+const HAS_WON: [&str; 2] = ["has won", "have won"];
 
 #[derive(Clone, Default)]
 pub(crate) struct Caption {
@@ -24,16 +28,75 @@ impl Caption {
     }
 
     pub(super) fn after(standing: String, world: &World, position: &Position) -> Self {
-        let mut all: Vec<String> = Some(standing)
-            .filter(|standing| !standing.is_empty())
+        let standing = Some(standing).filter(|standing| !standing.is_empty());
+        Self::with_states(
+            standing
+                .into_iter()
+                .chain(who_is_out(world, position))
+                .collect(),
+            world,
+            position,
+            None,
+        )
+    }
+
+    pub fn of_view(world: &World, view: &View) -> Self {
+        Self::with_states(
+            Self::standing_in(world, view),
+            world,
+            &view.position,
+            Some(view),
+        )
+    }
+
+    /// Whose turn it is or how the game ended, and who is out.
+    pub(super) fn standing_in(world: &World, view: &View) -> Vec<String> {
+        let is_puzzle = world.players.is_empty();
+        let standing = match view.standing {
+            Standing::Chance => Some("chance to move".into()),
+            Standing::ToMove(mover) => {
+                (!is_puzzle).then(|| format!("{} to move", world.player_name(mover)))
+            }
+            Standing::Over { winners, payoff } => {
+                let result = match winners {
+                    Some(_) if is_puzzle => "solved".into(),
+                    Some(team) => world.team_does(team, HAS_WON),
+                    None if world.payoff.is_none() && payoff < 0 => "lost".into(),
+                    None if is_puzzle => "not solved".into(),
+                    None => "nobody has won".into(),
+                };
+                Some(if world.payoff.is_some() {
+                    format!("{result} (payoff {payoff})")
+                } else {
+                    result
+                })
+            }
+        };
+        standing
             .into_iter()
-            .collect();
+            .chain(who_is_out(world, &view.position))
+            .collect()
+    }
+
+    fn with_states(
+        mut all: Vec<String>,
+        world: &World,
+        position: &Position,
+        view: Option<&View>,
+    ) -> Self {
         let mut untabled = all.clone();
         let mut table = Vec::new();
-        for (slot, state) in world.states.iter().enumerate() {
+        for (slot, state) in world.declared_states() {
             let value = world.state(position, slot);
-            let words = format!("{} = {}", state.name, world.printer(position).brief(&value));
-            match by_player(world, position, state.ty, &value) {
+            let secret = view.map_or(&Secret::Nothing, |view| view.secret(slot));
+            let text = match view.filter(|_| *secret != Secret::Nothing) {
+                Some(view) => {
+                    escape::printable(&wording::clip(&state_text(world, view, slot), 200))
+                }
+                None => world.printer(position).brief(&value),
+            };
+            let words = format!("{} = {text}", state.name);
+            match by_player(world, position, state.ty, &value, secret) {
                 Some(row) => table.push([vec![state.name.clone()], row].concat()),
                 None => untabled.push(words.clone()),
             }
@@ -52,16 +115,39 @@ impl Caption {
 }
 
 /// Each player's value, if it is a map whose keys are players.
-fn by_player(world: &World, position: &Position, ty: Type, map: &Value) -> Option<Vec<String>> {
+fn by_player(
+    world: &World,
+    position: &Position,
+    ty: Type,
+    map: &Value,
+    secret: &Secret,
+) -> Option<Vec<String>> {
     let printer = world.printer(position);
-    if !matches!(ty, Type::Map([Type::Piece, _])) || map.as_map().is_empty() {
+    if !matches!(ty, Type::Map([Type::Piece, _]))
+        || map.as_map().is_empty()
+        || *secret == Secret::Whole
+    {
         return None;
     }
     let mut row = vec![String::new(); world.players.len()];
     for (key, value) in map.as_map().sorted(Order::on(position.geometry())) {
-        row[usize::from(world.player_of(key.as_piece())?)] = printer.brief(value);
+        let is_hidden = matches!(secret, Secret::Keys(hidden) if hidden.contains(&key));
+        row[usize::from(world.player_of(key.as_piece())?)] = if is_hidden {
+            "?".into()
+        } else {
+            printer.brief(value)
+        };
     }
     Some(row)
+}
+
+fn who_is_out(world: &World, position: &Position) -> Option<String> {
+    let out = world.out(position);
+    let names: Vec<&str> = (0..world.turns())
+        .filter(|&player| out.has(player))
+        .map(|player| world.player_name(player))
+        .collect();
+    (!names.is_empty()).then(|| format!("out: {}", wording::listed(names, usize::MAX)))
 }
 
 fn standing(evaluator: &mut Evaluator) -> String {
@@ -86,25 +172,34 @@ fn standing(evaluator: &mut Evaluator) -> String {
 fn result(evaluator: &mut Evaluator, outcome: Outcome) -> String {
     let world = evaluator.world;
     let is_puzzle = world.players.is_empty();
-    let scores = if is_puzzle {
+    let each = |numbers: Vec<i64>| {
+        let named = |(player, number)| {
+            if is_puzzle {
+                format!("{number}")
+            } else {
+                format!("{} {number}", world.player_name(player))
+            }
+        };
+        wording::listed((0..).zip(numbers).map(named), 8)
+    };
+    let mut words = match outcome {
+        Outcome::Won(_) if is_puzzle => "solved".into(),
+        Outcome::Lost(_) if is_puzzle => "lost".into(),
+        Outcome::Won(team) => world.team_does(team, HAS_WON),
+        Outcome::Lost(team) => world.team_does(team, ["has lost", "have lost"]),
+        Outcome::Drawn => "drawn".into(),
+    };
+    let scores = each(if is_puzzle {
         Vec::new()
     } else {
         evaluator.scores().unwrap_or_default()
-    };
-    let scores = (0..)
-        .zip(scores)
-        .map(|(player, score)| format!("{} {score}", world.player_name(player)));
-    let scores = wording::listed(scores, 8);
-    let scores = if scores.is_empty() {
-        scores
-    } else {
-        format!(" ({scores})")
-    };
-    match outcome {
-        Outcome::Won(_) if is_puzzle => "solved".into(),
-        Outcome::Lost(_) if is_puzzle => "lost".into(),
-        Outcome::Won(player) => format!("{} has won{scores}", world.player_name(player)),
-        Outcome::Lost(player) => format!("{} has lost{scores}", world.player_name(player)),
-        Outcome::Drawn => format!("drawn{scores}"),
+    });
+    let payoffs = each(evaluator.payoffs(outcome).unwrap_or_default());
+    for (label, numbers) in [("", scores), ("payoff ", payoffs)]
+        .into_iter()
+        .filter(|numbers| !numbers.1.is_empty())
+    {
+        words += &format!(" ({label}{numbers})");
     }
+    words
 }

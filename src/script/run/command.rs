@@ -550,7 +550,11 @@ impl<'r> Run<'r, '_> {
             CommandStep::Move(rule, values) => return self.eval().make(rule, values).map(drop),
             CommandStep::Pass => return self.eval().pass(span),
             CommandStep::Edit(edit) => self.machine.perform(self.world, edit, span)?,
-            CommandStep::Turn(turn) => self.machine.position.turn = turn,
+            CommandStep::Turn(turn) => {
+                self.machine.position.turn = self
+                    .world
+                    .first_in(turn, self.world.out(&self.machine.position));
+            }
             CommandStep::Setup(diagram) => self.set_up(diagram)?,
             CommandStep::Fill(layer, table) => self.fill(layer, table)?,
         }

@@ -89,6 +89,14 @@ impl Coverage {
         if let crate::lang::ir::Stuck::Depends(condition, _) = &world.stuck {
             survey.expr(&condition.expr);
         }
+        for condition in world
+            .outs
+            .iter()
+            .filter(|condition| condition.expr.as_const().is_none())
+        {
+            survey.add(condition.span, Branch::Condition(true));
+            survey.expr(&condition.expr);
+        }
         if let Some(score) = &world.score {
             survey.expr(&score.expr);
         }
@@ -377,6 +385,7 @@ fn within(set: &Expr, test: fn(&Expr) -> bool) -> bool {
 fn holds_pieces(set: &Expr) -> bool {
     set.args_of(Sets::Mine)
         .or(set.args_of(Sets::Theirs))
+        .or(set.args_of(Sets::Ours))
         .is_some()
         || set
             .args_of(Sets::Cells)

@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use super::{Run, Shell};
 use crate::base::diagnostic::Span;
+use crate::base::limits;
 use crate::engine::bytecode::{Chunk, Emitter};
 use crate::engine::eval::{Eval, Machine};
+use crate::engine::world::TurnOrder;
 use crate::engine::world::{Ending, Player, Routine, StateVariable, World};
 use crate::lang::ir::{Declaration, Stuck, place_ending};
+use crate::lang::ir::{Formula, Hide};
 use crate::model::grid::Kinds;
 use crate::model::grid::Lattice;
 use crate::model::position::{Position, Status};
+use crate::model::value::{Type, Value};
 
 fn routine<T>(
     definition: &Arc<T>,
@@ -94,25 +98,109 @@ impl Shell<'_> {
                 }
             }
             Declaration::Players(players) => {
-                let player = |&(piece, forward): &(_, Option<_>)| Player {
+                let player = |(team, &(piece, forward)): (u8, &(_, Option<_>))| Player {
+                    team,
                     piece,
                     forward: forward.map(|dir| machine.variable(dir, None).as_dir()),
                     kinds: Kinds::default(),
                 };
-                world.players = players.iter().map(player).collect();
+                world.players = (0..).zip(players).map(player).collect();
+                if let Some(order) = world.order {
+                    machine.position.set_state(order.out, 0);
+                }
                 machine.position.turn = 0;
                 self.start_record(world, &mut machine.position);
                 self.forget_history(machine);
             }
-            Declaration::State(name, ty, first) => {
-                self.session.history.preserve(&machine.position);
-                let state = StateVariable {
-                    name: name.clone(),
-                    ty: *ty,
-                    initial: machine.variable(*first, None),
+            Declaration::State {
+                name,
+                ty,
+                first,
+                is_constant,
+            } => {
+                let initial = machine.variable(*first, None);
+                let is_drawn = self.session.progress.has_drawn && !is_constant;
+                self.add_state(
+                    StateVariable {
+                        name: name.clone(),
+                        ty: *ty,
+                        initial,
+                        is_drawn,
+                    },
+                    world,
+                    machine,
+                );
+            }
+            Declaration::TurnOrder => {
+                world.order = Some(TurnOrder {
+                    out: world.states.len(),
+                    named: world.states.len() + 1,
+                });
+                for name in ["out when", "next"] {
+                    let state = StateVariable {
+                        name: name.into(),
+                        ty: Type::Int,
+                        initial: Value::Int(0),
+                        is_drawn: false,
+                    };
+                    self.add_state(state, world, machine);
+                }
+            }
+            Declaration::Team(members) => {
+                let first = members
+                    .iter()
+                    .filter_map(|&member| world.player_of(member))
+                    .min()
+                    .unwrap_or(0);
+                for player in world
+                    .players
+                    .iter_mut()
+                    .filter(|player| members.contains(&player.piece))
+                {
+                    player.team = first;
+                }
+            }
+            &Declaration::Out {
+                ref condition,
+                replaces,
+            } => {
+                if replaces {
+                    world.outs.clear();
+                }
+                world
+                    .outs
+                    .push_back(routine(condition, machine, Emitter::formula));
+            }
+            Declaration::Payoff(payoff) => {
+                world.payoff = Some(routine(payoff, machine, Emitter::formula))
+            }
+            Declaration::Advantage(advantage) => {
+                world.advantage = Some(routine(advantage, machine, Emitter::formula))
+            }
+            &Declaration::Hide { ref hide, replaces } => {
+                world
+                    .hides
+                    .retain(|earlier| !replaces || earlier.what != hide.what);
+                let code = |formula: &Option<Arc<Formula>>| {
+                    formula
+                        .as_ref()
+                        .map(|formula| routine(formula, machine, Emitter::formula_of_value))
                 };
-                machine.position.declare_state(state.initial.clone());
-                world.states.push_back(state);
+                let [at, disguise, condition] =
+                    [&hide.at, &hide.disguise, &hide.condition].map(code);
+                // `redefine hide … when false` is how one is removed.
+                if condition
+                    .as_ref()
+                    .is_none_or(|condition| condition.expr.as_const() != Some(&Value::Bool(false)))
+                {
+                    world.hides.push_back(Hide {
+                        what: hide.what,
+                        at,
+                        disguise,
+                        condition,
+                        span: hide.span,
+                    });
+                }
             }
             Declaration::Layer(first) => {
                 machine
@@ -185,6 +273,13 @@ impl Shell<'_> {
                 kinds.with(Kinds::of(piece))
             });
         }
+        if world.has_outs() {
+            limits::PLAYERS_WHO_GO_OUT.check(world.players.len())?;
+        }
+        world.recount_secrets();
+        if self.keeps_line(world, &machine.position) {
+            machine.position.line.get_or_insert_default();
+        }
         // The rules have changed, so what was known about who has won or is stuck no longer holds.
         machine.position.status = Status::Unknown;
         world.new_edition();
@@ -195,6 +290,12 @@ impl Shell<'_> {
             coverage.survey(world);
         }
         Ok(())
+    }
+
+    fn add_state(&mut self, state: StateVariable, world: &mut World, machine: &mut Machine) {
+        self.session.history.preserve(&machine.position);
+        machine.position.declare_state(state.initial.clone());
+        world.states.push_back(state);
     }
 
     pub(super) fn forget_history(&mut self, machine: &mut Machine) {

@@ -3,6 +3,7 @@
 use super::Run;
 use crate::base::wording;
 use crate::engine::eval::{Eval, Evaluator};
+use crate::engine::world::Out;
 use crate::engine::world::World;
 use crate::model::grid::{CellSet, Piece};
 use crate::model::notation::{Face, drawing};
@@ -145,6 +146,14 @@ pub(super) fn changes(world: &World, position: &Position, since: Checkpoint) -> 
     states.sort_by_key(|state| state.0);
     let states = states.into_iter().filter_map(|(slot, was)| {
         let now = world.state(position, slot);
+        if world.order.is_some_and(|order| order.out == slot) {
+            let left = Out(was.as_int() ^ now.as_int());
+            let names = (0..world.turns())
+                .filter(|&player| left.has(player))
+                .map(|player| world.player_name(player));
+            let verb = if now.as_int() == 0 { "back in" } else { "out" };
+            return Some(format!("{}: {verb}", wording::listed(names, 8)));
+        }
         let printer = world.printer(position);
         (was != now).then(|| {
             format!(

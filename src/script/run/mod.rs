@@ -25,6 +25,7 @@ mod refusal;
 mod savepoint;
 mod setup;
 mod short;
+mod sight;
 mod simulate;
 mod testing;
 mod warnings;
@@ -48,7 +49,8 @@ pub(crate) use describe::{board_and_caption, caption, some_moves};
 use history::History;
 pub(crate) use input::Input;
 pub(crate) use savepoint::Saved;
-pub(crate) use simulate::{interval, results};
+pub(crate) use sight::{in_order, view_text, what_happened};
+pub(crate) use simulate::{interval, mean_with_interval, payoffs, results};
 pub(crate) use testing::{Blessing, TestCase, Testing};
 use warnings::Warnings;
 use watch::Details;
@@ -84,6 +86,8 @@ pub(crate) struct Progress {
     random: Pcg32,
     /// How much of standard input has been read.
     input_at: usize,
+    /// Input or `random` has been used.
+    has_drawn: bool,
     pub printed: bool,
 }
 
@@ -97,6 +101,7 @@ impl Runtime {
             seed,
             random,
             input_at: 0,
+            has_drawn: false,
             printed: false,
         };
         let session = Session {
@@ -149,6 +154,9 @@ pub(crate) struct Settings {
     pub keeps_history: bool,
     /// Whether anything may call `repeats`.
     pub keeps_record: bool,
+    /// On a board of up to so many cells, something may ask for `knowledge` though nothing is
+    /// hidden.
+    pub keeps_line_up_to: usize,
     pub search: search::SearchSettings,
 }
 
@@ -184,6 +192,9 @@ pub(crate) fn run<'s>(
         test: None,
         refused_in: None,
     };
+    if shell.keeps_line(&state.world, &state.machine.position) {
+        state.machine.position.line.get_or_insert_default();
+    }
     let result = shell.items(items, &mut state.world, &mut state.machine);
     shell.sum_up_warnings();
     result
@@ -247,6 +258,11 @@ impl Shell<'_> {
     /// the mover.
     #[inline]
     fn start_record(&self, world: &World, position: &mut Position) {
+        if self.keeps_line(world, position) {
+            position.restart_line();
+        } else {
+            position.line = None;
+        }
         if self.environment.settings.keeps_record {
             position.record.get_or_insert_default();
             position.note(
@@ -254,6 +270,11 @@ impl Shell<'_> {
                 MoveKind::Start,
             );
         }
+    }
+
+    fn keeps_line(&self, world: &World, position: &Position) -> bool {
+        world.has_secrets
+            || position.geometry().size() <= self.environment.settings.keeps_line_up_to
     }
 
     fn print(&mut self, text: &str) -> Result<(), Problem> {
@@ -305,7 +326,10 @@ impl Run<'_, '_> {
                 builtin,
                 to,
                 ref args,
-            } => (to, self.io(builtin, Args { frame, refs: args }, site)?),
+            } => {
+                self.shell.session.progress.has_drawn = true;
+                (to, self.io(builtin, Args { frame, refs: args }, site)?)
+            }
             Request::Question {
                 builtin,
                 to,

@@ -6,8 +6,10 @@ use super::describe::{caption, changes};
 use crate::base::diagnostic::{Code, Problem, Span};
 use crate::base::{escape, wording};
 use crate::engine::bytecode::{CommandRequest, Counted, Site};
+use crate::engine::eval::about_result;
 use crate::engine::eval::{Args, Eval, Frame};
 use crate::engine::tree::Goal;
+use crate::engine::world::World;
 use crate::lang::ir::{Question, Verdict};
 use crate::model::grid::Shared;
 use crate::model::notation::drawing;
@@ -27,9 +29,35 @@ impl Run<'_, '_> {
     pub(super) fn question(&mut self, builtin: Question, args: Args, site: &Site) -> Eval<Value> {
         let span = site.span;
         Ok(match builtin {
-            Question::Over => Value::Bool(self.eval().outcome()?.is_some()),
-            Question::Winner => Value::Piece(self.world.winner(self.eval().outcome()?)),
-            Question::Solved => Value::Bool(self.world.is_solved(self.eval().outcome()?)),
+            Question::Over | Question::Winner | Question::Winners | Question::Solved => {
+                about_result(self.world, builtin, self.eval().outcome()?)
+            }
+            Question::Payoff | Question::SolversPayoff => {
+                let player = self.player_given(args, site, builtin == Question::Payoff)?;
+                let early = || {
+                    Problem::new(Code::BadValue, "the game is not over, so it has no payoff")
+                        .help("test `over` first")
+                };
+                let outcome = self.eval().outcome()?.ok_or_else(early)?;
+                Value::Int(
+                    self.eval()
+                        .speculate(|evaluator| evaluator.payoff(outcome, player))?,
+                )
+            }
+            Question::View | Question::SolversView => {
+                let player = self.player_given(args, site, builtin == Question::View)?;
+                self.machine
+                    .budget
+                    .reserve(self.machine.position.geometry().size() * 16)?;
+                Value::text(super::view_text(self.world, &self.eval().view(player)?))
+            }
+            Question::Knowledge | Question::SolversKnowledge => {
+                let player = self.player_given(args, site, builtin == Question::Knowledge)?;
+                Value::text(super::sight::knowledge_text(
+                    self.world,
+                    &self.eval().observations(player)?,
+                ))
+            }
             Question::Moves => Value::moves(self.eval().moves()?),
             Question::Legal => {
                 let one = self.machine.value(args.frame, args.refs[0]).clone();
@@ -69,6 +97,24 @@ impl Run<'_, '_> {
                 self.perfect_play(builtin == Question::BestWithin, Some(turns))?
             }
         })
+    }
+
+    /// The first argument, or else a puzzle's solver.
+    fn player_given(&self, args: Args, site: &Site, is_given: bool) -> Result<u8, Problem> {
+        match (is_given, self.world.players.is_empty()) {
+            (true, true) => Err(World::no_players()
+                .help("in a puzzle, name none: `view()`, `knowledge()`, `payoff()`")),
+            (true, false) => self
+                .world
+                .turn_of(self.machine.argument(args, 0))
+                .map_err(|problem| problem.at(site.operands[0])),
+            (false, true) => Ok(0),
+            (false, false) => Err(Problem::new(
+                Code::BadValue,
+                "this game has players, so say which",
+            )
+            .help("as in `view(me)`")),
+        }
     }
 
     pub(super) fn search<T>(&mut self, ask: impl FnOnce(&mut Search) -> Eval<T>) -> Eval<T> {
@@ -213,6 +259,38 @@ impl Run<'_, '_> {
             );
             return Err(Problem::new(Code::NoPlayers, message)
                 .help("`solve` finds the best play of a puzzle")
+                .into());
+        }
+        if self.world.teams().count() < 2 {
+            let problem = Problem::new(
+                Code::NoPlayers,
+                "perfect play is for two opponents, and these players are one team",
+            );
+            return Err(problem
+                .help("`solve(any(winners))` finds their best play")
+                .into());
+        }
+        let secret_rules = self
+            .world
+            .rules
+            .iter()
+            .filter(|rule| rule.is_secret)
+            .map(|rule| rule.header);
+        if let Some(secret) = self
+            .world
+            .hides
+            .iter()
+            .map(|hide| hide.span)
+            .chain(secret_rules)
+            .next()
+        {
+            let problem = Problem::new(
+                Code::BadValue,
+                "perfect play is for games in which everything is seen",
+            );
+            return Err(problem
+                .note_at("something is hidden at", secret)
+                .help("`think` plays from what the mover knows")
                 .into());
         }
         if let Some(rule) = self.world.tier(crate::lang::ir::Tier::Chance).next() {

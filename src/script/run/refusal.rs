@@ -110,6 +110,9 @@ impl Run<'_, '_> {
         let hole = cells.iter().find_map(|&cell| self.word_row_of_hole(cell));
         let in_the_way = in_the_way.filter(|words| !message.contains(words));
         let mut problem = Problem::new(cause.code(), message).at(span).cells(cells);
+        if cause.is_said() {
+            problem = problem.said_by_script();
+        }
         if let Some(words) = in_the_way.or(hole) {
             problem = problem.note(words);
         }

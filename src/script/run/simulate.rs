@@ -6,6 +6,7 @@ use crate::base::diagnostic::{Code, Problem, Span};
 use crate::base::wording;
 use crate::engine::bytecode::{Counted, Site};
 use crate::engine::eval::{Args, Eval, Frame};
+use crate::engine::tree::Sums;
 use crate::engine::tree::Tally;
 use crate::engine::world::World;
 use crate::model::grid::{Piece, Shared};
@@ -28,10 +29,11 @@ pub(crate) fn results(world: &World, tally: &Tally) -> Vec<(String, u64)> {
         if puzzle {
             "solved".into()
         } else {
-            format!("{} wins", world.player_name(turn))
+            world.team_does(turn, ["wins", "win"])
         }
     };
-    let mut rows: Vec<_> = (0..world.turns())
+    let mut rows: Vec<_> = world
+        .teams()
         .map(|turn| (winner(turn), tally.wins(turn)))
         .collect();
     if tally.all_losses() > 0 {
@@ -44,8 +46,45 @@ pub(crate) fn results(world: &World, tally: &Tally) -> Vec<(String, u64)> {
         if puzzle { "stuck or drawn" } else { "draws" }.into(),
         tally.draws,
     ));
+    for player in (0..world.turns()).filter(|_| world.has_outs()) {
+        let count = tally.outs.get(usize::from(player)).copied().unwrap_or(0);
+        rows.push((format!("{} goes out", world.player_name(player)), count));
+    }
     rows.push(("unfinished".into(), tally.unfinished));
     rows
+}
+
+/// For each player, if the game declares a `payoff`: the name of the row, and the sums.
+pub(crate) fn payoffs(world: &World, tally: &Tally) -> Vec<(String, Sums)> {
+    let name = |player| {
+        if world.players.is_empty() {
+            "mean payoff".into()
+        } else {
+            format!("mean payoff of {}", world.player_name(player))
+        }
+    };
+    let row = |player: u8| {
+        (
+            name(player),
+            tally
+                .payoffs
+                .get(usize::from(player))
+                .copied()
+                .unwrap_or_default(),
+        )
+    };
+    (0..world.turns())
+        .filter(|_| world.payoff.is_some())
+        .map(row)
+        .collect()
+}
+
+pub(crate) fn mean_with_interval(sums: Sums, count: u64) -> String {
+    match sums.mean(count) {
+        _ if count == 0 => "none finished".into(),
+        (mean, None) => format!("{mean:.3}"),
+        (mean, Some([low, high])) => format!("{mean:.3} ({low:.3} to {high:.3})"),
+    }
 }
 
 impl Run<'_, '_> {
@@ -62,10 +101,12 @@ impl Run<'_, '_> {
         )?;
 
         let rows = results(self.world, &tally);
+        let payoffs = payoffs(self.world, &tally);
         let names = rows
             .iter()
-            .map(|row| row.0.chars().count())
-            .fold(11, usize::max);
+            .map(|row| &row.0)
+            .chain(payoffs.iter().map(|row| &row.0));
+        let names = names.map(|name| name.chars().count()).fold(11, usize::max);
         let digits = games.to_string().len();
         let mut table = format!("{:names$}  {games}\n", "games");
         for (name, count) in rows {
@@ -87,6 +128,12 @@ impl Run<'_, '_> {
                 &efforts,
             );
             table.insert_str(table.len() - 1, &format!("  (cut off after {most} moves)"));
+        }
+        for (name, sums) in payoffs {
+            table += &format!(
+                "{name:names$}  {}\n",
+                mean_with_interval(sums, games - tally.unfinished)
+            );
         }
         let mean = match games - tally.unfinished {
             0 => "none finished".into(),
@@ -120,9 +167,11 @@ impl Run<'_, '_> {
             games,
             thinks.then(|| (&efforts[..], site.operands[1])),
         )?;
-        let players = (0..)
-            .zip(&self.world.players)
-            .map(|(turn, player)| (player.piece, tally.wins(turn)));
+        let players = self
+            .world
+            .players
+            .iter()
+            .map(|player| (player.piece, tally.wins(player.team)));
         let mut map = Map::default();
         for (piece, count) in players.chain([(
             Piece::NONE,

@@ -51,14 +51,14 @@ const SHAPED_KINDS: [(char, &[&str]); 8] = [
     ('Ⓟ', &["¡last(pile(Ⓒ))", "first(pile(Ⓒ) + [N])"]),
     ('Ⓒ', &["slide(Ⓒ, Ⓞ, Ⓢ, Ⓕ)"]),
     ('Ⓢ', &[
-        "rim", "corners", "nowhere", "sides[1]", "fenced(Ⓕ, Ⓞ)", "flood(Ⓢ, orthogonal, Ⓢ, Ⓕ)", "ray(Ⓒ, [Ⓞ, Ⓞ], Ⓢ, Ⓕ)", "sight(Ⓢ, orthogonal, Ⓢ, Ⓕ)",
+        "rim", "corners", "nowhere", "(neighbours(Ⓢ, Ⓛ) == 2)", "sides[1]", "fenced(Ⓕ, Ⓞ)", "flood(Ⓢ, orthogonal, Ⓢ, Ⓕ)", "ray(Ⓒ, [Ⓞ, Ⓞ], Ⓢ, Ⓕ)", "sight(Ⓢ, orthogonal, Ⓢ, Ⓕ)",
         "cells([c for g in regions(Ⓢ, Ⓛ) if count(g) > 1 for c in g])", "cells([b for d in Ⓛ for b in Ⓢ + d])", "flips(Ⓟ, Ⓒ, Ⓛ)",
     ]),
     ('Ⓘ', &["count(pile(Ⓒ))", "count(regions(Ⓢ, Ⓛ))", "sum([count(g) % 2 for g in regions(Ⓢ, orthogonal, Ⓕ)])", "count([c for c in Ⓢ if c + Ⓓ + Ⓓ in Ⓢ])", "count(distinct([Ⓘ, Ⓘ, 1]))"]),
     ('Ⓑ', &["connected(Ⓢ, Ⓛ)", "connected(Ⓢ, [R, up], Ⓕ)", "(Ⓟ in pile(Ⓒ))", "line(Ⓢ, 3, Ⓛ)", "any([g for g in regions(Ⓢ, around) if g in Ⓢ])", "all_different([Ⓒ, Ⓒ, Ⓒ])", "any(placements(\"##/#\", Ⓢ))", "any([c for c in Ⓢ if c + around in Ⓢ])"]),
     ('Ⓧ', &[
         "put Ⓕ at Ⓒ toward Ⓞ", "try put Ⓕ at Ⓢ toward Ⓞ", "clear Ⓕ from Ⓢ toward Ⓞ", "put wall at [§, § + R] toward up", "stack Ⓟ on Ⓒ", "stack Ⓟ under Ⓒ",
-        "try stack Ⓟ on §; Ⓧ; require count(pile(Ⓒ)) != 2", "unstack Ⓒ", "try unstack §; Ⓧ", "try shift § by Ⓞ; Ⓧ", "carry 1 from Ⓒ onto Ⓒ", "try carry 2 from § onto § + Ⓓ; Ⓧ", "carry Ⓘ % 3 from § onto Ⓒ",
+        "try stack Ⓟ on §; Ⓧ; require count(pile(Ⓒ)) != 2", "heat = neighbours(Ⓢ, around)", "unstack Ⓒ", "try unstack §; Ⓧ", "try shift § by Ⓞ; Ⓧ", "carry 1 from Ⓒ onto Ⓒ", "try carry 2 from § onto § + Ⓓ; Ⓧ", "carry Ⓘ % 3 from § onto Ⓒ",
         "carry 2 from § onto § + R; carry 2 from § + R onto §; tally = count(pile(§))", "shift § to Ⓒ; try unstack Ⓒ; require Ⓑ", "for g in regions(Ⓢ, orthogonal) { if Ⓑ { clear first(g) } }",
     ]),
 ];
@@ -207,6 +207,41 @@ pub(super) fn chosen_game(seed: u64, choices: &[u16]) -> String {
     ]);
     let score = *writer.one_of(&["", "score count(mine)", "score Ⓘ"]);
     script + &writer.fill(&format!("{ending}\nwhen stuck {stuck}\n{score}\n"), 1)
+}
+
+/// The same game for three, who may form teams, go out, and say who is next.
+pub(super) fn for_three(script: &str, choices: &[u16]) -> String {
+    let mut writer = Writer {
+        choices: choices.iter(),
+        risky: false,
+        is_shaped: false,
+        cells: &["a1", "spot"],
+    };
+    let script = script
+        .replace("Z left", "Z left, N down")
+        .replace("[A: 0, Z: 1]", "[A: 0, Z: 1, N: 0]");
+    let parts: [&[&str]; 4] = [
+        &["", "team A, N", "team Z, N"],
+        &[
+            "",
+            "out when not any(me)",
+            "out when won[me] > 0 and flag",
+            "out when tally == 2 and me == foe\nout when owner == me",
+        ],
+        &[
+            "rule hand (p in others) { owner = p; next p }",
+            "rule hand (c in mine & row(1)) { clear c; if Ⓑ { next foe } else { next last(playing) } }",
+            "rule hand (n in 0..2) { next Z; won[me] = n; if n == 1 { again }; flag = not flag }",
+            "chance rule hand (n in 1..2) { require flag; flag = false; if n == 1 { next first(others) } }",
+        ],
+        &[
+            "",
+            "payoff tally + count(ours)",
+            "payoff if me in winners { 3 } else { count(playing) }",
+        ],
+    ];
+    let parts = parts.map(|options| *writer.one_of(options)).join("\n");
+    script + &writer.fill(&parts, 1)
 }
 
 fn is_hole(c: char) -> bool {

@@ -289,6 +289,7 @@ fn random_games_are_the_same_on_every_instruction_set_and_like_the_evaluators() 
         free,
         dice,
         "use go with size = 2, komi_halves = 1",
+        "use tron with size = 5",
     ] {
         const GAMES: u64 = 4000;
         let tallies: Vec<Tally> = Isa::available()
@@ -493,5 +494,39 @@ proptest! {
                 assert_same_answers(&script, question);
             }
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 100, ..crate::seeded(32) })]
+
+    #[test]
+    fn games_for_three_agree_on_who_is_next(seed: u64, choices in prop::collection::vec(any::<u16>(), generator::CHOICES)) {
+        // Such a seed gives a game that raises no error.
+        let script = generator::for_three(&generator::chosen_game(seed / 3 * 3 + 1, &choices[40..]), &choices);
+        for n in 0..3 {
+            walk(&script, Isa::available()[0], seed.wrapping_add(n), 12);
+        }
+        for question in ["perft(1)", "perft(3)", "solve(count(playing) == 2 or winner == Z, 3)"] {
+            assert_same_answers(&script, question);
+        }
+    }
+}
+
+#[test]
+fn payoffs_and_going_out_are_counted_alike() {
+    // There is never a choice, so every game is the same.
+    let script =
+        "board 1x1; piece X, Y, Z; players X, Y, Z; team X, Z; state lives = [X: 1, Y: 3, Z: 9]
+        rule age { lives[me] -= 1; if me == X { next Z } }
+        out when lives[me] == 0
+        payoff if me in winners { lives[me] } else { -7 }";
+    let slow = tally(script, None, 100).unwrap();
+    assert_eq!(
+        (slow.wins(0), &slow.outs[..], slow.payoffs[2].mean(100).0),
+        (100, &[100, 100][..], 6.0)
+    );
+    for isa in Isa::available() {
+        assert_eq!(tally(script, Some(isa), 100).unwrap(), slow);
     }
 }

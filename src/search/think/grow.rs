@@ -290,7 +290,7 @@ fn draw(tree: &mut Tree, id: Id) -> Id {
 /// The child whose worth could be highest, given how little is known of it.
 fn choose(tree: &Tree, id: Id) -> Id {
     let parent = &tree.nodes[id];
-    let even = 1.0 / f32::from(tree.rewards.players.max(2));
+    let even = tree.rewards.even();
     // The bits of a float are nearly its binary logarithm.
     let logarithm =
         ((parent.visits + parent.pending) as f32 + 1.0).to_bits() as f32 / (1 << 23) as f32 - 127.0;

@@ -1,4 +1,5 @@
-//! A good move in any game, by Monte Carlo tree search.
+//! A good move in any game. Unless it has secrets, payoffs or an `advantage`, that is by Monte
+//! Carlo tree search.
 //!
 //! The tree grows in rounds, so that many playouts are made together. Once it has proved a win, or
 //! any result of a game that is won by a margin, the effort that is left goes to new trees that ask
@@ -8,9 +9,12 @@
 // library.
 
 mod grow;
+mod hidden;
+mod lookahead;
 mod rewards;
 #[cfg(test)]
 mod tests;
+mod threats;
 mod tree;
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -84,6 +88,10 @@ pub(crate) enum Outlook {
     Unknown,
     /// The mean worth of so many playouts, in which a win is 1.
     Likely(f32, u32),
+    /// The mean payoff or score of so many.
+    Pays(f64, u32),
+    /// The lead in `advantage`, looking so many turns ahead.
+    Leads(i64, u32),
     /// Under perfect play it ends so, within that many moves.
     Proved(Outcome, u32),
     /// In a puzzle with a score, a line that has been found: its worth, its score and its moves.
@@ -101,6 +109,23 @@ pub(super) struct Task<'t> {
     /// How many moves to give. With more than one, even an only move is judged.
     pub wanted: usize,
     pub cells: usize,
+}
+
+impl Task<'_> {
+    /// What all its playouts have in common.
+    fn playouts(&self, leads: bool) -> Playouts<'static> {
+        let most = limits::PLAYOUT_LENGTH
+            .most
+            .max(4 * self.cells)
+            .min(limits::GAME_LENGTH.most) as u32;
+        Playouts {
+            starts: &[],
+            first: 1,
+            seed: self.seed,
+            most,
+            leads,
+        }
+    }
 }
 
 struct Thinker<'t, 'j> {
@@ -134,27 +159,23 @@ pub(super) fn think(game: &mut dyn GameTree, job: &mut Job, task: Task) -> Searc
                 below(&mut random, n)
             });
             vec![(drawn.ok_or(Halt::Unsure)?.tag, Outlook::Unknown)]
+        } else if task.world.advantage.is_some() {
+            lookahead::judge(game, job, task, &root, start)?
         } else {
-            let most = limits::PLAYOUT_LENGTH
-                .most
-                .max(4 * task.cells)
-                .min(limits::GAME_LENGTH.most) as u32;
-            let playouts = Playouts {
-                starts: &[],
-                first: 1,
-                seed: task.seed,
-                most,
-                leads: Rewards::of(task.world).leads,
-            };
-            Thinker {
+            let grower = Grower::new(task.playouts(Rewards::of(task.world).leads));
+            let mut judged = Thinker {
                 game,
                 job,
                 task,
-                grower: Grower::new(playouts),
+                grower,
                 start,
                 spent: 0,
             }
-            .judge(Header::read(&root).turn)?
+            .judge(Header::read(&root).turn)?;
+            if !matches!(judged[0].1, Outlook::Proved(..)) {
+                threats::heed(game, task, &mut judged)?;
+            }
+            judged
         };
     let name = |(tag, outlook)| {
         Ok(Judged {
@@ -206,7 +227,7 @@ impl Thinker<'_, '_> {
     ) -> Searched<Option<(u32, Outlook)>> {
         // The merit of a proved win is the least that is to be had. That of a proved loss is the
         // most.
-        let is_won = proof.outcome == Some(Outcome::Won(player));
+        let is_won = rewards.is_won(proof, player);
         let can_vary = if rewards.leads {
             rewards.players == 2 && proof.lead != 0
         } else {
@@ -315,8 +336,7 @@ impl Thinker<'_, '_> {
                 let sure = match node.proof {
                     Some((_, worth)) => worth,
                     None => {
-                        let estimate =
-                            grow::estimate(node, 1.0 / f32::from(rewards.players.max(2)));
+                        let estimate = grow::estimate(node, rewards.even());
                         // Above a proved loss and below a proved win.
                         (estimate + 0.5) / 2.0 - 0.25 / (node.visits as f32 + 1.0).sqrt()
                     }

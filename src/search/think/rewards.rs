@@ -1,5 +1,6 @@
 //! What the end of a line of play is worth to each player, from 0 to 1.
 
+use crate::base::limits;
 use crate::engine::tree::playout::Finish;
 use crate::engine::world::World;
 use crate::model::position::Outcome;
@@ -7,6 +8,9 @@ use crate::model::position::Outcome;
 #[derive(Clone, Copy)]
 pub(super) struct Rewards {
     pub players: u8,
+    /// How many teams they make, and the team of each.
+    pub sides: u8,
+    pub teams: [u8; limits::PIECE_KINDS.most],
     /// One player's score matters, or else the margin between two is all that does.
     pub leads: bool,
     /// A usual score of a puzzle, and how far scores usually are from it.
@@ -29,30 +33,50 @@ const USUAL_SOLUTION: f32 = 16.0;
 impl Rewards {
     pub fn of(world: &World) -> Self {
         let players = world.turns();
+        let sides = world.teams().count() as u8;
         let leads = if players == 1 {
             world.score.is_some()
         } else {
-            players == 2 && world.is_scored()
+            players == 2 && sides == 2 && world.is_scored()
         };
+        let teams = std::array::from_fn(|player| world.team_of(player as u8));
         Self {
             players,
+            sides,
+            teams,
             leads,
             scale: None,
             bar: None,
         }
     }
 
+    fn team(&self, player: u8) -> u8 {
+        self.teams[usize::from(player)]
+    }
+
+    pub fn is_won(&self, finish: Finish, player: u8) -> bool {
+        finish.outcome == Some(Outcome::Won(self.team(player)))
+    }
+
+    /// What a game is usually worth.
+    pub fn even(&self) -> f32 {
+        1.0 / f32::from(self.sides.max(2))
+    }
+
     pub fn worth(&self, finish: Finish, player: u8) -> f32 {
-        let sole = |winner: u8| f32::from(u8::from(winner == player));
+        let sole = |winner: u8| f32::from(u8::from(winner == self.team(player)));
         match (self.bar, finish.outcome) {
             (Some(bar), _) => f32::from(u8::from(
-                (self.merit(finish, bar.player) >= bar.least) == (player == bar.player),
+                (self.merit(finish, bar.player) >= bar.least)
+                    == (self.team(player) == self.team(bar.player)),
             )),
             _ if self.players == 1 => self.worth_alone(finish),
             (_, Some(Outcome::Won(winner))) => sole(winner),
-            (_, Some(Outcome::Lost(loser))) => (1.0 - sole(loser)) / f32::from(self.players - 1),
+            (_, Some(Outcome::Lost(loser))) => {
+                (1.0 - sole(loser)) / f32::from(self.sides.max(2) - 1)
+            }
             (_, None) if self.leads && finish.lead != 0 => sole(u8::from(finish.lead < 0)),
-            (_, None | Some(Outcome::Drawn)) => 1.0 / f32::from(self.players),
+            (_, None | Some(Outcome::Drawn)) => self.even(),
         }
     }
 
@@ -95,7 +119,7 @@ impl Rewards {
     pub fn merit(&self, finish: Finish, player: u8) -> i64 {
         match finish.outcome {
             Some(_) if self.leads => Self::lead_of(finish, player),
-            Some(Outcome::Won(winner)) if winner == player => -i64::from(finish.moves),
+            _ if self.is_won(finish, player) => -i64::from(finish.moves),
             _ => i64::MIN,
         }
     }
@@ -111,7 +135,7 @@ impl Rewards {
     /// Greater for what a player would rather have: more, then a larger lead, then a quicker win or
     /// a slower loss.
     pub fn rank(&self, finish: Finish, player: u8) -> impl Ord + use<> {
-        let is_won = finish.outcome == Some(Outcome::Won(player));
+        let is_won = self.is_won(finish, player);
         // A puzzle's score may not have been scaled yet, and is compared exactly.
         let worth = if self.players == 1 && self.leads {
             f32::from(u8::from(is_won))

@@ -153,3 +153,38 @@ fn a_seed_gives_one_answer_on_any_number_of_threads_and_instruction_set() {
     let script = "use connect_four; repeat 3 { play think(1500) }; print board";
     assert_eq!(printed(script, None, 1), printed(script, None, 3));
 }
+
+#[test]
+fn it_blocks_an_open_three_and_makes_an_open_four() {
+    let game = "use gomoku; board 9x9; play \"d5 a1 e5 a3 f5\"";
+    on_both_engines(
+        &format!("{game}; print short(think(3000)) in [\"c5\", \"g5\"]"),
+        "true",
+    );
+    on_both_engines(
+        &format!("{game}; play \"i9\"; print short(think(3000)) in [\"c5\", \"g5\"]"),
+        "true",
+    );
+}
+
+#[test]
+fn by_advantage_it_takes_what_is_free_and_not_what_is_guarded() {
+    on_both_engines(
+        "use chess; play \"e2e4 g8f6 d1h5\"; print short(think(20))",
+        "f6h5",
+    );
+    on_both_engines(
+        "use chess; play \"e2e4 e7e5 d1h5 b8c6\"; print short(think(20)) in [\"h5e5\", \"h5f7\", \"h5h7\"]",
+        "false",
+    );
+}
+
+#[test]
+fn by_advantage_it_weighs_chance() {
+    let game = "board 1x1; piece X, O; players X, O; state odds = 0; state pot = 0
+        rule bet (n in [2, 8, 5]) { require odds == 0; odds = n; again }
+        chance rule toss (n in [1, -1]) { require odds > 0; weight if n == 1 { odds } else { 10 - odds }; pot = 100 * n; odds = -1 }
+        rule wait { require odds < 0 }
+        advantage if me == X { pot } else { 0 }";
+    on_both_engines(&format!("{game}\nprint think(20)"), "bet 8");
+}

@@ -14,6 +14,8 @@ use crate::search::{Effort, Match, MatchResults, Search};
 /// Good play has the effort at which about so many games fit in its time, within these bounds.
 const GAMES_WANTED: f64 = 120.0;
 const EFFORTS: [u64; 10] = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000];
+/// With fewer playouts, good play is weak.
+const USEFUL_EFFORT: u64 = 100;
 /// The weaker players have so many times fewer playouts.
 const HANDICAP: u64 = 5;
 
@@ -27,6 +29,10 @@ pub(crate) struct Samples {
     good: MatchResults,
     /// One good player among weaker ones. Its wins come first.
     uneven: Option<MatchResults>,
+    /// That was allowed for it all.
+    time: Duration,
+    /// About how long it would have to be for good play to get enough games, if it did not.
+    time_needed: Option<Duration>,
 }
 
 pub(crate) fn sample(
@@ -93,11 +99,25 @@ pub(crate) fn sample(
     }
 
     let share = if players == 1 { 0.7 } else { 0.42 };
+    let last_batch = taken;
     let (pilot, taken) = play(search, 0.05, &vec![EFFORTS[1]; players], false)?;
     let games_at_pilot = pilot.games() as f64 * share * time.as_secs_f64() / taken.as_secs_f64();
     let fits = |effort: &u64| *effort as f64 * GAMES_WANTED <= EFFORTS[1] as f64 * games_at_pilot;
     let strong = EFFORTS.into_iter().rfind(fits).unwrap_or(EFFORTS[0]);
-    let (good, _) = play(search, share, &vec![strong; players], false)?;
+    let (good, taken) = play(search, share, &vec![strong; players], false)?;
+    // With no game of good play to go by, one is taken to be as long as a random one, and to need
+    // every playout.
+    let random_game = last_batch.as_secs_f64() / many.0.max(1) as f64;
+    let moves = many.1.moves as f64 / many.0.max(1) as f64;
+    let good_game = match good.games() {
+        0 => (random_game * moves * strong as f64).max(2.0 * taken.as_secs_f64()),
+        games => taken.as_secs_f64() / games as f64,
+    };
+    let needed = good_game * (USEFUL_EFFORT as f64 / strong as f64).max(1.0) * GAMES_WANTED / share;
+    let is_short = good.games() < report::ENOUGH || strong < USEFUL_EFFORT;
+    let time_needed = Duration::try_from_secs_f64(needed)
+        .ok()
+        .filter(|_| is_short);
     let mut efforts = vec![strong / HANDICAP; players];
     efforts[0] = strong;
     let uneven = (players > 1)
@@ -110,5 +130,7 @@ pub(crate) fn sample(
         efforts: [strong, strong / HANDICAP],
         good,
         uneven,
+        time,
+        time_needed,
     })
 }

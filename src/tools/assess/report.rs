@@ -8,10 +8,11 @@ use crate::base::wording;
 use crate::engine::tree::Tally;
 use crate::engine::world::World;
 use crate::script::run::{interval, results};
+use crate::script::run::{mean_with_interval, payoffs};
 use crate::search::MatchResults;
 
 /// With fewer games, nothing is concluded.
-const ENOUGH: u64 = 30;
+pub(super) const ENOUGH: u64 = 30;
 
 /// So many of a total. A draw may count as a part of one.
 #[derive(Clone, Copy)]
@@ -154,7 +155,10 @@ impl<'s> Report<'s> {
             .endings
             .iter()
             .map(|ending| one_line(ending.condition.span));
-        let endings = endings.chain(["the mover is stuck".into()]).collect();
+        let endings = endings
+            .chain(["the mover is stuck".into()])
+            .chain(world.has_outs().then(|| "players going out".into()))
+            .collect();
         let rules = world.rules.iter().map(|rule| rule.phrase.to_string());
         let rules = rules
             .chain(world.has_passes().then(|| "pass".into()))
@@ -168,15 +172,22 @@ impl<'s> Report<'s> {
         }
     }
 
+    fn sides(&self) -> f64 {
+        self.world.teams().count() as f64
+    }
+
     fn has_points(&self) -> bool {
         self.world.turns() == 1 && self.world.score.is_some()
     }
 
     /// What the stronger player of the uneven games scores, with a game that nobody wins shared.
     fn skill(&self) -> Option<Share> {
-        let played = self.samples.uneven.as_ref()?;
-        let shared = (played.games() - played.tally.wins.iter().sum::<u64>()) as f64
-            / f64::from(self.world.turns());
+        let played = self
+            .samples
+            .uneven
+            .as_ref()
+            .filter(|_| self.sides() > 1.0)?;
+        let shared = (played.games() - played.tally.wins.iter().sum::<u64>()) as f64 / self.sides();
         Some(Share {
             count: played.tally.wins(0) as f64 + shared,
             total: played.games(),
@@ -248,21 +259,60 @@ impl<'s> Report<'s> {
             .iter()
             .any(|column| column.tally.unfinished > 0)
         {
-            found.push(
-                "Some games were cut off unfinished: the rules may need an ending for play that goes nowhere.".into(),
-            );
+            found.push("Some games were cut off unfinished: the rules may need an ending for play that goes nowhere.".into());
         }
-        if self.columns[1].playouts < 100 && self.columns[1].games > 0 {
+        if self.columns[1].playouts < super::USEFUL_EFFORT && self.columns[1].games > 0 {
             found.push(
                 "There was time for few playouts a move, so the good play here is weak.".into(),
             );
         }
-        if self.columns[1].playouts < 100
-            || self.all_watched().any(|played| played.games() < ENOUGH)
-        {
+        if let Some(needed) = self.seconds_needed() {
+            found.push(format!(
+                "A useful report would take about {} s: give --seconds {needed}.",
+                wording::grouped(needed)
+            ));
+        } else if self.all_watched().any(|played| played.games() < ENOUGH) {
             found.push("A larger --seconds gives more games, and then stronger play.".into());
         }
         found
+    }
+
+    /// To one figure, rounded up.
+    fn seconds_needed(&self) -> Option<u64> {
+        let seconds = self
+            .samples
+            .time_needed?
+            .max(2 * self.samples.time)
+            .as_secs()
+            + 1;
+        Some(seconds.next_multiple_of(10_u64.pow(seconds.ilog10())))
+    }
+
+    /// Who gains and who loses, in a game of payoffs.
+    fn takings(&self, Column { games, tally, .. }: &Column) -> String {
+        let finished = games - tally.unfinished;
+        let rows = payoffs(self.world, tally);
+        let bounds = |player: usize| {
+            rows[player]
+                .1
+                .mean(finished)
+                .1
+                .unwrap_or([f64::MIN, f64::MAX])
+        };
+        let best = (0..rows.len())
+            .max_by(|&a, &b| bounds(a)[0].total_cmp(&bounds(b)[0]))
+            .unwrap_or(0);
+        let mean = mean_with_interval(rows[best].1, finished);
+        if rows.len() == 1 {
+            format!("the mean payoff is {mean}")
+        } else if (0..rows.len()).any(|other| bounds(other)[1] < bounds(best)[0]) {
+            format!(
+                "{} is favoured, with a mean payoff of {mean}",
+                self.world.player_name(best as u8)
+            )
+        } else {
+            "no player's mean payoff is shown to be above another's".into()
+        }
     }
 
     fn balance(&self, column @ Column { games, tally, .. }: &Column, play: &str) -> String {
@@ -273,10 +323,18 @@ impl<'s> Report<'s> {
             .max_by_key(|&player| tally.wins(player))
             .unwrap_or(0);
         let lead = Share::of(tally.wins(leader), won);
-        let even = 1.0 / f64::from(players);
+        let even = 1.0 / self.sides();
         let finding = if *games < ENOUGH {
             format!(
                 "the sample of {} is too small to tell anything",
+                counted(*games, "game")
+            )
+        } else if self.world.payoff.is_some() {
+            self.takings(column)
+        } else if players > 1 && self.sides() == 1.0 {
+            format!(
+                "the team wins {} of {}",
+                wording::grouped(won),
                 counted(*games, "game")
             )
         } else if let Some(score) = column.score().filter(|_| self.has_points() && won == 0) {
@@ -310,8 +368,8 @@ impl<'s> Report<'s> {
                 ""
             };
             format!(
-                "{} is{how} favoured, with {} of the wins",
-                self.world.player_name(leader),
+                "{}{how} favoured, with {} of the wins",
+                self.world.team_does(leader, ["is", "are"]),
                 lead.with_interval()
             )
         } else if lead.bounds()[1] < even + 0.05 {
@@ -328,12 +386,13 @@ impl<'s> Report<'s> {
         format!("Under {play} play {finding}{losers}.")
     }
 
-    /// Those of three players or more who are shown not to have an even share of some results.
+    /// Those of three teams or more who are shown not to have an even share of some results.
     fn uneven_seats(&self, counts: &[u64], results: &str) -> Option<String> {
-        let players = self.world.turns();
         let total = counts.iter().sum();
-        let even = 1.0 / f64::from(players);
-        let uneven: Vec<String> = (0..players)
+        let even = 1.0 / self.sides();
+        let uneven: Vec<String> = self
+            .world
+            .teams()
             .map(|player| {
                 (
                     player,
@@ -343,13 +402,13 @@ impl<'s> Report<'s> {
             .filter(|(_, share)| share.bounds()[0] > even || share.bounds()[1] < even)
             .map(|(player, share)| {
                 format!(
-                    "{} has {}",
-                    self.world.player_name(player),
+                    "{} {}",
+                    self.world.team_does(player, ["has", "have"]),
                     share.with_interval()
                 )
             })
             .collect();
-        (players > 2 && total >= ENOUGH && !uneven.is_empty()).then(|| {
+        (self.sides() > 2.0 && total >= ENOUGH && !uneven.is_empty()).then(|| {
             format!(
                 "the seats differ: of the {results}, {}, where {:.1}% is even",
                 uneven.join(" and "),
@@ -360,7 +419,7 @@ impl<'s> Report<'s> {
 
     fn depth(&self, skill: Share) -> String {
         let [strong, weak] = self.samples.efforts.map(wording::grouped);
-        let even = 1.0 / f64::from(self.world.turns());
+        let even = 1.0 / self.sides();
         let Column { games, tally, .. } = self.columns[1];
         let is_seat = games >= ENOUGH && tally.wins.iter().any(|&wins| 20 * wins >= 19 * games);
         let is_winless = self
@@ -426,6 +485,18 @@ impl<'s> Report<'s> {
                 Share::of(count(column).unwrap_or(0), column.games).with_interval()
             }));
         }
+        for (player, (name, _)) in payoffs(self.world, self.columns[0].tally)
+            .iter()
+            .enumerate()
+        {
+            let mean = |column: &Column| {
+                mean_with_interval(
+                    payoffs(self.world, column.tally)[player].1,
+                    column.games - column.tally.unfinished,
+                )
+            };
+            rows.push(row(name, &mean));
+        }
         if self.has_points() {
             rows.push(row("mean score", &|column| figure(column.score())));
         }
@@ -468,8 +539,13 @@ impl<'s> Report<'s> {
                 let [low, high] = interval(count as f64, column.games);
                 json!({ "name": name, "count": count, "share": Share::of(count, column.games).value(), "low": low, "high": high })
             };
+            let payoff = |(name, sums): (String, crate::engine::tree::Sums)| {
+                let (mean, bounds) = sums.mean(column.games - column.tally.unfinished);
+                json!({ "name": name, "mean": mean, "low": bounds.map(|bounds| bounds[0]), "high": bounds.map(|bounds| bounds[1]) })
+            };
             json!({
-                "playouts": column.playouts, "games": column.games, "watched": column.watched.games(),
+            "payoffs": payoffs(self.world, column.tally).into_iter().map(payoff).collect::<Vec<_>>(),
+            "playouts": column.playouts, "games": column.games, "watched": column.watched.games(),
                 "too_few": column.games < ENOUGH,
                 "results": results(self.world, column.tally).into_iter().map(result).collect::<Vec<_>>(),
                 "moves": column.length(), "usual_moves": column.usual_lengths(), "choices": column.choices(),
@@ -486,7 +562,7 @@ impl<'s> Report<'s> {
         };
         json!({
             "random": column(&self.columns[0]), "good": column(&self.columns[1]), "thinking": self.skill().map(skill),
-            "never_played": self.unplayed(), "findings": self.findings(),
+            "never_played": self.unplayed(), "seconds_needed": self.seconds_needed(), "findings": self.findings(),
         })
     }
 }

@@ -76,8 +76,11 @@ fn keywords_after(items: &[&str]) -> (&'static [&'static str], bool) {
     match items {
         ["when"] => (&["stuck"], false),
         ["when", "stuck"] => (&["pass", "lose", "draw", "end", "win"], false),
-        ["win" | "lose" | "draw" | "end" | "hopeless"] => (&["when"], false),
-        ["forced" | "chance"] => (&["rule"], false),
+        ["win" | "lose" | "draw" | "end" | "hopeless" | "out"] => (&["when"], false),
+        ["forced" | "chance"] | ["secret", "forced" | "chance"] => (&["rule"], false),
+        ["secret"] => (&["rule", "chance", "forced"], false),
+        ["hide", _, ..] => (&["at", "as", "when"], true),
+        ["show"] => (&["for"], false),
         ["use", _] => (&["with"], false),
         ["board", .., "rows"] => (&["up", "down"], false),
         ["board"] => (&["auto"], true),

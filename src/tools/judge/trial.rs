@@ -201,7 +201,8 @@ impl Trial {
     /// Runs a validator or checker, which must pass over no objection: a failed test fails the run,
     /// and so does a refused move under `else skip`.
     pub fn run_as_judge(&mut self, input: Vec<u8>) -> TrialRun {
-        self.interpreter.never_skip();
+        self.interpreter
+            .set_skipping(crate::script::run::Skipping::Never);
         let mut testing = Testing {
             filter: Some(String::new()),
             ..Testing::default()

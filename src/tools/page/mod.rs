@@ -7,9 +7,12 @@
 
 mod host;
 mod moves;
+#[cfg(test)]
+mod secrecy;
 mod sides;
 #[cfg(test)]
 mod tests;
+mod view;
 #[cfg(target_family = "wasm")]
 mod wasm;
 
@@ -23,18 +26,14 @@ use serde_json::{Value as Json, json};
 pub(crate) use host::Surroundings;
 
 use crate::base::diagnostic::{Problem, Sources};
-use crate::base::{escape, limits, text};
+use crate::base::{escape, text};
 use crate::engine::world::World;
 use crate::lang::ir::{Tier, Verdict};
 use crate::lang::library;
-use crate::model::grid::{CellSet, Index};
-use crate::model::notation::{Face, drawing};
-use crate::model::position::{Position, Status};
-use crate::model::value::Move;
-use crate::script::run;
+use crate::model::position::Position;
 use crate::search::Effort;
 use crate::tools::editor::Workspace;
-use crate::tools::picture::scene;
+use crate::tools::repl::Viewer;
 use crate::tools::repl::{FrontEnd, Repl};
 use host::Page;
 
@@ -58,6 +57,13 @@ struct PageRequest {
     /// Seeds chance and the computer, if the game is loaded afresh.
     #[serde(default)]
     luck: u64,
+    /// The players for whom the computer moves.
+    #[serde(default)]
+    computer: Vec<String>,
+    /// In a game with secrets, the person who is looking. With none, it is the one whose turn is
+    /// next.
+    #[serde(default)]
+    viewer: Option<String>,
     #[serde(flatten)]
     ask: Ask,
 }
@@ -124,6 +130,8 @@ impl Backend {
             mut script,
             entries,
             luck,
+            computer,
+            viewer,
             ask,
         }: PageRequest,
     ) -> Json {
@@ -151,8 +159,10 @@ impl Backend {
             Ok(game) => game,
             Err(said) => return json!({ "said": said }),
         };
+        game.seat_viewer(&computer, viewer.clone());
         let kept = game.catch_up(&entries);
         let ask = if kept < entries.len() { Ask::Look } else { ask };
+        game.seat_viewer(&computer, viewer);
         let mut reply = game.act(ask);
         game.repl.let_chance_move();
         reply["view"] = game.view();
@@ -172,6 +182,7 @@ impl Backend {
 fn can_be_solved(world: &World) -> bool {
     world.turns() == 1
         && !world.has(Tier::Chance)
+        && !world.has_secrets
         && world
             .endings
             .iter()
@@ -265,6 +276,11 @@ impl LoadedGame {
             }
             if let Err(error) = self.repl.repeat(entry) {
                 self.before = None;
+                let error = if self.repl.viewer().is_some() {
+                    error.veiled()
+                } else {
+                    error
+                };
                 self.repl.report(&error);
                 return n;
             }
@@ -321,52 +337,22 @@ impl LoadedGame {
         json!({ "advice": advice.ok().filter(|advice| !advice.1.is_empty()) })
     }
 
-    /// Null if the board is too large to draw.
-    fn view(&mut self) -> Json {
-        if let Err(problem) =
-            limits::PICTURE_CELLS.check(self.repl.interpreter().position().geometry().size())
-        {
-            self.complain(problem.help("the page draws a smaller board; the REPL takes any"));
-            return Json::Null;
-        }
+    /// Where only the computer plays, everything is shown.
+    fn seat_viewer(&mut self, computer: &[String], asked: Option<String>) {
         let interpreter = self.repl.interpreter();
-        let caption = interpreter.inspect(run::Caption::of);
-        let (legal, is_all) = interpreter.inspect(run::some_moves);
-        let status =
-            interpreter.inspect(|evaluator| evaluator.speculate(|evaluator| evaluator.status()));
-        let sides = interpreter.inspect(|evaluator| sides::described(evaluator, &legal));
-        let landings = interpreter.inspect(|evaluator| moves::landings(evaluator, &legal));
         let world = interpreter.world();
-        let position = interpreter.position();
-        let geometry = position.geometry();
-        let mut glyphs = scene::Glyphs::new();
-        let pass = matches!(status, Ok(Status::MustPass)).then_some(Move::Pass);
-        let moves: Vec<Json> = legal
-            .iter()
-            .chain(&pass)
-            .map(|one| moves::described(world, geometry, one))
-            .collect();
-        let cells = || 0..geometry.size() as Index;
-        let changed: CellSet = drawing::changed(&world.legend, self.before.as_ref(), position);
-        json!({
-            "ground": scene::ground(world, position),
-            "cells": glyphs.of(world, position),
-            "glyphs": glyphs.all(),
-            "names": cells().map(|index| geometry.has(index).then(|| geometry.cell(index).to_string())).collect::<Vec<_>>(),
-            "contents": cells().map(|index| Face::at(&world.legend, position, index).describe(&world.legend)).collect::<Vec<_>>(),
-            "changed": changed.iter().collect::<Vec<_>>(),
-            "caption": caption.brief,
-            "table": caption.table,
-            "sides": sides,
-            "landings": landings,
-            "players": (0..world.players.len() as u8).map(|turn| world.player_name(turn)).collect::<Vec<_>>(),
-            "mover": position.turn,
-            "isOver": matches!(status, Ok(Status::Over(_))),
-            "canBeSolved": can_be_solved(world),
-            "moves": moves,
-            "hasAllMoves": is_all,
-            "firstSlots": moves::first_slots(world),
-            "options": self.options,
-        })
+        let mover = interpreter.position().turn;
+        let from_mover = (mover..world.turns())
+            .chain(0..mover)
+            .map(|player| world.player_name(player).to_owned());
+        let is_person =
+            |name: &String| world.player_named(name).is_ok() && !computer.contains(name);
+        let person = if world.players.is_empty() {
+            Some("solver".into())
+        } else {
+            asked.into_iter().chain(from_mover).find(is_person)
+        };
+        self.repl
+            .set_viewer(person.map_or(Viewer::Referee, Viewer::Player));
     }
 }

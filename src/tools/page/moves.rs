@@ -146,7 +146,8 @@ struct Guess {
 /// Tries the move that comes nearest to the picks, so that its refusal is reported. The last pick
 /// is of that kind.
 pub(super) fn explain(repl: &mut Repl<Page>, picks: &[String], kind: Picker) -> Result<(), Error> {
-    let guesses = repl.interpreter().inspect(|evaluator| {
+    let sight = repl.sight()?;
+    let guesses = super::view::look(repl, sight.as_ref(), |evaluator| {
         let rules = evaluator
             .world
             .rules
@@ -175,7 +176,7 @@ pub(super) fn explain(repl: &mut Repl<Page>, picks: &[String], kind: Picker) -> 
     {
         return Ok(());
     }
-    repl.accept(&command)?;
+    repl.accept_typed(&command)?;
     if repl.interpreter().steps_made() == steps {
         repl.drop_last();
     }

@@ -6,7 +6,7 @@ use super::{Backend, Surroundings};
 use crate::lang::library;
 use crate::{Capture, Interpreter, Options};
 
-fn engine() -> Backend {
+pub(super) fn engine() -> Backend {
     let read_file = Arc::new(|_: &std::path::Path| Err(std::io::ErrorKind::NotFound.into()));
     Backend::new(Surroundings {
         options: Options::default(),
@@ -15,7 +15,7 @@ fn engine() -> Backend {
     })
 }
 
-fn ask(engine: &mut Backend, source: &str, entries: &Json, mut request: Json) -> Json {
+pub(super) fn ask(engine: &mut Backend, source: &str, entries: &Json, mut request: Json) -> Json {
     request["script"] = json!({ "name": "a.grid", "source": source, "set": request.get("set").unwrap_or(&json!({})) });
     request["entries"] = entries.clone();
     serde_json::from_str(&engine.reply(request.to_string().as_bytes())).unwrap()

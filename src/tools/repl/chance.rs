@@ -9,19 +9,24 @@ impl<F: FrontEnd> Repl<F> {
     /// Says whether it has.
     pub fn let_chance_move(&mut self) -> bool {
         let mut made = Vec::new();
-        while made.len() < limits::CHANCE_MOVES.most
+        let mut count = 0;
+        while count < limits::CHANCE_MOVES.most
             && let Some(dice) = &mut self.dice
             && let Ok(Some(one)) = self
                 .interpreter
                 .inspect(|evaluator| evaluator.draw_chance(|n| below(dice, n)))
         {
             let code = one.command(&self.interpreter.world().legend);
+            let is_shown = self.may_show(&one);
             if let Err(error) = self.accept_unasked(&code) {
                 self.report(&error);
                 break;
             }
 
-            made.push(code);
+            count += 1;
+            if is_shown {
+                made.push(code);
+            }
         }
         if !made.is_empty() {
             self.say(&escape::printable(&format!(
@@ -29,6 +34,6 @@ impl<F: FrontEnd> Repl<F> {
                 wording::listed(&made, 12)
             )));
         }
-        !made.is_empty()
+        count > 0
     }
 }

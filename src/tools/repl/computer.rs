@@ -127,7 +127,9 @@ impl<F: FrontEnd> Repl<F> {
     /// be the computer's.
     fn must_pass_to_computer(&mut self) -> bool {
         let world = self.interpreter.world();
-        let next = world.player_name(world.next_turn(self.interpreter.position().turn));
+        let position = self.interpreter.position();
+        let next =
+            world.player_name(world.turn_after(position.turn, false, 0, world.out(position)));
         self.dice.is_some()
             && self.computer.players.iter().any(|player| player == next)
             && matches!(
@@ -157,14 +159,29 @@ impl<F: FrontEnd> Repl<F> {
         };
         let before = self.interpreter.position().snapshot();
         let code = best.one.command(&self.interpreter.world().legend);
+        let maker = if choices == 0 { "chance" } else { mover };
+        let is_shown = self.may_show(&best.one);
+        let known = self.moves_seen()?;
         self.accept_unasked(&code)?;
-        self.say(&escape::printable(&format!(
-            "{}: {code}",
-            if choices == 0 { "chance" } else { mover }
-        )));
+        if is_shown {
+            self.say(&escape::printable(&format!("{maker}: {code}")));
+        } else if self.moves_seen()? == known {
+            // Nor is anything told of a move that could not be noticed.
+            self.let_chance_move();
+            return Ok(true);
+        } else {
+            self.say(&escape::printable(&format!("{maker} moves in secret")));
+        }
         self.let_chance_move();
         self.draw(Some(&before));
         Ok(true)
+    }
+
+    /// By the viewer, if there is one.
+    fn moves_seen(&mut self) -> Result<Option<usize>, Error> {
+        Ok(self
+            .sight()?
+            .map(|sight| sight.record(self.interpreter.world()).len()))
     }
 
     fn think(&mut self, effort: Effort, wanted: usize) -> Result<Thought<Move>, Error> {
@@ -189,6 +206,12 @@ impl<F: FrontEnd> Repl<F> {
 
     /// A heading, and the best few moves with their prospects.
     pub fn advice(&mut self, effort: Effort) -> Result<(String, Vec<[String; 2]>), Problem> {
+        if !self.is_viewers_turn() {
+            return Err(usage(
+                "it is not your turn, and a hint could tell what is hidden from you",
+            )
+            .help("`:as off` shows everything"));
+        }
         let thought = self.think(
             if effort == Effort::Playouts(0) {
                 Effort::Playouts(1)
@@ -224,6 +247,17 @@ impl<F: FrontEnd> Repl<F> {
             ]
         };
         let heading = match world.turns() {
+            _ if world.payoff.is_some() => "the best moves, with their mean payoffs".into(),
+            _ if moves
+                .iter()
+                .any(|judged| matches!(judged.outlook, Outlook::Pays(..))) =>
+            {
+                "the best moves, with their mean scores".into()
+            }
+            _ if world.advantage.is_some() && !world.has_secrets => {
+                "the best moves, with the lead in `advantage` that each keeps".into()
+            }
+            _ if world.advantage.is_some() => "the best moves, rated from 0 to 100".into(),
             1 => "the best moves, rated from 0 to 100".into(),
             _ => format!(
                 "{}'s chances of winning, with a draw as a share of a win",
@@ -235,13 +269,24 @@ impl<F: FrontEnd> Repl<F> {
 }
 
 fn prospects(world: &World, mover: u8, outlook: Outlook) -> String {
-    let (unit, is_alone) = if world.turns() == 1 {
-        ("", true)
+    let is_alone = world.turns() == 1;
+    let unit = if is_alone || (world.advantage.is_some() && world.has_secrets) {
+        ""
     } else {
-        ("%", false)
+        "%"
     };
+    let team = world.team_of(mover);
+    let sides = world.teams().count().max(2);
     match outlook {
         Outlook::Unknown => "not tried".into(),
+        Outlook::Pays(mean, playouts) => {
+            format!("{mean:+.2}  in {}", wording::counted(playouts, "playout"))
+        }
+        Outlook::Leads(lead, turns) => format!(
+            "{lead:+}  looking {} ahead",
+            wording::counted(turns, "turn")
+        ),
+        Outlook::Likely(worth, 0) => format!("{:3.0}{unit}", (100.0 * worth).clamp(1.0, 99.0)),
         Outlook::Likely(worth, playouts) => {
             format!(
                 "{:3.0}{unit}  in {}",
@@ -261,12 +306,10 @@ fn prospects(world: &World, mover: u8, outlook: Outlook) -> String {
         Outlook::Proved(outcome, moves) => {
             let (share, verb) = match outcome {
                 Outcome::Won(_) if is_alone => (100, "solves it"),
-                Outcome::Won(winner) if winner == mover => (100, "wins"),
+                Outcome::Won(winner) if winner == team => (100, "wins"),
                 Outcome::Drawn if is_alone => (0, "ends it"),
-                Outcome::Drawn => (100 / world.turns(), "draws"),
-                Outcome::Lost(loser) if loser != mover => {
-                    (100 / (world.turns() - 1), "makes another lose")
-                }
+                Outcome::Drawn => (100 / sides, "draws"),
+                Outcome::Lost(loser) if loser != team => (100 / (sides - 1), "makes another lose"),
                 _ => (0, "loses"),
             };
             format!(
@@ -288,12 +331,5 @@ fn player_named(world: &World, name: &str) -> Result<String, Problem> {
         return Err(World::no_players()
             .help("in a puzzle, `:hint` suggests a move and `play think(1000)` makes one"));
     }
-    let names = || (0..world.turns()).map(|turn| world.player_name(turn));
-    let found = names()
-        .find(|known| *known == name)
-        .or_else(|| names().find(|known| known.eq_ignore_ascii_case(name)));
-    found.map(Into::into).ok_or_else(|| {
-        usage(format!("`{name}` is not a player"))
-            .help(format!("the players are {}", wording::listed(names(), 8)))
-    })
+    Ok(world.player_name(world.player_named(name)?).into())
 }

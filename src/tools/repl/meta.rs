@@ -10,7 +10,7 @@ use crate::lang::ir::Stuck;
 use crate::tools::manual;
 
 /// Each name, what follows it, and what it does.
-pub(crate) const COMMANDS: [(&str, &str, &str); 11] = [
+pub(crate) const COMMANDS: [(&str, &str, &str); 12] = [
     (
         "help",
         "[NAME or CODE]",
@@ -26,6 +26,11 @@ pub(crate) const COMMANDS: [(&str, &str, &str); 11] = [
         "computer",
         "[PLAYERS]",
         "let the computer play for them, or else answer you; `off` stops it; an EFFORT may follow",
+    ),
+    (
+        "as",
+        "PLAYER",
+        "show only what that player sees; `off` shows everything",
     ),
     ("redo", "", "take back the last `undo`"),
     ("reset", "", "go back to the last `use` or `:load`"),
@@ -68,6 +73,7 @@ impl<F: FrontEnd> Repl<F> {
             ("rules", "") => self.rules(),
             ("hint", _) => self.hint(argument),
             ("computer", _) => self.computer(argument),
+            ("as", _) => self.change_viewer(argument),
             ("redo", "") => self.redo(),
             ("reset", "") => self.reset(),
             ("reload", "") => self.reload(),
@@ -132,9 +138,16 @@ impl<F: FrontEnd> Repl<F> {
             .iter()
             .map(|rule| rule.span)
             .chain(world.endings.iter().map(|ending| ending.condition.span));
-        let texts = spans
-            .chain(world.score.iter().map(|score| score.span))
-            .map(|span| sources.text(span).to_owned());
+        let formulas = world
+            .outs
+            .iter()
+            .chain(&world.score)
+            .chain(&world.payoff)
+            .chain(&world.advantage);
+        let spans = spans
+            .chain(formulas.map(|formula| formula.span))
+            .chain(world.hides.iter().map(|hide| hide.span));
+        let texts = spans.map(|span| sources.text(span).to_owned());
         let stuck = (!world.players.is_empty()).then(|| match &world.stuck {
             Stuck::Pass(Some(body)) => sources.text(body.span).into(),
             Stuck::Depends(condition, _) => sources.text(condition.span).into(),

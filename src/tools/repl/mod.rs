@@ -6,9 +6,15 @@ mod front_end;
 mod meta;
 mod remote;
 mod save;
+mod veil;
 
 pub(crate) use front_end::{FrontEnd, Screen};
 pub(crate) use meta::COMMANDS;
+pub(crate) use veil::{Sight, Viewer};
+
+/// On a larger board, `knowledge` covers only the moves since it was first asked for, unless
+/// something is hidden.
+const LINE_UP_TO: usize = 4096;
 
 use crate::base::diagnostic::{Code, Source};
 use crate::base::escape;
@@ -56,6 +62,7 @@ pub(crate) struct Repl<F> {
     /// as it was.
     dice: Option<rand_pcg::Pcg32>,
     computer: computer::Computer,
+    viewer: Viewer,
     /// Which of the commands that can be undone were made by chance or by the computer.
     unasked: Vec<usize>,
     /// Those that its entries have declared.
@@ -73,6 +80,7 @@ pub(crate) struct Vocabulary {
 
 impl<F: FrontEnd> Repl<F> {
     pub fn new(mut interpreter: Interpreter<F>, seed: Option<u64>) -> Self {
+        interpreter.keep_line_up_to(LINE_UP_TO);
         // An empty script begins with the default world, which cannot fail.
         _ = interpreter.run("<repl>", "");
         let start = interpreter.snapshot();
@@ -85,6 +93,7 @@ impl<F: FrontEnd> Repl<F> {
             interpreter,
             dice,
             computer,
+            viewer: Viewer::Usual,
             unasked,
             seed,
             entries,
@@ -115,7 +124,11 @@ impl<F: FrontEnd> Repl<F> {
     }
 
     pub fn vocabulary(&mut self) -> Vocabulary {
-        let (moves, _) = self.interpreter.inspect(run::some_moves);
+        let moves = match self.sight() {
+            Ok(None) => self.interpreter.inspect(run::some_moves).0,
+            Ok(Some(sight)) => sight.moves(self.interpreter.world()),
+            Err(_) => Vec::new(),
+        };
         let world = self.interpreter.world();
         let built_in = BUILT_IN_PHRASES.iter().flat_map(|phrase| {
             phrase
@@ -210,9 +223,9 @@ impl<F: FrontEnd> Repl<F> {
             .all(|c| c.is_alphanumeric() || " -,.()/".contains(c))
             && (entry.contains(char::is_alphanumeric) || entry == "--");
         if is_code || !could_be_moves || entry.ends_with('.') {
-            return self.accept(code);
+            return self.accept_typed(code);
         }
-        let Err(refusal) = self.accept(&format!("play \"{entry}\"")) else {
+        let Err(refusal) = self.accept_typed(&format!("play \"{entry}\"")) else {
             return Ok(false);
         };
         // To echo a number or a direction says nothing, and hides why it was not played.
@@ -227,7 +240,7 @@ impl<F: FrontEnd> Repl<F> {
             || refusal.first().column() > Some("play \"".len() + 1);
         let is_word = entry.chars().all(char::is_alphabetic)
             && refusal.first().code() == Code::BadMove.name();
-        self.accept(code).map_err(|error| {
+        self.accept_typed(code).map_err(|error| {
             if began_well && !is_word && !error.started() {
                 refusal
             } else {
@@ -238,7 +251,9 @@ impl<F: FrontEnd> Repl<F> {
 
     fn accept_unasked(&mut self, code: &str) -> Result<(), Error> {
         let before = self.interpreter.commands_made();
-        self.accept(code)?;
+        let is_veiled = self.viewer().is_some();
+        self.accept(code)
+            .map_err(|error| if is_veiled { error.veiled() } else { error })?;
         self.unasked
             .extend(before..self.interpreter.commands_made());
         Ok(())
@@ -326,12 +341,29 @@ impl<F: FrontEnd> Repl<F> {
         let Some(Screen { room, color }) = self.front_end().screen() else {
             return;
         };
-        let caption = self.interpreter.inspect(run::caption);
-        let (moves, _) = self.interpreter.inspect(run::some_moves);
+        let sight = match self.sight() {
+            Ok(sight) => sight,
+            Err(error) => return self.report(&error),
+        };
+        let (caption, moves) = match &sight {
+            Some(sight) => (
+                sight.caption(self.interpreter.world()).line,
+                sight.moves(self.interpreter.world()),
+            ),
+            None => (
+                self.interpreter.inspect(run::caption),
+                self.interpreter.inspect(run::some_moves).0,
+            ),
+        };
         let world = self.interpreter.world();
-        let position = self.interpreter.position();
+        let position = sight
+            .as_ref()
+            .map_or(self.interpreter.position(), Sight::position);
         let geometry = position.geometry();
-        let changed = drawing::changed(&world.legend, before, position);
+        let changed = sight.as_ref().map_or_else(
+            || drawing::changed(&world.legend, before, position),
+            |sight| sight.changed(world),
+        );
         let target = |one: &Move| {
             if let Move::Rule(_, values, _) = one {
                 values

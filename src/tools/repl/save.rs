@@ -200,6 +200,8 @@ fn subject(declaration: &Declaration) -> Option<String> {
             .collect(),
         Declaration::Stuck(..) => "stuck".into(),
         Declaration::Score(_) => "score".into(),
+        Declaration::Payoff(_) => "payoff".into(),
+        Declaration::Advantage(_) => "advantage".into(),
         _ => return None,
     })
 }

@@ -100,7 +100,10 @@ impl Lowering<'_> {
                     is_kind(value)
                 }
             }),
-            Reads::Pieces
+            Reads::Order => !self.world.has_outs(),
+            Reads::Result
+            | Reads::Line
+            | Reads::Pieces
             | Reads::Record
             | Reads::Moves
             | Reads::Game
@@ -131,6 +134,8 @@ impl Lowering<'_> {
                     self.world.opposing(me.piece)
                 })
             }
+            Sets::Ours if self.world.players.is_empty() => return may_raise(),
+            Sets::Ours => self.holding(self.world.allied(self.turn)),
             Sets::Owned => match self.world.player_of(constant(&args[0])?.as_piece()) {
                 Some(player) => self.holding(self.world.players[usize::from(player)].kinds),
                 None => return may_raise(),
@@ -452,7 +457,8 @@ impl Lowering<'_> {
                         .input(asked.input + usize::from(self.world.turns()), true),
                 )
             }
-            Words::Width | Words::Height | Words::Me | Words::Foe | Words::Forward => {
+            Words::Foe => self.foe()?,
+            Words::Width | Words::Height | Words::Me | Words::Seat | Words::Forward => {
                 return no_form();
             }
         })
@@ -566,7 +572,23 @@ impl Lowering<'_> {
                     )
                 },
             )?,
-            Question::Legal
+            Question::Winners => {
+                let mut winners = Vec::new();
+                for player in &self.world.players {
+                    winners.push((
+                        self.outcome_is(Outcome::Won(player.team))?,
+                        Sym::Const(Value::Piece(player.piece)),
+                    ));
+                }
+                Sym::List(winners)
+            }
+            Question::Payoff
+            | Question::SolversPayoff
+            | Question::View
+            | Question::SolversView
+            | Question::Knowledge
+            | Question::SolversKnowledge
+            | Question::Legal
             | Question::Moves
             | Question::Perft
             | Question::Value
@@ -641,17 +663,20 @@ impl Lowering<'_> {
     }
 
     pub fn score(&mut self, player: u8) -> Lowered<Sym> {
-        let Some(score) = self
-            .world
+        self.world
             .score
             .as_ref()
-            .filter(|_| self.calls < super::MOST_CALLS)
-        else {
+            .map_or_else(may_raise, |score| self.formula_for(&score.expr, player))
+    }
+
+    /// With `me` as that player.
+    pub fn formula_for(&mut self, expr: &Expr, player: u8) -> Lowered<Sym> {
+        if self.calls >= super::MOST_CALLS {
             return may_raise();
-        };
+        }
         self.calls += 1;
         let turn = std::mem::replace(&mut self.turn, player);
-        let value = self.formula(&score.expr);
+        let value = self.formula(expr);
         self.turn = turn;
         self.calls -= 1;
         value

@@ -4,6 +4,7 @@ use super::digits::resized;
 use super::{Interval, Lowered, Lowering, Mode, Set, Sym, decline, no_form};
 use crate::engine::compile::graph::{NONE, Node, TRUE, UNKNOWN};
 use crate::lang::ir::{Arithmetic, Comparison};
+use crate::model::grid::Dir;
 use crate::model::value::Value;
 
 fn planes(layer: &Sym) -> Lowered<&[Node]> {
@@ -202,6 +203,24 @@ impl Lowering<'_> {
             sum
         };
         Ok(())
+    }
+
+    /// In as many digits as the position's layers have.
+    pub(super) fn neighbours(&mut self, cells: &Sym, dirs: &[Dir]) -> Lowered<Sym> {
+        let mut planes = vec![NONE; self.board.layers.first().map_or(8, Vec::len)];
+        if dirs.len() as i64 > range(planes.len()).high {
+            return no_form();
+        }
+        let cells = Set::fixed(self.set(cells)?.whole());
+        for (counted, dir) in (1_usize..).zip(dirs) {
+            let mut carry = self.shifted(&cells, dir.opposite()).whole();
+            for plane in &mut planes[..=counted.ilog2() as usize] {
+                let next = self.graph.and(*plane, carry);
+                *plane = self.graph.xor(*plane, carry);
+                carry = next;
+            }
+        }
+        Ok(Sym::Layer(planes))
     }
 
     pub(super) fn same_numbers(&mut self, a: &Sym, b: &Sym) -> Lowered<Node> {

@@ -11,6 +11,8 @@ impl Lowering<'_> {
     pub(super) fn on_data(&mut self, builtin: Data, args: &[Sym], ty: Type) -> Lowered<Sym> {
         Ok(match builtin {
             Data::Equal => Sym::Bool(self.equal(&args[0], &args[1])?),
+            Data::Playing => self.playing()?,
+            Data::Others => return no_form(),
             Data::InList => Sym::Bool(self.is_among(&args[0], &args[1])?),
             Data::Any => Sym::Bool(
                 self.items(&args[0])?

@@ -11,6 +11,7 @@ mod lists;
 mod loops;
 mod maps;
 mod operation;
+mod order;
 mod piles;
 mod reductions;
 mod regions;

@@ -15,6 +15,7 @@ impl Lowering<'_> {
         let fence = |n: usize| constant(&args[n]).map(Value::as_fence);
         Ok(match builtin {
             Spatial::Fenced => Sym::Cells(self.fenced(fence(0)?, constant(&args[1])?.as_dir())?),
+            Spatial::Neighbours => self.neighbours(&args[0], &dirs(&args[1])?)?,
             Spatial::FencedFlood => {
                 let from = self.set(&args[0])?.whole();
                 let through = self.set(&args[2])?.whole();
@@ -85,7 +86,6 @@ impl Lowering<'_> {
             | Spatial::FencedCosts
             | Spatial::Zones
             | Spatial::FencedZones
-            | Spatial::Neighbours
             | Spatial::Runs => return no_form(),
         })
     }

@@ -133,7 +133,10 @@ impl Lowering<'_> {
                     );
                 }
             },
-            StmtKind::Again => self.progress.again = self.graph.or(self.progress.again, guard),
+            StmtKind::Again => {
+                self.progress.again = self.graph.or(self.progress.again, guard);
+                self.take_named()?;
+            }
             StmtKind::Command(_) if self.mode == super::Mode::Prefiltering => return no_form(),
             StmtKind::Command(command) => self.command(command)?,
             StmtKind::SetItem(change) => self.set_item(change)?,

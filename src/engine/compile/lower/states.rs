@@ -85,7 +85,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn has_bit(&mut self, bits: &Sym, n: usize) -> Node {
+    pub(super) fn has_bit(&mut self, bits: &Sym, n: usize) -> Node {
         let bits = self.number(bits).node;
         let bit = self.graph.int(1 << n);
         let masked = self.graph.and(bits, bit);
@@ -188,7 +188,7 @@ impl Lowering<'_> {
 
     /// An int with those bits. It is made from the old one, most of whose bits it is likely to
     /// keep.
-    fn with_bits(&mut self, old: &Sym, bits: &[Node]) -> Lowered<Sym> {
+    pub(super) fn with_bits(&mut self, old: &Sym, bits: &[Node]) -> Lowered<Sym> {
         let (kept, changed): (Vec<usize>, Vec<usize>) =
             (0..bits.len()).partition(|&n| self.has_bit(old, n) == bits[n]);
         let mut new = self.arithmetic(

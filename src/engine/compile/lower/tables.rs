@@ -53,6 +53,7 @@ pub(in crate::engine::compile) struct Known {
 #[derive(Clone, Default)]
 pub(in crate::engine::compile) struct Footprint {
     pub reads_position: bool,
+    reads_order: bool,
     pub loops: bool,
     pub has_regions: bool,
     pub variables: Vec<Var>,
@@ -72,6 +73,7 @@ impl Footprint {
             world.functions[function as usize].body.walk(&mut self);
             done += 1;
         }
+        self.reads_position |= self.reads_order && world.has_outs();
         self
     }
 }
@@ -99,7 +101,13 @@ impl Visitor for Footprint {
                 Reads::Covered => args
                     .iter()
                     .any(|arg| !matches!(arg.ty.leaf(), Type::Cell | Type::Cells)),
-                Reads::Pieces
+                Reads::Order => {
+                    self.reads_order = true;
+                    false
+                }
+                Reads::Result
+                | Reads::Line
+                | Reads::Pieces
                 | Reads::Record
                 | Reads::Moves
                 | Reads::Game
