@@ -30,7 +30,7 @@ fn each_limit_is_named() {
             "expression depth",
         ),
         (
-            format!("{}print nowhere", " ".repeat(100_000)),
+            format!("{}print nonesuch", " ".repeat(100_000)),
             &[],
             "a.grid:1:100007",
         ),

@@ -60,7 +60,10 @@ fn the_librarys_games_go_alike_on_both_engines() {
 fn generated_games_go_alike_on_both_engines() {
     let mut steps = 0;
     for script in (0..60).map(|seed| generated_game(3 * seed + 1)) {
-        let game = Game::new(&script).unwrap();
+        // Some fail in the rules for their first moves, and so have no course.
+        let Ok(game) = Game::new(&script) else {
+            continue;
+        };
         let expected = course(&game, None, 6);
         assert_eq!(
             course(&game, Isa::available().pop(), 6),

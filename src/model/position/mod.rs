@@ -629,6 +629,19 @@ impl Position {
         old
     }
 
+    /// Each change to a field since a checkpoint, in order, though a later one may have taken it
+    /// back.
+    pub fn changes(&self, since: Checkpoint) -> impl Iterator<Item = Change> {
+        let entries = self.journal.iter().skip(since.changes as usize);
+        entries.filter_map(|entry| {
+            if let JournalEntry::Change(change) = entry {
+                Some(*change)
+            } else {
+                None
+            }
+        })
+    }
+
     /// The net changes to the fields since a checkpoint, by field and then by index. `None` if the
     /// board itself was replaced.
     pub fn differences(&self, since: Checkpoint) -> Option<Vec<Change>> {

@@ -75,6 +75,12 @@ pub(super) fn judge(
     let mut glances = Vec::new();
     search.game.expand(root, false, &mut children)?;
     search.glance(&children, 1, &mut glances)?;
+    // A glance does not see that the next player is stuck.
+    for (&child, glance) in children.list.iter().zip(&mut glances) {
+        if let Some(outcome) = search.game.outcome(children.state(child))? {
+            *glance = search.ended(outcome, 1);
+        }
+    }
     // Each child with its value, and how many turns ahead that was found.
     let mut order: Vec<(usize, i64, i32)> = glances
         .iter()

@@ -50,6 +50,15 @@ fn an_engine_that_starts_afresh_sees_what_one_that_played_along_does() {
             );
             entries = reply["entries"].clone();
         }
+        // In a game with secrets, the reply to a move is still for the player who made it.
+        if !reply["view"]["seen"].is_null() {
+            reply = ask(
+                &mut playing,
+                game.source,
+                &entries,
+                json!({ "ask": "look" }),
+            );
+        }
         assert!(
             ask(
                 &mut engine(),

@@ -3,6 +3,7 @@
 //! [`Search::think_in_samples`] reads the position only to learn what the mover has observed. All
 //! else is done with the position put away, so that it cannot be looked at.
 
+mod clues;
 mod replay;
 mod root;
 mod sampler;
