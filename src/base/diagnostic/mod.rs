@@ -121,7 +121,7 @@ impl Diagnostic {
             ),
         };
         Problem::new(code, message)
-            .help("`:as off` shows everything, and gives whole reasons")
+            .help("`moves()` lists yours; `:as off` shows everything, and gives whole reasons")
             .resolve(&Sources::default())
     }
 

@@ -57,8 +57,8 @@ pub(super) fn explain(error: &Error<Rule>, code: &str, source: &str, statement: 
         })
         .or_else(|| form(first).map(|form| format!("write it as {form}")))
         .or_else(|| {
-            let near =
-                wording::nearest(first, KEYWORDS.iter().copied()).filter(|&near| near != first)?;
+            let near = wording::nearest(first, KEYWORDS.iter().copied())
+                .filter(|&near| near != first && first != "put")?;
             Some(format!("did you mean `{near}` in place of `{first}`?"))
         });
     problem.help(help.unwrap_or_else(|| {

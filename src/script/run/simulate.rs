@@ -82,8 +82,10 @@ pub(crate) fn payoffs(world: &World, tally: &Tally) -> Vec<(String, Sums)> {
 pub(crate) fn mean_with_interval(sums: Sums, count: u64) -> String {
     match sums.mean(count) {
         _ if count == 0 => "none finished".into(),
-        (mean, None) => format!("{mean:.3}"),
-        (mean, Some([low, high])) => format!("{mean:.3} ({low:.3} to {high:.3})"),
+        (mean, None) => format!("{mean:.3}").replace("-0.000", "0.000"),
+        (mean, Some([low, high])) => {
+            format!("{mean:.3} ({low:.3} to {high:.3})").replace("-0.000", "0.000")
+        }
     }
 }
 

@@ -195,21 +195,34 @@ impl<F: FrontEnd> Repl<F> {
             .items_of(Source::new("<repl>", None, code.into()), Role::Entry);
         if !items.iter().all(is_blind) {
             let problem = Problem::new(Code::NotAllowed, "this could tell what is hidden from you");
-            return Err(self.interpreter.failure(
-                problem.help("make a move, or enter `show` or `:hint`; `:as off` shows everything"),
-            ));
+            return Err(self
+                .interpreter
+                .failure(problem.help("enter `show`, or on your turn a move, `moves()` or `:hint`; `:as off` shows everything")));
         }
         let is_move =
             items.iter().any(|item| matches!(item, Item::Do(statement) if matches!(statement.kind, StmtKind::Command(_))));
         // The warning for a move that is skipped would give its reason.
         let skipping = self.interpreter.set_skipping(Skipping::Never);
+        let is_viewers_turn = self.is_viewers_turn();
         let done = if tried.is_some() {
             self.try_out(code)
         } else {
             self.accept(code)
         };
         self.interpreter.set_skipping(skipping);
-        done.map_err(|error| if is_move { error.veiled() } else { error })
+        done.map_err(|error| match error {
+            error if !is_move => error,
+            // Even the script's own message is for the player who is refused.
+            error if !is_viewers_turn && error.started() => {
+                let problem = Problem::new(
+                    Code::NotAllowed,
+                    "it is not your turn, and this move could not be made",
+                );
+                self.interpreter
+                    .failure(problem.help("`:as` and a player's name changes the viewer"))
+            }
+            error => error.veiled(),
+        })
     }
 
     /// `why`, with nothing of what the move would do.

@@ -7,6 +7,7 @@ mod clues;
 mod replay;
 mod root;
 mod sampler;
+mod setup;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -18,6 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use root::Root;
 use sampler::{Allowance, Sample, Sampler};
+use setup::SetupGuesser;
 use worth::Aim;
 
 use super::{Effort, Judged, Outlook, Task, Thought};
@@ -119,6 +121,7 @@ impl Thinker<'_> {
             let seen = evaluator.observations(mover)?;
             evaluator.in_position(Position::default(), |blind| {
                 let samples = self.draw_samples(blind, mover, &seen)?;
+                let samples = self.guess_setup(blind, mover, &seen, samples)?;
                 self.judge(blind, &legal, samples)
             })?
         } else {
@@ -182,6 +185,32 @@ impl Thinker<'_> {
             wording::counted(samples.len(), "line")
         ));
         Ok((samples, false))
+    }
+
+    /// The same samples, unless the script has set up pieces that the mover cannot see.
+    fn guess_setup(
+        &mut self,
+        evaluator: &mut Evaluator,
+        viewer: u8,
+        seen: &[Observation],
+        samples: (Vec<Sample>, bool),
+    ) -> Eval<(Vec<Sample>, bool)> {
+        let mut guesser = SetupGuesser {
+            evaluator,
+            viewer,
+            random: stream(self.task.seed, u64::MAX - 2),
+        };
+        if !guesser.is_needed(&seen[0])? {
+            return Ok(samples);
+        }
+        let guesses = guesser.guess(&samples.0, &seen[seen.len() - 1])?;
+        if guesses.is_empty() {
+            return Ok(samples);
+        }
+        self.remark = Some(
+            "no move made the hidden set-up, so it took each hidden piece to be of any kind".into(),
+        );
+        Ok((guesses, true))
     }
 
     fn judge(

@@ -106,3 +106,16 @@ fn it_pays_for_a_look_that_is_worth_it() {
         "true",
     );
 }
+
+#[test]
+fn it_guesses_at_a_set_up_that_no_move_made() {
+    let game = "board 3x3; piece X, O; piece flag of O; players X, O
+        put X at b3; put flag at c3
+        rule go (a in me) to (b in a + orthogonal) { require b not in mine; shift a to b }
+        when stuck pass
+        win when me == X and not any(flag)";
+    always_prints(
+        &format!("{game}\nhide cells(flag) as O when me == X\nprint think(200)"),
+        "go b3 to c3",
+    );
+}
