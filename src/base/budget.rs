@@ -54,6 +54,10 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
+    /// Where native code finds the allowance.
+    #[cfg(feature = "native")]
+    pub const LEFT: usize = std::mem::offset_of!(Self, left);
+
     pub fn new(ceilings: Ceilings, cancel: Arc<AtomicBool>) -> Self {
         let start = Instant::now();
         let memory_at_start = if ceilings.memory < 1 << 30 {

@@ -133,9 +133,9 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
     }
     if let Some((path, seen)) = html.zip(seen) {
         let (page, shortfall) = seen.replay(interpreter.world(), interpreter.sources(), script);
-        shortfall
-            .into_iter()
-            .for_each(|limit| _ = context.report_problem(limit));
+        if let Some(limit) = shortfall {
+            context.report_problem(limit);
+        }
         problems.extend(files::replace(path, page.as_bytes()).err());
     }
     if let Some((path, replay)) = html.zip(audience.replay) {

@@ -96,7 +96,7 @@ fn stats_say_which_path_ran_and_why() {
         .says("some rules on the evaluator")
         .says("`\"{c}\"` at <code>:1: it builds text")
         .says("to have it compiled, keep text");
-    stats("board 30x30; piece X; rule go (c in empty) { put X at c }; print perft(1)")
+    stats("board 40x40; piece X; rule go (c in empty) { put X at c }; print perft(1)")
         .says("evaluator, because");
     stats("board 1x1; state n = 1; rule grow { n = n * 1000 }; print perft(6)")
         .prints("1\n")

@@ -2,7 +2,9 @@
 //! instructions of their own.
 
 use super::emitter::Emitter;
+use super::expression::Bank;
 use super::expression::later;
+use super::passes::fuse;
 use super::{Op, Ref, Reg, Request};
 use crate::base::diagnostic::Span;
 use crate::lang::ir::{
@@ -17,13 +19,14 @@ impl Emitter {
         let is_word = |ty| Scalar::of(ty).is_some();
         matches!(
             builtin,
-            Data::Length | Data::Equal | Data::HasKey | Data::Number
-        ) || (matches!(builtin, Data::Item | Data::Lookup | Data::Get) && is_word(result))
+            Data::Length | Data::Any | Data::Equal | Data::HasKey | Data::Number
+        ) || (fuse::reduced(builtin, args).is_some() && is_word(result))
+            || (matches!(builtin, Data::Item | Data::Lookup | Data::Get) && is_word(result))
             || (builtin == Data::InList && is_word(args[0].ty))
     }
 
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Expr], call: &Expr, to: Reg) {
-        let ends = super::ends::for_builtin(builtin, args);
+        let ends = super::passes::ends::for_builtin(builtin, args);
         let args = ends.as_deref().unwrap_or(args);
         let span = call.span;
         let sets = self.sets;
@@ -56,6 +59,35 @@ impl Emitter {
                 let cell = self.word_before(&args[0], args[1].effects);
                 return self.contains(&args[1], cell, to);
             }
+            Builtin::Measure(builtin @ (Measure::Count | Measure::Any))
+                if let Some(row) = self.neighbours(&args[0]) =>
+            {
+                if builtin == Measure::Any {
+                    return self.is_positive(row.count, to, span);
+                }
+                Op::Copy {
+                    to,
+                    from: row.count,
+                }
+            }
+            Builtin::Data(builtin)
+                if let Some(list) = fuse::reduced(builtin, args)
+                    && Scalar::of(call.ty).is_some() =>
+            {
+                return self.reduce(builtin, list, span, to);
+            }
+            Builtin::Data(builtin) if let Some(list) = fuse::ranked(builtin, args) => Op::Data {
+                builtin,
+                to,
+                args: [self.contenders(builtin, list, span); 4],
+            },
+            Builtin::Data(Data::Any) => {
+                let count = self.temporary();
+                let length = self.on_words(Data::Length, args, count);
+                self.emit(length, span);
+                return self.is_positive(count, to, span);
+            }
+            Builtin::Measure(builtin) if let Some(op) = self.survey(builtin, &args[0], to) => op,
             Builtin::Measure(builtin) => Op::Measure {
                 builtin,
                 to,
@@ -165,23 +197,23 @@ impl Emitter {
 
     fn item(&mut self, list: &Expr, at: &Expr, call: &Expr, to: Reg) {
         let is_word = Scalar::of(call.ty).is_some();
-        if is_word
-            && is_plain(at)
-            && let Some([lists, outer]) = list.args_of(Data::Item)
+        let mut root = list;
+        let mut path = vec![(at, call.span)];
+        while let Some([outer, at]) = root
+            .args_of(Data::Item)
+            .filter(|_| is_word && is_plain(path[0].0))
         {
-            let lists = self.value_before(lists, outer.effects);
-            let outer = self.word(outer);
-            let at = self.word(at);
-            return self.emit_with(
-                Op::GetInnerWord {
-                    to,
-                    list: lists,
-                    outer,
-                    at,
-                },
-                call.span,
-                [list.span; 2],
-            );
+            path.insert(0, (at, root.span));
+            root = outer;
+        }
+        if path.len() > 1 {
+            let list = self.value_before(root, path[0].0.effects);
+            let path: Vec<_> = path
+                .into_iter()
+                .map(|(at, span)| (self.word(at), span))
+                .collect();
+            let path = self.keep_path(&path);
+            return self.emit(Op::GetPathWord { to, list, path }, call.span);
         }
         let list = self.value_before(list, at.effects);
         let at = self.word(at);
@@ -261,7 +293,12 @@ impl Emitter {
                     cell,
                     piece: this.word(set),
                 },
-                _ if set.ty == Type::Cells && matches!(set.kind, ExprKind::Var(_)) => Op::InSet {
+                _ if set.ty == Type::Mark => Op::HasMark {
+                    to,
+                    cell,
+                    mark: this.word(set),
+                },
+                _ if set.ty == Type::Cells && this.bank(set) == Bank::Value => Op::InSet {
                     to,
                     cell,
                     set: this.value(set),

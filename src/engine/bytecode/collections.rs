@@ -75,17 +75,17 @@ impl Emitter {
         self.place(found);
     }
 
-    pub(super) fn alter(
-        &mut self,
-        ir::Alter {
+    pub(super) fn alter(&mut self, alter: &ir::Alter, to: Reg) -> Op {
+        if let Some(op) = self.change_entry(alter) {
+            return op;
+        }
+        let ir::Alter {
             var,
             in_map,
             path,
             how,
             operands,
-        }: &ir::Alter,
-        to: Reg,
-    ) -> Op {
+        } = alter;
         let whole = self.reference(*var);
         if let (Alteration::Pop(end), []) = (*how, &path[..]) {
             return Op::Pop {

@@ -246,7 +246,9 @@ impl Emitter {
             ir::Region::Piece(piece) => Region::Piece(self.operand(piece, later)),
             ir::Region::Covered(value) => Region::Covered(self.value_before(value, later)),
             ir::Region::Set(set) => {
+                let start = self.here();
                 self.set(set);
+                self.chunk.regions.push(start..self.here());
                 Region::Set(())
             }
         }

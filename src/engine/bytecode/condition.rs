@@ -55,7 +55,7 @@ impl Emitter {
             .as_const()
             .and_then(|value| i32::try_from(value.word()).ok())
         {
-            Some(k) => branch_k(test, a, k, target),
+            Some(k) => Op::BranchK { test, a, k, target },
             None => Op::Branch {
                 test,
                 a,
@@ -72,7 +72,29 @@ impl Emitter {
         } else {
             Comparison::EQUAL
         };
-        self.emit(branch_k(test, holds, 0, target), span);
+        self.emit(
+            Op::BranchK {
+                test,
+                a: holds,
+                k: 0,
+                target,
+            },
+            span,
+        );
+    }
+
+    pub(super) fn is_positive(&mut self, count: Reg, to: Reg, span: Span) {
+        let zero = self.temporary();
+        self.emit(Op::Load { to: zero, word: 0 }, span);
+        self.emit(
+            Op::Compare {
+                test: Comparison::GREATER,
+                to,
+                a: count,
+                b: zero,
+            },
+            span,
+        );
     }
 
     pub(super) fn truth_to(&mut self, condition: &Expr, to: Reg) {
@@ -260,13 +282,5 @@ impl Emitter {
             operand.span,
         );
         Expr::variable(self.as_variable(register, None), operand.ty, operand.span)
-    }
-}
-
-fn branch_k(test: Comparison, a: Reg, k: i32, target: u32) -> Op {
-    match test {
-        Comparison::EQUAL => Op::BranchIs { a, k, target },
-        Comparison::UNEQUAL => Op::BranchIsNot { a, k, target },
-        _ => Op::BranchK { test, a, k, target },
     }
 }

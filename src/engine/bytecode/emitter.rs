@@ -20,7 +20,9 @@ pub(super) struct LoopLabels {
 pub(crate) struct Emitter {
     /// The frame ends with the code, so a result may take the values of its variables.
     pub(super) in_function: bool,
-    pub(super) last_uses: Vec<super::last_use::LastUse>,
+    pub(super) last_uses: Vec<super::passes::last_use::LastUse>,
+    /// Tuples whose parts are in registers, from that one on.
+    pub(super) split: Vec<(Var, Reg)>,
     pub(super) chunk: Chunk,
     /// Whether to record which way each `if` goes.
     pub(super) covering: bool,
@@ -73,6 +75,9 @@ impl Emitter {
         );
         *holding = 0..0;
         *registers = variables;
+        self.chunk.regions.clear();
+        #[cfg(feature = "native")]
+        std::mem::take(&mut self.chunk.native);
         self.at_top = at_top;
         self.first_temporary = variables as Reg;
         self.free = variables as Reg;
@@ -200,9 +205,14 @@ impl Emitter {
     }
 
     pub(super) fn temporary(&mut self) -> Reg {
-        self.free += 1;
+        self.temporaries(1)
+    }
+
+    /// The first of so many in a row.
+    pub(super) fn temporaries(&mut self, count: u32) -> Reg {
+        self.free += count;
         self.chunk.registers = self.chunk.registers.max(self.free as usize);
-        self.free - 1
+        self.free - count
     }
 
     /// Notes that a register will hold a value, which the end of the frame must let go.

@@ -2,6 +2,7 @@
 //! by nature.
 
 use super::emitter::Emitter;
+use super::passes::split;
 use super::{Counted, GoalCode, Op, Ref, Reg, Request};
 use crate::base::diagnostic::Span;
 use crate::lang::ir::{
@@ -18,7 +19,7 @@ pub(super) enum Bank {
 }
 
 impl Emitter {
-    fn bank(&self, expr: &Expr) -> Bank {
+    pub(super) fn bank(&self, expr: &Expr) -> Bank {
         let by_type = if Scalar::of(expr.ty).is_some() {
             Bank::Word
         } else {
@@ -191,6 +192,15 @@ impl Emitter {
             },
             ExprKind::Layer(layer) => Op::GetLayer { to, layer: *layer },
             ExprKind::Tuple(parts) => self.tuple(parts, to),
+            ExprKind::Part(tuple, part)
+                if let ExprKind::Var(var) = tuple.kind
+                    && let Some(first) = self.parts_of(var) =>
+            {
+                Op::Copy {
+                    to,
+                    from: first + part,
+                }
+            }
             ExprKind::Part(tuple, part) if self.bank(expr) == Bank::Word => Op::GetPartWord {
                 to,
                 tuple: self.value(tuple),
@@ -239,7 +249,9 @@ impl Emitter {
             }
             ExprKind::Comprehension(list) => {
                 self.emit(Op::NewList { to }, span);
-                return self.comprehend(&list.clauses, &list.item, into);
+                return self.comprehend(&list.clauses, &list.item, &mut |this| {
+                    this.push(into, &list.item)
+                });
             }
             ExprKind::If(choice) => {
                 return self.choice(choice, |this, block| this.block_to(block, expr, to));
@@ -282,23 +294,13 @@ impl Emitter {
 
     fn arithmetic(&mut self, op: Arithmetic, operands: &[Expr; 2], to: Reg) -> Op {
         use Arithmetic as A;
-        if let Some(&Value::Int(k @ 1..)) = operands[1].as_const()
+        if let (A::Add, Some(&Value::Int(k))) = (op, operands[1].as_const())
             && let Ok(k) = u32::try_from(k)
-            && !matches!(op, A::And | A::Or)
         {
-            let a = self.word(&operands[0]);
-            return match op {
-                A::Add => Op::AddK { to, a, k },
-                A::Subtract => Op::SubtractK { to, a, k },
-                A::Multiply => Op::MultiplyK { to, a, k },
-                A::Divide => Op::DivideK { to, a, k },
-                A::Remainder => Op::RemainderK {
-                    to,
-                    a,
-                    k,
-                    inverse: (u64::MAX / u64::from(k)).wrapping_add(1),
-                },
-                A::And | A::Or => unreachable!("these take no constant"),
+            return Op::AddK {
+                to,
+                a: self.word(&operands[0]),
+                k,
             };
         }
         let [a, b] = self.words(operands);
@@ -351,17 +353,37 @@ impl Emitter {
         });
     }
 
-    fn comprehend(&mut self, clauses: &[Clause], item: &Expr, list: Ref) {
+    /// `take` emits what is done with each item.
+    pub(super) fn comprehend(
+        &mut self,
+        clauses: &[Clause],
+        item: &Expr,
+        take: &mut dyn FnMut(&mut Self),
+    ) {
         let Some((clause, inner)) = clauses.split_first() else {
-            return self.push(list, item);
+            return self.scoped(item.span, take);
         };
-        self.each(&clause.items, clause.var, item.span, |this, next, _| {
-            this.statements(&clause.unpacking);
-            if let Some(condition) = &clause.condition {
-                this.branch(condition, false, next);
-            }
-            this.comprehend(inner, item, list);
-        });
+        let takes_apart = || {
+            split::is_only_taken_apart(clause.var, 0, |visitor| {
+                for clause in clauses {
+                    clause.walk(visitor);
+                }
+                item.walk(visitor);
+            })
+        };
+        self.each(
+            &clause.items,
+            clause.var,
+            item.span,
+            takes_apart,
+            |this, next, _| {
+                this.statements(&clause.unpacking);
+                if let Some(condition) = &clause.condition {
+                    this.branch(condition, false, next);
+                }
+                this.comprehend(inner, item, take);
+            },
+        );
     }
 
     pub(super) fn choice(&mut self, choice: &If, mut emit: impl FnMut(&mut Self, &Block)) {

@@ -15,15 +15,17 @@ mod collections;
 mod command;
 mod condition;
 mod emitter;
-mod ends;
+
 mod expression;
-mod last_use;
 mod op;
+mod passes;
 mod request;
 mod rule;
 mod statement;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "native")]
+mod versions;
 
 use std::ops::Range;
 
@@ -35,6 +37,11 @@ pub(crate) use request::{
     Request, Target, Verb,
 };
 pub(crate) use rule::{EntryPoint, Expected};
+#[cfg(feature = "native")]
+pub(crate) use versions::{Version, Versions};
+
+/// The registers that [`Op::Neighbours`] may fill.
+pub(crate) const MOST_NEIGHBOURS: usize = 8;
 
 use crate::base::diagnostic::Span;
 use crate::lang::ir::Var;
@@ -58,6 +65,10 @@ pub(crate) struct Chunk {
     /// How many registers it needs, and which of them must be emptied of values when it ends.
     pub registers: usize,
     pub holding: Range<usize>,
+    /// The instructions that give an operation its set, which may follow the position meanwhile.
+    pub regions: Vec<Range<u32>>,
+    #[cfg(feature = "native")]
+    pub native: Versions,
 }
 
 /// Where an instruction comes from.

@@ -89,26 +89,21 @@ pub(crate) enum Op {
     Multiply { to: Reg, a: Reg, b: Reg },
     Divide { to: Reg, a: Reg, b: Reg },
     Remainder { to: Reg, a: Reg, b: Reg },
-    // In these `k` is above zero.
     AddK { to: Reg, a: Reg, k: u32 },
-    SubtractK { to: Reg, a: Reg, k: u32 },
-    MultiplyK { to: Reg, a: Reg, k: u32 },
-    DivideK { to: Reg, a: Reg, k: u32 },
-        /// `inverse` is `2^64 / k`, rounded up, which gives the remainder of a 32-bit number
-        /// without a division.
-    RemainderK { to: Reg, a: Reg, k: u32, inverse: u64 },
     Compare { test: Comparison, to: Reg, a: Reg, b: Reg },
     Both { to: Reg, a: Reg, b: Reg },
     Either { to: Reg, a: Reg, b: Reg },
+    // One of a row of registers, counting from 1.
+    GetInRow { to: Reg, first: Reg, room: u8, at: Reg },
+    SetInRow { first: Reg, room: u8, at: Reg, from: Reg },
+    /// Fills a row with the cells that are a step away, in reading order.
+    Neighbours { first: Reg, count: Reg, cell: Reg, dirs: Ref },
 
     // Jumps. Those that go back spend a step.
     Jump { target: u32 },
     Loop { target: u32 },
     Branch { test: Comparison, a: Reg, b: Reg, target: u32 },
     BranchK { test: Comparison, a: Reg, k: i32, target: u32 },
-    /// The commonest of those, since every test of a bool is one.
-    BranchIs { a: Reg, k: i32, target: u32 },
-    BranchIsNot { a: Reg, k: i32, target: u32 },
     // These take the next item and go back, unless there is none.
     NextInt { var: Reg, last: Reg, target: u32 },
     NextWord { var: Reg, list: Ref, cursor: Reg, target: u32 },
@@ -151,9 +146,9 @@ pub(crate) enum Op {
     GetWord { to: Reg, list: Ref, at: Reg },
     GetValue { to: Reg, list: Ref, at: Reg },
     SetWord { list: Ref, at: Reg, from: Reg },
-    // An item of an item, without a reference to the list between.
-    GetInnerWord { to: Reg, list: Ref, outer: Reg, at: Reg },
-    SetInnerWord { list: Ref, outer: Reg, at: Reg, from: Reg },
+    // An item of an item, at any depth, without a reference to the lists between.
+    GetPathWord { to: Reg, list: Ref, path: u32 },
+    SetPathWord { list: Ref, path: u32, from: Reg },
     SetPath { list: Ref, path: u32, from: Reg },
     /// Of the values in that many registers.
     NewTuple { to: Reg, first: Reg, count: u32 },
@@ -180,15 +175,21 @@ pub(crate) enum Op {
     DropSets { count: u32 },
     Include { set: Ref },
     Exclude { set: Ref },
+    /// Either of those, for a set in a map. A key that is missing is first given no cells.
+    ChangeEntry { include: bool, map: Ref, key: WordOrValue },
     // Whether a cell is in a set, where that needs no set.
     InSet { to: Reg, cell: Reg, set: Ref },
     Holds { to: Reg, cell: Reg, piece: Reg },
+    HasMark { to: Reg, cell: Reg, mark: Reg },
     IsVacant { to: Reg, cell: Reg },
     OnBoard { to: Reg, cell: Reg },
     /// Whether a step along one of the directions leads to the cell from the top set.
     IsReached { to: Reg, cell: Reg, dirs: Ref },
     /// As `IsReached`, along one direction.
     IsStepAway { to: Reg, cell: Reg, dir: Reg },
+
+    /// A measure of the cells whose numbers, in a layer of the position, compare so with one.
+    Survey { builtin: Measure, to: Reg, layer: u16, test: Comparison, number: Reg },
 
     // Built-ins. But for `Data`, an argument is a word if it is a scalar, and on the stack if it is
     // a set.
@@ -210,6 +211,8 @@ pub(crate) enum Op {
     Stuck { to: Reg },
     /// The slots hold a candidate.
     Candidate,
+    /// If candidates are being listed, adds one for each of the items in the last slot, and jumps.
+    Offer { items: Ref, target: u32 },
     /// Leaves, to be resumed at the next instruction.
     Yield,
     /// For coverage: the condition of an `if` has turned out so.
@@ -232,19 +235,44 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    #[cfg(feature = "native")]
+    pub fn target(mut self) -> Option<u32> {
+        self.target_mut().copied()
+    }
+
+    /// Whether it pushes or pops sets, commands and requests aside.
+    #[cfg(feature = "native")]
+    pub fn uses_sets(self) -> bool {
+        let pushes = matches!(
+            self,
+            Self::CoverPiece { .. }
+                | Self::CoverCell { .. }
+                | Self::Cover { .. }
+                | Self::Sets { .. }
+        );
+        let changes = matches!(
+            self,
+            Self::Include { .. } | Self::Exclude { .. } | Self::ChangeEntry { .. }
+        );
+        let tests = matches!(
+            self,
+            Self::Measure { .. } | Self::IsReached { .. } | Self::IsStepAway { .. }
+        );
+        pushes || changes || tests || matches!(self, Self::StoreSet { .. } | Self::DropSets { .. })
+    }
+
     pub(super) fn target_mut(&mut self) -> Option<&mut u32> {
         match self {
             Self::Jump { target }
             | Self::Loop { target }
             | Self::Branch { target, .. }
             | Self::BranchK { target, .. }
-            | Self::BranchIs { target, .. }
-            | Self::BranchIsNot { target, .. }
             | Self::NextInt { target, .. }
             | Self::NextWord { target, .. }
             | Self::NextValue { target, .. }
             | Self::NextCell { target, .. }
             | Self::Find { target, .. }
+            | Self::Offer { target, .. }
             | Self::UnlessWriting { target }
             | Self::IfShown { target } => Some(target),
             _ => None,

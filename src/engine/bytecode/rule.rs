@@ -97,7 +97,52 @@ impl Emitter {
             *in_use = self.free;
             return self.emit(Op::Candidate, span);
         };
-        self.each_value(slot, |this| this.candidates(rest, span, in_use));
+        let body = |this: &mut Self| this.candidates(rest, span, in_use);
+        match &slot.domain {
+            Domain::Each(Iterable::Cells(set)) if rest.is_empty() => {
+                let set = Expr::of(Sets::Cells, vec![set.clone()], Type::Cells, set.span);
+                self.offer(slot, &set, Iterable::Cells, body);
+            }
+            Domain::Each(Iterable::List(list)) if rest.is_empty() => {
+                self.offer(slot, &choices(list), Iterable::List, body)
+            }
+            _ => self.each_value(slot, body),
+        }
+    }
+
+    /// The loop over a last slot, which is not needed only to list the candidates.
+    fn offer(
+        &mut self,
+        slot: &Slot,
+        items: &Expr,
+        iterable: fn(Expr) -> Iterable,
+        body: impl FnOnce(&mut Self),
+    ) {
+        self.scoped(slot.span, |this| {
+            let done = this.label();
+            let register = this.own_value(items);
+            let held = this.hold(register, items.ty);
+            this.emit(
+                Op::Offer {
+                    items: held,
+                    target: done.0,
+                },
+                slot.span,
+            );
+            let items = iterable(Expr::variable(
+                this.as_variable(register, None),
+                items.ty,
+                items.span,
+            ));
+            this.each(
+                &items,
+                slot.var,
+                slot.span,
+                || false,
+                |this, _, _| body(this),
+            );
+            this.place(done);
+        });
     }
 
     fn each_value(&mut self, slot: &Slot, body: impl FnOnce(&mut Self)) {
@@ -106,19 +151,20 @@ impl Emitter {
                 self.scoped(slot.span, |this| this.assign(slot.var, only));
                 body(self);
             }
-            Domain::Each(Iterable::List(list)) if !is_distinct(list) => {
-                let distinct = Expr {
-                    kind: ExprKind::Builtin(Data::Choices.into(), Box::new([list.clone()])),
-                    ..*list
-                };
-                self.each(
-                    &Iterable::List(distinct),
-                    slot.var,
-                    slot.span,
-                    |this, _, _| body(this),
-                );
-            }
-            Domain::Each(items) => self.each(items, slot.var, slot.span, |this, _, _| body(this)),
+            Domain::Each(Iterable::List(list)) => self.each(
+                &Iterable::List(choices(list)),
+                slot.var,
+                slot.span,
+                || false,
+                |this, _, _| body(this),
+            ),
+            Domain::Each(items) => self.each(
+                items,
+                slot.var,
+                slot.span,
+                || false,
+                |this, _, _| body(this),
+            ),
         }
     }
 
@@ -225,6 +271,17 @@ fn expected(part: &Expr) -> Expected {
         Some(piece) if let Some(kind) = piece.as_const() => Expected::Kind(kind.as_piece()),
         _ if part.as_const().is_some() || part.is_directions() => Expected::Constant,
         _ => Expected::Other,
+    }
+}
+
+/// What a list offers a slot.
+fn choices(list: &Expr) -> Expr {
+    if is_distinct(list) {
+        return list.clone();
+    }
+    Expr {
+        kind: ExprKind::Builtin(Data::Choices.into(), Box::new([list.clone()])),
+        ..*list
     }
 }
 

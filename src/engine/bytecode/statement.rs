@@ -2,6 +2,7 @@
 
 use super::emitter::{Emitter, Label, LoopLabels};
 use super::expression::{later, may_change};
+use super::passes::split;
 use super::{Op, Ref, Reg, Request};
 use crate::base::diagnostic::Span;
 use crate::lang::ir::{
@@ -28,19 +29,16 @@ impl Emitter {
             StmtKind::Modify(change) => this.modify(change, span),
             StmtKind::Block(steps) => this.block(steps),
             StmtKind::If(choice) => this.choice(choice, Self::block),
-            StmtKind::Discard(expr) => {
-                let to = this.temporary();
-                this.typed_to(expr, to);
-                if expr.ty != Type::Nothing {
-                    this.hold(to, expr.ty);
-                }
-            }
+            StmtKind::Discard(expr) => this.discard(expr),
             StmtKind::For(parts) => {
-                let ends = super::ends::for_loop(&parts.1, &parts.2);
+                let ends = super::passes::ends::for_loop(&parts.1, &parts.2);
+                let takes_apart =
+                    || split::is_only_taken_apart(parts.0, 0, |visitor| parts.2.walk(visitor));
                 this.each(
                     ends.as_ref().unwrap_or(&parts.1),
                     parts.0,
                     span,
+                    takes_apart,
                     |this, next, end| this.loop_body(&parts.2, next, end),
                 )
             }
@@ -66,6 +64,7 @@ impl Emitter {
                     &Iterable::Range(Box::new(bounds)),
                     counter,
                     span,
+                    || false,
                     |this, next, end| this.loop_body(&parts.1, next, end),
                 );
             }
@@ -118,8 +117,16 @@ impl Emitter {
         self.statement = outer;
     }
 
+    pub(super) fn discard(&mut self, expr: &Expr) {
+        let to = self.temporary();
+        self.typed_to(expr, to);
+        if expr.ty != Type::Nothing {
+            self.hold(to, expr.ty);
+        }
+    }
+
     fn block(&mut self, block: &Block) {
-        self.statements(&block.statements);
+        self.with_split_tuples(block, |this| this.statements(&block.statements));
         self.let_go(block);
     }
 
@@ -148,6 +155,20 @@ impl Emitter {
 
     /// `body` is told where the next round starts, and where the loop ends.
     pub(super) fn each(
+        &mut self,
+        items: &Iterable,
+        var: Var,
+        span: Span,
+        takes_apart: impl FnOnce() -> bool,
+        body: impl FnOnce(&mut Self, Label, Label),
+    ) {
+        self.scoped(span, |this| match this.row(items, var, takes_apart) {
+            Some(row) => this.each_in_row(row, var, span, body),
+            None => this.each_item(items, var, span, body),
+        });
+    }
+
+    fn each_item(
         &mut self,
         items: &Iterable,
         var: Var,
@@ -244,6 +265,7 @@ impl Emitter {
                 global: var.slot,
                 from: self.word(value),
             },
+            None if let Some(first) = self.parts_of(var) => return self.parts_to(value, first, 1),
             None => {
                 if !var.global {
                     self.declare(var);
@@ -279,16 +301,17 @@ impl Emitter {
         let to = item.slot;
         self.declare(item);
         self.scoped(span, |this| match (path, item.scalar) {
-            (&[(outer, first), (at, second)], Some(_)) => this.emit_with(
-                Op::GetInnerWord {
-                    to,
-                    list: whole,
-                    outer,
-                    at,
-                },
-                second,
-                [first; 2],
-            ),
+            ([_, _, ..], Some(_)) => {
+                let path = this.keep_path(path);
+                this.emit(
+                    Op::GetPathWord {
+                        to,
+                        list: whole,
+                        path,
+                    },
+                    span,
+                )
+            }
             (&[(at, span)], Some(_)) => this.emit(
                 Op::GetWord {
                     to,
@@ -331,15 +354,13 @@ impl Emitter {
         if path.is_empty() {
             return self.emit(Op::Move { to: list, from }, span);
         }
+        let path = self.keep_path(path);
+        self.emit(Op::SetPath { list, path, from }, span);
+    }
+
+    pub(super) fn keep_path(&mut self, path: &[(Reg, Span)]) -> u32 {
         self.chunk.paths.push(path.into());
-        self.emit(
-            Op::SetPath {
-                list,
-                path: self.chunk.paths.len() as u32 - 1,
-                from,
-            },
-            span,
-        );
+        self.chunk.paths.len() as u32 - 1
     }
 
     fn set_item(
@@ -362,18 +383,10 @@ impl Emitter {
                 let from = self.word(value);
                 self.emit(Op::SetWord { list, at, from }, span);
             }
-            (&[(outer, first), (at, second)], Some(_)) => {
+            ([_, _, ..], Some(_)) => {
                 let from = self.word(value);
-                self.emit_with(
-                    Op::SetInnerWord {
-                        list,
-                        outer,
-                        at,
-                        from,
-                    },
-                    second,
-                    [first; 2],
-                );
+                let path = self.keep_path(&path);
+                self.emit(Op::SetPathWord { list, path, from }, span);
             }
             _ => {
                 let from = self.own_value(value);

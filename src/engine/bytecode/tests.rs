@@ -7,11 +7,19 @@ use crate::base::diagnostic::{Source, Sources};
 use crate::lang::check::{Role, Scope, check};
 use crate::lang::ir::{Declaration, Item};
 
-const SCRIPT: &str = "board 3x3; piece X
+const SCRIPT: &str = "board 3x3; piece X; layer dust = 0
 fn fib(n: int) -> int { if n < 2 { n } else { fib(n - 1) + fib(n - 2) } }
 fn thirds(n: int) -> int { var s = 0; for i in 1..n { if i % 3 == 0 { s += i } }; s }
 fn grow(t: [[int]], i: int) -> [[int]] { var u = t; u[i][1] = u[i][0] + 1; u[i] += [2]; u }
 fn free(c: cell) -> bool { c + R in empty or any(X & row(1)) }
+fn rows(r: int, c: int) -> int { var s = 0; for (a, b) in [(r + 1, c), (r, c + 1)] { s += a * b }; s }
+fn split(n: int) -> int { let (a, b) = if n > 0 { (n, 1) } else { (1, n) }; a - b }
+fn neighbours(c: cell) -> int { count(c + around & empty) }
+fn fuse(xs: [int]) -> int { max([x * x for x in xs]) + min([(x % 3, x) for x in xs])[1] }
+fn entry_in_place(c: cell) -> int { var seen = [1: cells(c)]; seen[2] |= c; count(seen) }
+fn survey() -> bool { any(dust > 4) }
+fn ends(m: [int: int]) -> int { first(keys(m)) }
+fn last_use(xs: [int]) -> [int] { xs + [1] }
 rule drop (c in empty) { require free(c); put X at c }";
 
 #[test]

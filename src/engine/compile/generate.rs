@@ -7,14 +7,21 @@ use super::graph::{NONE, Node, TRUE, UNKNOWN};
 use super::lower::{CellSym, Lowered, Lowering, Mode, MoveFlags, Set, Sym, decline};
 use super::{Declined, MOST_GROUPS, Program, SlotChoice};
 use crate::lang::ir::{Domain, Rule, Slot, Tier};
+use crate::model::grid::CellSet;
 use crate::model::grid::Dir;
 use crate::model::value::Type;
+use crate::model::value::Value;
 
 /// A last cell slot with more offsets than this is left free: a second slot, and a later one.
 const MOST_OFFSETS: [usize; 2] = [128, 8];
 /// With more groups than this, masks for an inexact rule's body cost more than the candidates that
 /// they would save.
 const FEW_GROUPS: usize = 6;
+
+/// Nor is a mask worth more operations than this.
+const LONGEST_MASK: usize = 250;
+/// A later cell slot that offsets do not suit is unrolled cell by cell, if it can have so few.
+const MOST_NAMED: usize = 40;
 
 /// A group before its code for applying is known.
 pub(super) struct MaskedGroup {
@@ -240,6 +247,8 @@ impl Slots<'_> {
             Some(SlotChoice::Free),
             Sym::Cell(CellSym::Fixed(UNKNOWN)),
         )];
+        // A move has room for one more than a free cell's index.
+        let may_be_free = may_be_free && lowering.graph.geometry.size() < 1 << 10;
         let is_alike = |found: &MaskedGroup| {
             found.rule == Some(rule.phrase.rule) && found.choices.contains(&SlotChoice::Free)
         };
@@ -252,6 +261,26 @@ impl Slots<'_> {
         if earlier == 0 {
             lowering.restrict(lowering.graph.board);
             return Ok(vec![cell(Dir::ZERO, set.whole())]);
+        }
+        let possible = match lowering.graph.value(set.base) {
+            Some(&word) if set.points.is_empty() => {
+                Some(CellSet::from_words(geometry, |w| word[w]))
+            }
+            _ => geometry.has_paths().then(|| CellSet::all(geometry)),
+        };
+        if let Some(possible) = possible
+            .filter(|possible| earlier == 1 && set.base > UNKNOWN && possible.count() <= MOST_NAMED)
+        {
+            let named = |cell| {
+                let cell = Value::Cell(cell);
+                let spot = lowering.spot(&Sym::Const(cell.clone()))?;
+                Ok((
+                    lowering.contains(&set, spot),
+                    Some(SlotChoice::Value(cell.clone())),
+                    Sym::Const(cell),
+                ))
+            };
+            return possible.cells().map(named).collect();
         }
         // Few cells lie along a straight path from the anchor, and no offset names the others.
         if geometry.has_paths() && set.base != NONE {
@@ -296,6 +325,8 @@ impl Slots<'_> {
             .take_while(|found| found.rule == Some(rule.phrase.rule))
             .take(FEW_GROUPS);
         let has_many = own.filter(|found| !found.exact).count() == FEW_GROUPS;
+        let before = lowering.progress;
+        let known = lowering.graph.nodes.len();
         lowering.test_body(
             rule,
             if has_many {
@@ -304,6 +335,15 @@ impl Slots<'_> {
                 Mode::Testing
             },
         )?;
+        if !has_many
+            && lowering.graph.cost_since(
+                known,
+                &[lowering.progress.unrefused, lowering.progress.unsure],
+            ) > LONGEST_MASK
+        {
+            lowering.progress = before;
+            lowering.test_body(rule, Mode::Prefiltering)?;
+        }
         let MoveFlags {
             unrefused: mask,
             unsure,

@@ -13,6 +13,7 @@ use crate::engine::world::World;
 use crate::lang::ir::Effects;
 use crate::model::grid::Side;
 use crate::model::grid::{CellSet, Index, Kinds, Piece};
+use crate::model::position::{BoardKey, factor};
 use crate::model::position::{Change, Field, Position};
 use crate::model::value::{Scalar, Type, Value};
 
@@ -192,11 +193,44 @@ impl Layout {
         )
     }
 
+    /// For each register that is part of the board, what each of its words adds to a key.
+    pub fn key_factors(&self) -> Vec<[BoardKey; MOST_WORDS]> {
+        let mut factors = Vec::new();
+        let mut digit = 0;
+        let mut last = None;
+        for (register, &varies) in self.fields.iter().zip(&self.varies) {
+            let field = match *register {
+                Register::Pieces(..) => Field::Pieces,
+                Register::Marks(field, _) => field,
+                Register::Buried(depth, _) => Field::Buried(depth),
+                Register::Digits(layer, _) => Field::Layer(layer),
+                Register::State(..) => break,
+            };
+            digit = if last.replace(field) == Some(field) {
+                digit + 1
+            } else {
+                u32::from(field == Field::Pieces)
+            };
+            // The sign stands for every higher digit too.
+            let is_sign = register.layer().is_some() && digit as usize + 1 == self.digits;
+            let planes = digit..if is_sign { i64::BITS } else { digit + 1 };
+            let of_word = |w: usize| {
+                planes.clone().fold(0, |sum: BoardKey, plane| {
+                    sum.wrapping_add(factor(field, plane, w as u32))
+                })
+            };
+            if varies {
+                factors.push(std::array::from_fn(of_word));
+            }
+        }
+        factors
+    }
+
     /// Tells of each cell in which two positions differ, with its values. Each is given by its word
     /// `w` of register `n`. A piece that replaces another is two changes, to nothing and from
     /// nothing.
     #[inline(always)]
-    pub fn each_change(
+    fn each_change(
         &self,
         words: usize,
         word: impl Fn(usize, usize) -> [u64; 2],
@@ -361,8 +395,8 @@ impl Layout {
             }
         }
         if self.has_record {
-            let [low, high] = position.record.as_ref()?.key();
-            registers.extend([low as i64, high as i64, 0].map(int_word));
+            let key = position.record.as_ref()?.key();
+            registers.extend([key as i64, (key >> 64) as i64, 0].map(int_word));
         }
         Some(registers)
     }

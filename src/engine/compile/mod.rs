@@ -50,10 +50,10 @@ use crate::model::position::Outcome;
 use crate::model::value::Value;
 
 /// The widest register, in 64-bit words.
-pub(crate) const MOST_WORDS: usize = 8;
+pub(crate) const MOST_WORDS: usize = if cfg!(target_family = "wasm") { 8 } else { 16 };
 
 /// Of one player.
-pub(crate) const MOST_GROUPS: usize = 1 << 13;
+pub(crate) const MOST_GROUPS: usize = 1 << 12;
 
 /// A constant: a set of cells, a bool as no bits or all, or an int in the first word.
 pub(crate) type Word = [u64; MOST_WORDS];
@@ -199,6 +199,8 @@ pub(crate) struct Group {
     /// Every bit of its mask is a legal move.
     pub exact: bool,
     pub goes_again: bool,
+    /// Its rule or an ending calls `repeats`.
+    pub reads_record: bool,
     pub weight: u32,
     pub free: Option<Free>,
     /// Its rule is run by the evaluator, before its programs.

@@ -19,7 +19,9 @@ pub(super) struct GroupCode {
     pub free: Option<super::Free>,
     /// It cannot serve a group with other offsets.
     pub uses_offsets: bool,
+    /// In the rule; and there or in an ending.
     pub asks_repeats: bool,
+    pub reads_record: bool,
     pub asks_stuck: bool,
 }
 
@@ -188,6 +190,7 @@ impl Compiler<'_> {
             going = lowering.graph.without(going, holds);
         }
         let Asked { boards, stuck, .. } = lowering.asked.take().unwrap_or_default();
+        let reads_record = !boards.is_empty();
         let last = (lowering.board.planes(), lowering.board.edit_count());
         if boards.iter().any(|board| *board != last) {
             return decline(
@@ -245,6 +248,7 @@ impl Compiler<'_> {
             free,
             uses_offsets,
             asks_repeats,
+            reads_record,
             asks_stuck: stuck != NONE,
         })
     }

@@ -269,6 +269,7 @@ impl<'a> Compiler<'a> {
             {
                 let &GroupCode {
                     goes_again,
+                    reads_record,
                     weight,
                     free,
                     ..
@@ -295,6 +296,7 @@ impl<'a> Compiler<'a> {
                     }),
                     exact: *exact,
                     goes_again,
+                    reads_record,
                     weight,
                     free,
                     is_evaluated,
@@ -345,6 +347,7 @@ impl<'a> Compiler<'a> {
             cells,
             ints: None,
         };
+        let start = self.effort.spent;
         let plain = match self.codes(found, subject, false) {
             Ok(plain) => plain,
             Err(declined) => {
@@ -389,19 +392,41 @@ impl<'a> Compiler<'a> {
         };
         let (shapes, length) = plain.size();
         if let Some((low, high)) = ints().min().zip(ints().max()).filter(|_| shapes > 1)
-            && let Ok(general) = self.codes(
-                found,
-                Wanted {
-                    ints: Some([low, high]),
-                    ..subject
-                },
-                false,
-            )
+            && let Some(general) = self.within(3 * (self.effort.spent - start), |this| {
+                this.codes(
+                    found,
+                    Wanted {
+                        ints: Some([low, high]),
+                        ..subject
+                    },
+                    false,
+                )
+            })
             && general.size().1 < length
         {
             return Ok((general, false));
         }
         Ok((plain, false))
+    }
+
+    /// Tries something that is not needed, for at most so much effort. A failure costs none.
+    fn within<T>(
+        &mut self,
+        effort: usize,
+        work: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Option<T> {
+        let CompileBudget { most, spent, .. } = *self.effort;
+        self.effort.most = most.min(spent + effort.min(CompileBudget::MOST / 16));
+        let done = work(self).ok();
+        if !self.effort.was_cut_short() {
+            self.effort.most = most;
+            self.effort.spent = if done.is_some() {
+                self.effort.spent
+            } else {
+                spent
+            };
+        }
+        done
     }
 
     /// Groups that differ only in their offsets have the same code, unless it uses them.

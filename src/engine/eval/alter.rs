@@ -13,7 +13,7 @@ use crate::engine::world::World;
 use crate::lang::ir::Alteration;
 use crate::model::grid::Shared;
 use crate::model::notation::Printer;
-use crate::model::value::{Key, Map, Order, Tuple, Value};
+use crate::model::value::{Key, Map, Order, Value};
 
 /// The registers of a frame, to read while something else is changed.
 #[derive(Clone, Copy)]
@@ -72,17 +72,30 @@ pub(super) fn unshared_map<'v>(
     Ok(Shared::get_mut(map).unwrap_or_else(|| unreachable!("just copied")))
 }
 
-/// Takes the values out of their registers.
-#[inline(never)]
-pub(super) fn new_tuple(parts: &mut [Value]) -> Shared<Tuple> {
-    let mut tuple = triomphe::UniqueArc::new(Tuple::new());
-    for part in parts.iter_mut() {
-        tuple.push(std::mem::take(part));
-    }
-    tuple.shareable()
-}
-
 impl Machine {
+    /// Adds the top set to one in a map, or takes it away.
+    pub(super) fn change_entry(
+        &mut self,
+        frame: Frame,
+        map: Ref,
+        key: WordOrValue,
+        include: bool,
+    ) -> Result<(), Problem> {
+        let cells = self.pop_set();
+        let (map, key) = match key.kind {
+            Some(kind) => (
+                frame.borrow_mut(&mut self.values, map),
+                Key::Word(kind, self.words[frame.base + key.at.register()]),
+            ),
+            None => {
+                let (map, key) = frame.borrow_both(&mut self.values, map, key.at);
+                (map, Key::of(key, &mut self.budget)?)
+            }
+        };
+        let none = || Value::cells(crate::model::grid::CellSet::new(self.position.geometry()));
+        let set = unshared_map(map, &mut self.budget)?.entry(key, none, &mut self.budget)?;
+        super::sets::change_set(set, &cells, include, &self.position, &mut self.budget)
+    }
     #[inline(never)]
     pub(super) fn alter(
         &mut self,
@@ -102,7 +115,7 @@ impl Machine {
             position: &self.position,
             budget: &mut self.budget,
         };
-        let done = change(&mut whole, alter, registers, context);
+        let done = change(&mut whole, 0, alter, registers, context);
         frame
             .borrow_mut(&mut self.values, alter.whole)
             .replace(whole);
@@ -145,10 +158,10 @@ fn no_key(key: &Value, keys: usize, printer: Printer) -> Problem {
         .help("test with `k in m` first, or write `get(m, k, otherwise)`")
 }
 
-/// Gives the item that it takes out, if it does.
-#[inline(always)]
+/// From so many steps along the path. Gives the item that it takes out, if it does.
 fn change(
     mut part: &mut Value,
+    taken: usize,
     alter: &AlterOperands,
     registers: Registers,
     context: DataContext,
@@ -175,7 +188,7 @@ fn change(
         Alteration::Append | Alteration::Push => Value::list([]),
         _ => Value::Int(0),
     };
-    for (n, &(at, span)) in path.iter().enumerate() {
+    for (n, &(at, span)) in path.iter().enumerate().skip(taken) {
         let adds = n + 1 == path.len()
             && matches!(
                 how,
@@ -194,7 +207,22 @@ fn change(
                     })?
                 }
             }
-            Value::Tuple(parts) => &mut Shared::make_mut(parts)[registers.word(at) as usize],
+            Value::Tuple(parts) => {
+                let context = DataContext {
+                    world,
+                    position,
+                    budget,
+                };
+                return parts.change(|parts| {
+                    change(
+                        &mut parts[registers.word(at) as usize],
+                        n + 1,
+                        alter,
+                        registers,
+                        context,
+                    )
+                });
+            }
             list => {
                 let list = unshared(list, budget)?;
                 let at = registers.word(at);

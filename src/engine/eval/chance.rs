@@ -75,7 +75,7 @@ impl Evaluator<'_> {
         self.list_candidates(Tier::Chance, candidates)?;
         let before = self.machine.position.checkpoint();
         let mut legal = Vec::new();
-        for &candidate in &candidates.list {
+        for candidate in 0..candidates.count() {
             if self.try_candidate(candidates, candidate)?.is_some() {
                 self.machine.budget.grow(&mut legal, 1)?;
                 legal.push((candidate, self.machine.odds()));

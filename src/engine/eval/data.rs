@@ -27,6 +27,38 @@ pub(super) struct DataContext<'c> {
     pub budget: &'c mut Budget,
 }
 
+impl super::Machine {
+    /// What a list offers a slot. A long one is likely to be the same at every move.
+    pub(super) fn choices_of(
+        &mut self,
+        world: &World,
+        frame: super::Frame,
+        list: crate::engine::bytecode::Ref,
+    ) -> Result<Value, Problem> {
+        let value = frame.borrow(&self.values, list);
+        let Value::List(list) = value else {
+            value.mistyped("list")
+        };
+        if let Some((_, choices)) = self
+            .choices
+            .as_ref()
+            .filter(|known| Shared::ptr_eq(&known.0, list))
+        {
+            return Ok(choices.clone());
+        }
+        let choices = DataContext {
+            world,
+            position: &self.position,
+            budget: &mut self.budget,
+        }
+        .distinct(value, true)?;
+        if list.len() > FEW && !matches!(list.get(0), Some(Value::Cell(_))) {
+            self.choices = Some((list.clone(), choices.clone()));
+        }
+        Ok(choices)
+    }
+}
+
 impl DataContext<'_> {
     #[inline(never)]
     pub fn apply<'v>(
@@ -373,6 +405,26 @@ impl DataContext<'_> {
 
     fn without(&mut self, list: &List, unwanted: &List) -> Result<List, Problem> {
         let hashes = list.len() > FEW && unwanted.len() > FEW;
+        if let Some(kind) = list
+            .get(0)
+            .and_then(|first| first.scalar())
+            .filter(|_| !hashes)
+        {
+            self.budget.reserve(list.bytes())?;
+            self.budget.spend(list.len() * unwanted.len() / 16)?;
+            let mut kept = list.words().to_vec();
+            let unwanted = unwanted.words();
+            // Most are small numbers, for which a bit each will do.
+            match unwanted.iter().try_fold(0_u64, |bits, &word| {
+                (0..64).contains(&word).then(|| bits | 1 << word)
+            }) {
+                Some(bits) => {
+                    kept.retain(|&word| !(0..64).contains(&word) || bits >> word & 1 == 0)
+                }
+                None => kept.retain(|&word| !lists::has_word(unwanted, word)),
+            }
+            return Ok(List::of_words(kind, kept));
+        }
         self.budget
             .reserve(list.bytes() + if hashes { unwanted.len() * 40 } else { 0 })?;
         let mut kept = List::default();

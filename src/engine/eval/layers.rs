@@ -237,6 +237,18 @@ impl DataContext<'_> {
 
     /// Those on some cells, or else all of them.
     pub fn numbers(&mut self, layer: &Layer, cells: &Value) -> Result<Value, Problem> {
+        if let Value::Cells(set) = cells
+            && set.geometry() == layer.geometry()
+            && set.geometry() == self.position.geometry()
+        {
+            let mut numbers = Vec::new();
+            self.budget.grow(&mut numbers, set.count())?;
+            set.for_each(|index| numbers.push(layer.numbers()[index as usize]));
+            return Ok(Value::List(Shared::new(List::of_words(
+                Scalar::Int,
+                numbers,
+            ))));
+        }
         let places = (*cells != Value::Nothing)
             .then(|| places(cells, layer.geometry(), self.position))
             .transpose();

@@ -73,7 +73,24 @@ pub(super) fn append_text(
         .map_err(|_| refused_memory())
 }
 
-/// Stores an item of an item, at any depth.
+/// An item of an item, at any depth, that is a scalar.
+pub(super) fn word_at(
+    mut whole: &Value,
+    path: impl ExactSizeIterator<Item = (i64, Span)>,
+) -> Result<i64, Problem> {
+    let depth = path.len();
+    for (n, (at, span)) in path.enumerate() {
+        let list = whole.as_list();
+        let missing = || no_item(at, list.len()).at(span);
+        if n + 1 == depth {
+            return list.word(as_size(at)).ok_or_else(missing);
+        }
+        whole = list.values().get(as_size(at)).ok_or_else(missing)?;
+    }
+    Ok(whole.word())
+}
+
+/// Stores an item of an item, at any depth. A scalar's kind does not matter.
 pub(super) fn set_path(
     mut whole: &mut Value,
     path: impl ExactSizeIterator<Item = (i64, Span)>,

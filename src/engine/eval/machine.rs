@@ -1,12 +1,16 @@
 //! The state that running changes.
 
+use super::Tiering;
 use super::observer::{Attention, Branch, Cause, Observer, Refused};
+use super::spares::Spares;
 use super::{Candidates, Stop};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Problem, Span};
 use crate::engine::bytecode::{Chunk, Operand, Ref, Reg, Storage};
 use crate::lang::ir::Var;
+use crate::model::grid::Shared;
 use crate::model::position::{Area, Checkpoint, Position};
+use crate::model::value::List;
 use crate::model::value::{Packed, Value, Written};
 
 #[derive(Clone)]
@@ -41,6 +45,24 @@ pub(crate) struct Machine {
     pub is_final: bool,
     /// If this is there, candidates are listed in it, and not visited one by one.
     pub(super) candidates: Option<Candidates>,
+    pub(super) spares: Spares,
+    /// The last long list that a slot went through, and its distinct items.
+    pub(super) choices: Option<(Shared<List>, Value)>,
+    pub tiering: Tiering,
+    #[cfg(feature = "native")]
+    pub(super) link: Link,
+}
+
+/// What native code shares with the machine while it runs.
+#[cfg(feature = "native")]
+#[derive(Clone, Copy, Default)]
+pub(super) struct Link {
+    /// The address of what the functions that it calls back need.
+    pub context: usize,
+    /// It makes no call once there are so many.
+    pub call_limit: usize,
+    /// The word that a routine has returned.
+    pub result: i64,
 }
 
 /// Some code, and where its registers start.
@@ -144,6 +166,11 @@ impl Machine {
             journalled: Vec::new(),
             is_final: false,
             candidates: None,
+            spares: Spares::default(),
+            choices: None,
+            tiering: Tiering::default(),
+            #[cfg(feature = "native")]
+            link: Link::default(),
         }
     }
 
@@ -161,6 +188,7 @@ impl Machine {
             words,
             values,
             top: self.top,
+            tiering: self.tiering,
             ..Self::new(budget)
         }
     }
@@ -282,7 +310,8 @@ impl Machine {
     #[inline(always)]
     pub(super) fn release(&mut self, frame: Frame) {
         for at in frame.chunk.holding.clone() {
-            self.values[frame.base + at].replace(Value::Nothing);
+            self.spares
+                .replace(&mut self.values[frame.base + at], Value::Nothing);
         }
     }
 

@@ -6,6 +6,7 @@
 //! [`TopLevel`].
 
 mod alter;
+mod candidates;
 mod chance;
 mod data;
 mod dispatch;
@@ -13,26 +14,35 @@ mod dispatch;
 mod layers;
 mod lists;
 mod machine;
+#[cfg(all(
+    feature = "native",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+mod native;
 mod observer;
 mod operation;
 mod result;
 mod rule;
 mod sequences;
 mod sets;
+mod spares;
 mod spatial;
 mod states;
+mod step;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod tiering;
 mod turn;
 mod words;
 
+pub(crate) use candidates::Candidates;
 pub(crate) use chance::draw;
 pub(crate) use machine::{Args, Frame, Machine, SavedGlobals};
 pub(crate) use observer::{Branch, Cause, OutOfDomain, Refused, Witness};
 pub(crate) use operation::ReadyOperation;
 pub(crate) use result::about_result;
-pub(crate) use rule::Candidates;
+pub(crate) use tiering::Tiering;
 pub(crate) use turn::LegalMove;
 
 use crate::base::diagnostic::{Code, Problem, Span};

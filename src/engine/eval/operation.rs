@@ -183,10 +183,13 @@ impl Machine {
             OperationRequest::Assign(ref writes) => {
                 let mut done = Ok(());
                 for write in writes {
-                    done = done.map_or_else(
-                        |refusal| Ok(Err(refusal)),
-                        |()| self.write(write, frame).map_err(|problem| problem.at(span)),
-                    )?;
+                    if let Err(refusal) = self
+                        .write(write, frame)
+                        .map_err(|problem| problem.at(span))?
+                    {
+                        done = Err(refusal);
+                        break;
+                    }
                 }
                 done
             }

@@ -1,8 +1,8 @@
 //! One rule: its slots' domains, its body, and the values for which it is not refused.
 
+use super::Candidates;
 use super::dispatch::Exit;
 use super::{Eval, Evaluator, Frame, Stop};
-use crate::base::budget::Budget;
 use crate::base::diagnostic::{Code, Problem};
 use crate::engine::bytecode::{Chunk, EntryPoint};
 use crate::engine::world::Routine;
@@ -19,43 +19,6 @@ pub(super) fn short_form<T: for<'t> From<&'t str>>(text: &str) -> Result<T, Prob
         return Err(problem.help("`play` passes over those, and would lose the move"));
     }
     Ok(text.into())
-}
-
-/// The choices of values for some rules' slots, legal or not.
-#[derive(Clone, Default)]
-pub(crate) struct Candidates {
-    /// Each one's rule, and where its words start.
-    pub(super) list: Vec<(u32, u32)>,
-    /// One for each slot: a scalar, or an index into `values`.
-    words: Vec<i64>,
-    values: Vec<Value>,
-    rule: u32,
-}
-
-impl Candidates {
-    #[inline(always)]
-    pub(super) fn add(
-        &mut self,
-        frame: Frame,
-        words: &[i64],
-        values: &[Value],
-        budget: &mut Budget,
-    ) -> Result<(), Problem> {
-        budget.grow(&mut self.list, 1)?;
-        budget.grow(&mut self.words, frame.chunk.slots.len())?;
-        self.list.push((self.rule, self.words.len() as u32));
-        for var in &frame.chunk.slots {
-            if var.scalar.is_some() {
-                self.words.push(words[var.slot as usize]);
-            } else {
-                budget.grow(&mut self.values, 1)?;
-                self.words.push(self.values.len() as i64);
-                self.values
-                    .push(values[frame.base + var.slot as usize].clone());
-            }
-        }
-        Ok(())
-    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -201,22 +164,13 @@ impl<'a> Evaluator<'a> {
     pub(super) fn try_candidate(
         &mut self,
         candidates: &Candidates,
-        (rule, start): (u32, u32),
+        number: u32,
     ) -> Eval<Option<bool>> {
-        let rule = &*self.world.rules[rule as usize];
+        let (rule, load) = candidates.get(number);
+        let rule = &*self.world.rules[rule];
         self.as_rule(&rule.code, |this, frame| {
-            for (var, &word) in rule
-                .code
-                .slots
-                .iter()
-                .zip(&candidates.words[start as usize..])
-            {
-                let at = frame.base + var.slot as usize;
-                this.machine.words[at] = word;
-                if var.scalar.is_none() {
-                    this.machine.values[at].replace(candidates.values[word as usize].clone());
-                }
-            }
+            this.machine.budget.spend(1)?;
+            load(frame, &mut this.machine.words, &mut this.machine.values);
             this.try_body(rule, frame)
         })
     }
@@ -266,14 +220,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn list_candidates(&mut self, tier: Tier, candidates: &mut Candidates) -> Eval<()> {
-        candidates.list.clear();
-        candidates.words.clear();
-        candidates.values.clear();
+        candidates.clear();
         for rule in self.world.tier(tier) {
-            self.machine.candidates = Some(Candidates {
-                rule: rule.phrase.rule as u32,
-                ..std::mem::take(candidates)
-            });
+            candidates.rule = rule.phrase.rule as u32;
+            self.machine.candidates = Some(std::mem::take(candidates));
             let listed = self.each_candidate(rule, |_, _| Ok(true));
             *candidates = self.machine.candidates.take().unwrap_or_default();
             listed?;

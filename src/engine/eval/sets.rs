@@ -7,6 +7,7 @@ use crate::base::budget::Budget;
 use crate::base::diagnostic::{Code, Problem};
 use crate::base::limits::as_size;
 use crate::engine::bytecode::Ref;
+use crate::engine::bytecode::{MOST_NEIGHBOURS, Reg};
 use crate::engine::world::World;
 use crate::lang::ir::{Comparison, Measure, Sets};
 use crate::model::grid::border;
@@ -72,6 +73,34 @@ fn by_dirs(
     Ok(all)
 }
 
+/// Adds some cells to a set in place, or takes them away.
+pub(super) fn change_set(
+    set: &mut Value,
+    cells: &Area,
+    include: bool,
+    position: &Position,
+    budget: &mut Budget,
+) -> Result<(), Problem> {
+    let Value::Cells(set) = set else {
+        set.mistyped("set")
+    };
+    budget.spend(if set.is_unique() && cells.is_listed() {
+        0
+    } else {
+        position.geometry().words() / 16
+    })?;
+    if set.geometry() != position.geometry() {
+        *set = Shared::new(set.carried_to(position.geometry()));
+    }
+    let set = Shared::make_mut(set);
+    if include {
+        set.unite(&cells.as_set(position))
+    } else {
+        cells.take_from(set, position)
+    }
+    Ok(())
+}
+
 impl Machine {
     #[inline(always)]
     pub fn pop_set(&mut self) -> Area {
@@ -102,7 +131,7 @@ impl Machine {
     pub(super) fn store_set(&mut self, at: usize) -> Result<(), Problem> {
         let set = match self.pop_set() {
             Area::Shared(set) => set,
-            area => Shared::new(area.into_set(&self.position)),
+            area => self.spares.set(area.into_set(&self.position)),
         };
         self.budget
             .spend(if set.is_unique() { set.weight() } else { 0 })?;
@@ -118,25 +147,37 @@ impl Machine {
         include: bool,
     ) -> Result<(), Problem> {
         let cells = self.pop_set();
-        let position = &self.position;
-        let Value::Cells(set) = frame.borrow_mut(&mut self.values, set) else {
-            unreachable!("the checker saw a set")
-        };
-        self.budget.spend(if set.is_unique() && cells.is_listed() {
-            0
-        } else {
-            position.geometry().words() / 16
-        })?;
-        if set.geometry() != position.geometry() {
-            *set = Shared::new(set.carried_to(position.geometry()));
+        change_set(
+            frame.borrow_mut(&mut self.values, set),
+            &cells,
+            include,
+            &self.position,
+            &mut self.budget,
+        )
+    }
+
+    pub(super) fn list_neighbours(
+        &mut self,
+        frame: Frame,
+        [first, count, cell]: [Reg; 3],
+        dirs: Ref,
+    ) {
+        let geometry = self.position.geometry();
+        let dirs = dirs_in(self.value(frame, dirs).as_list().words());
+        let steps = geometry
+            .index(self.word(frame, cell))
+            .into_iter()
+            .flat_map(|from| geometry.steps(from, dirs.clone()));
+        let mut reached: smallvec::SmallVec<[_; MOST_NEIGHBOURS]> =
+            steps.map(|step| step.1).collect();
+        drop(dirs);
+        reached.sort_unstable();
+        reached.dedup();
+        let words = &mut self.words[frame.base..];
+        words[count as usize] = reached.len() as i64;
+        for (word, index) in words[first as usize..].iter_mut().zip(reached) {
+            *word = geometry.cell(index).pack();
         }
-        let set = Shared::make_mut(set);
-        if include {
-            set.unite(&cells.as_set(position))
-        } else {
-            cells.take_from(set, position)
-        }
-        Ok(())
     }
 
     pub(super) fn is_reached(&mut self, cell: Cell, frame: Frame, dirs: Ref) -> bool {
@@ -317,6 +358,24 @@ impl Machine {
     }
 
     #[inline(never)]
+    pub(super) fn survey(
+        &mut self,
+        builtin: Measure,
+        layer: u16,
+        bounds: crate::model::grid::Bounds,
+    ) -> Result<i64, Problem> {
+        let layer = self.position.layer(layer);
+        self.budget.spend((layer.numbers().len() / 1024).min(64))?;
+        Ok(match builtin {
+            Measure::Count => layer.indices_within(bounds).count() as i64,
+            Measure::Any => layer.first_within(bounds).is_some().into(),
+            _ => layer
+                .geometry()
+                .cell(layer.first_within(bounds).ok_or_else(no_cells)?)
+                .pack(),
+        })
+    }
+
     pub(super) fn measure(&mut self, builtin: Measure, args: Args) -> Result<i64, Problem> {
         let set = self.pop_set();
         let geometry = self.position.geometry();
@@ -330,7 +389,7 @@ impl Machine {
             set.nth(&self.position, n)
                 .map(|index| geometry.cell(index).pack())
         };
-        let none = || Problem::new(Code::OutOfRange, "there are no cells here to take one from");
+
         Ok(match builtin {
             Measure::Contains => has(self.argument(args, 0)).into(),
             Measure::ContainsAll => self
@@ -349,8 +408,8 @@ impl Machine {
             }
             Measure::Count => count() as i64,
             Measure::Any => (!set.is_empty(&self.position)).into(),
-            Measure::First => nth(0).ok_or_else(none)?,
-            Measure::Last => nth(count().wrapping_sub(1)).ok_or_else(none)?,
+            Measure::First => nth(0).ok_or_else(no_cells)?,
+            Measure::Last => nth(count().wrapping_sub(1)).ok_or_else(no_cells)?,
             Measure::Nth => {
                 let at: i64 = self.argument(args, 1);
                 nth(as_size(at)).ok_or_else(|| no_item(at, count()))?
@@ -395,4 +454,9 @@ impl Machine {
             }
         })
     }
+}
+
+#[cold]
+fn no_cells() -> Problem {
+    Problem::new(Code::OutOfRange, "there are no cells here to take one from")
 }

@@ -29,11 +29,12 @@ impl DataContext<'_> {
     }
 
     pub fn split(&mut self, text: &str, separator: &str) -> Result<Value, Problem> {
+        if separator.is_empty() && text.is_ascii() && !text.contains('\r') {
+            self.budget.reserve(text.len() * size_of::<Value>())?;
+            return Ok(Value::list((0..text.len()).map(|at| part(&text[at..=at]))));
+        }
         let parts = || -> Box<dyn Iterator<Item = &str>> {
             match *separator.as_bytes() {
-                [] if text.is_ascii() && !text.contains('\r') => {
-                    Box::new((0..text.len()).map(|at| &text[at..=at]))
-                }
                 [] => Box::new(text.graphemes(true)),
                 [byte] => Box::new(text.split(char::from(byte))),
                 _ => Box::new(text.split(separator)),

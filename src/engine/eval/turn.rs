@@ -516,10 +516,8 @@ impl<'a> Evaluator<'a> {
         }
         for tier in [Tier::Forced, Tier::Ordinary] {
             self.list_candidates(tier, candidates)?;
-            while !candidates.list.is_empty() {
-                let candidate = candidates
-                    .list
-                    .swap_remove(below(candidates.list.len() as u32) as usize);
+            while candidates.count() > 0 {
+                let candidate = candidates.take(below(candidates.count()));
                 if let Some(again) = self.try_candidate(candidates, candidate)? {
                     return self.conclude(again).map(|()| None);
                 }

@@ -10,7 +10,7 @@ use crate::model::value::Value;
 
 /// A move is the index of its anchor in so many bits; then its group; then one more than its free
 /// cell, if it has one yet.
-pub(super) const ANCHOR_BITS: u32 = 9;
+pub(super) const ANCHOR_BITS: u32 = 10;
 const FREE_SHIFT: u32 = ANCHOR_BITS + MOST_GROUPS.ilog2();
 
 #[inline(always)]
@@ -50,9 +50,10 @@ pub(super) struct Runners<'c, const W: usize, const L: usize> {
     distances: Vec<Vec<i32>>,
     /// For each stage, the one variant that all moves but a pass share, if they do.
     usual: [Option<usize>; 3],
-    /// Some group has a free slot, has a weight, or is run by the evaluator.
+    /// Of each group, unless all are 1.
+    pub weights: Vec<u32>,
+    /// Some group has a free slot, or is run by the evaluator.
     pub has_free: bool,
-    pub is_weighted: bool,
     has_evaluated: bool,
 }
 
@@ -87,7 +88,11 @@ impl<'c, const W: usize, const L: usize> Runners<'c, W, L> {
                 .collect(),
             usual: std::array::from_fn(usual),
             has_free,
-            is_weighted: moves.iter().any(|group| group.weight != 1),
+            weights: if moves.iter().all(|group| group.weight == 1) {
+                Vec::new()
+            } else {
+                moves.iter().map(|group| group.weight).collect()
+            },
             has_evaluated: moves.iter().any(|group| group.is_evaluated),
         }
     }

@@ -1,4 +1,4 @@
-//! Picks one candidate in each lane, where all are equally likely.
+//! Picks one candidate in each lane by its weight, where the masks hold them all.
 
 use super::{ANCHOR_BITS, keep_rolled};
 use crate::engine::compile::{Bits, Isa, Runner};
@@ -69,7 +69,14 @@ impl<const L: usize> Chooser<L> {
         for (n, sum) in self.sums[1..].iter_mut().enumerate() {
             let row = Bits([*masks.word(n)]);
             let count = if masks.is_plain { row } else { row.count() };
-            total = Bits::ints(|lane| total.int(lane).wrapping_add(count.int(lane)));
+            total = match masks.weight(n) {
+                1 => Bits::ints(|lane| total.int(lane).wrapping_add(count.int(lane))),
+                weight => Bits::ints(|lane| {
+                    total
+                        .int(lane)
+                        .wrapping_add(i64::from(count.int(lane) as u32) * i64::from(weight))
+                }),
+            };
             *sum = total;
             keep_rolled();
         }
@@ -86,7 +93,7 @@ impl<const L: usize> Chooser<L> {
             passed: Bits([passed]),
         } = self;
         let sums = &sums[..masks.words()];
-        let is_few = masks.words() <= FEW_WORDS;
+        let is_few = masks.words() <= FEW_WORDS && masks.weights.is_empty();
         *passed = [0; L];
         if masks.is_plain || !is_few {
             for Bits([sum]) in &sums[1..] {
@@ -106,9 +113,14 @@ impl<const L: usize> Chooser<L> {
         if !is_few {
             for lane in 0..L {
                 let n = passed[lane] as usize;
+                let rank = ranks[lane].wrapping_sub(sums[n].0[0][lane]) as u32;
                 let bit = isa.nth_bit(
                     masks.word(n)[lane],
-                    ranks[lane].wrapping_sub(sums[n].0[0][lane]) as u32,
+                    if masks.weights.is_empty() {
+                        rank
+                    } else {
+                        rank / masks.weight(n).max(1)
+                    },
                 );
                 moves[lane] = start(n as u64) | (bit % 64);
             }
@@ -148,6 +160,8 @@ pub(super) struct Masks<'m, const W: usize, const L: usize> {
     pub groups: usize,
     /// With no cell slot each mask is 0 or 1, and is its own count.
     pub is_plain: bool,
+    /// Of each group; or none, if all are 1.
+    pub weights: &'m [u32],
 }
 
 impl<'m, const W: usize, const L: usize> Masks<'m, W, L> {
@@ -158,6 +172,14 @@ impl<'m, const W: usize, const L: usize> Masks<'m, W, L> {
         } else {
             self.groups * W
         }
+    }
+
+    #[inline(always)]
+    fn weight(self, n: usize) -> u32 {
+        self.weights
+            .get(if self.is_plain { n } else { n / W })
+            .copied()
+            .unwrap_or(1)
     }
 
     #[inline(always)]

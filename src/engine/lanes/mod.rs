@@ -27,6 +27,7 @@ use crate::engine::tree::lines::Lines;
 use crate::engine::tree::{GameTree, Halt, Header, Searched};
 use crate::engine::world::World;
 use crate::lang::ir::Verdict;
+use crate::model::position::BoardKey;
 use crate::model::position::Played;
 use crate::model::position::Position;
 use apply::{ANCHOR_BITS, Runners};
@@ -112,14 +113,24 @@ impl Setup {
 macro_rules! sized {
     ($setup:expr, $width:expr, $budget:expr, |$machine:pat_param| $work:expr) => {
         match ($setup.compiled.geometry.words(), $width) {
+            // A browser has no wide vectors to fill, and must fetch every copy of the code.
+            #[cfg(not(target_family = "wasm"))]
             (1, Width::Wide) => {
                 $crate::engine::lanes::sized!(1, 32, $setup, $budget, $machine, $work)
             }
-            (1, Width::Narrow) => {
+            (1, _) => {
                 $crate::engine::lanes::sized!(1, 8, $setup, $budget, $machine, $work)
             }
-            (2, _) => $crate::engine::lanes::sized!(2, 8, $setup, $budget, $machine, $work),
+            #[cfg(not(target_family = "wasm"))]
+            (2, Width::Wide) => {
+                $crate::engine::lanes::sized!(2, 16, $setup, $budget, $machine, $work)
+            }
+            (2, _) => {
+                $crate::engine::lanes::sized!(2, 8, $setup, $budget, $machine, $work)
+            }
             (3 | 4, _) => $crate::engine::lanes::sized!(4, 8, $setup, $budget, $machine, $work),
+            #[cfg(not(target_family = "wasm"))]
+            (9.., _) => $crate::engine::lanes::sized!(16, 8, $setup, $budget, $machine, $work),
             _ => $crate::engine::lanes::sized!(8, 8, $setup, $budget, $machine, $work),
         }
     };
@@ -169,6 +180,7 @@ struct LaneMachine<'c, const W: usize, const L: usize> {
     /// The last inputs of a move's programs, if any of them reads those.
     asked: Vec<Bits<W, L>>,
     record: Option<TurnTree>,
+    key_factors: Vec<[BoardKey; crate::engine::compile::MOST_WORDS]>,
     /// That of the state last loaded.
     line: u32,
     fallback: Option<Box<Fallback>>,
@@ -255,6 +267,11 @@ impl<'c, const W: usize, const L: usize> LaneMachine<'c, W, L> {
                 .layout
                 .has_record
                 .then(|| TurnTree::new(&setup.played)),
+            key_factors: if compiled.layout.has_record {
+                compiled.layout.key_factors()
+            } else {
+                Vec::new()
+            },
             line: 0,
             payoffs: compiled.payoffs.as_ref().map(Runner::new),
             advantages: setup.advantage.as_ref().map(Runner::new),

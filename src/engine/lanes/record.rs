@@ -3,10 +3,11 @@
 //! The turns that lead to the positions in hand form a tree, and a position's last register says
 //! where in it that is.
 
+use super::apply::group_of;
 use super::{LaneMachine, each};
 use crate::engine::compile::{Bits, flags};
 use crate::engine::tree::Searched;
-use crate::model::position::{MoveKind, Played, rekey};
+use crate::model::position::{BoardKey, MoveKind, Played};
 
 const FILTER_WORDS: usize = 1 << 11;
 /// How many turns may be added before those that are no longer needed are dropped.
@@ -14,7 +15,7 @@ const ROOM: usize = 1 << 13;
 
 #[derive(Clone, Copy)]
 struct Turn {
-    key: [u64; 2],
+    key: BoardKey,
     player: u8,
     /// The line before it. A line is one more than the index of its last turn.
     earlier: u32,
@@ -31,12 +32,14 @@ pub(super) struct TurnTree {
 }
 
 /// A word of the filter, and three bits of it.
-fn bits_of(key: [u64; 2]) -> (usize, u64) {
+fn bits_of(key: BoardKey) -> (usize, u64) {
+    // A key's low bits follow only the first cells of each word.
+    let high = (key >> 64) as u64;
     (
-        key[0] as usize % FILTER_WORDS,
-        [0, 6, 12]
+        (high >> 32) as usize % FILTER_WORDS,
+        [44, 50, 56]
             .iter()
-            .fold(0, |bits, shift| bits | 1 << (key[1] >> shift & 63)),
+            .fold(0, |bits, shift| bits | 1 << (high >> shift & 63)),
     )
 }
 
@@ -82,7 +85,7 @@ impl TurnTree {
     }
 
     /// Who made each turn of a line that left such a board.
-    fn repeats(&self, line: u64, key: [u64; 2]) -> impl Iterator<Item = u8> {
+    fn repeats(&self, line: u64, key: BoardKey) -> impl Iterator<Item = u8> {
         let last_of = |line: u32| self.turns.get((line as usize).checked_sub(1)?);
         let (word, bits) = bits_of(key);
         let last = last_of(line as u32).filter(|_| self.filter[word] & bits == bits);
@@ -141,19 +144,15 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
     /// and records them.
     #[inline(never)]
     pub(super) fn answer(&mut self, player: u8, lanes: u64) -> Searched<()> {
-        let mut keys = [[0; 2]; L];
+        let keys = self.next_keys(lanes);
+        let groups = &self.side(player).groups;
         let mut is_asked = false;
-        if let (Some(record), [.., low, high, line]) = (&self.record, &self.now[..]) {
-            for lane in each(lanes) {
-                let key = &mut keys[lane];
-                *key = [low.0[0][lane], high.0[0][lane]];
-                let words = |n: usize, w: usize| [self.now[n].0[w][lane], self.next[n].0[w][lane]];
-                self.compiled
-                    .layout
-                    .each_change(W, words, |field, index, values| {
-                        rekey(key, field, index, values)
-                    });
-                for mover in record.repeats(line.0[0][lane], *key) {
+        if let (Some(record), [.., line]) = (&self.record, &self.now[..]) {
+            for lane in each(lanes)
+                .map(|lane| lane % L)
+                .filter(|&lane| groups[group_of(self.moves[lane])].reads_record)
+            {
+                for mover in record.repeats(line.0[0][lane], keys[lane]) {
                     self.asked[usize::from(mover)].0[0][lane] += 1;
                     is_asked = true;
                 }
@@ -183,7 +182,8 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         let again = self.flagged(flags::AGAIN);
         if let (Some(record), [.., low, high, line]) = (&mut self.record, &mut self.next[..]) {
             for lane in each(made) {
-                [low.0[0][lane], high.0[0][lane]] = keys[lane];
+                low.0[0][lane] = keys[lane] as u64;
+                high.0[0][lane] = (keys[lane] >> 64) as u64;
                 line.0[0][lane] = record.add(
                     line.0[0][lane],
                     played(keys[lane], player, again >> lane & 1 != 0),
@@ -191,6 +191,44 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             }
         }
         Ok(())
+    }
+
+    /// Those of the boards in `next`, from those in `now`.
+    fn next_keys(&self, lanes: u64) -> [BoardKey; L] {
+        let mut keys = [0; L];
+        if self.record.is_none() {
+            return keys;
+        }
+        let mut changed = smallvec::SmallVec::<[(&[u64; L], &[u64; L], BoardKey); 16]>::new();
+        self.isa.run(
+            #[inline(always)]
+            |_| {
+                let wanted = Bits::<1, L>::of_lanes(lanes);
+                for ((now, next), factors) in self.now.iter().zip(&self.next).zip(&self.key_factors)
+                {
+                    for ((now, next), &factor) in now.0.iter().zip(&next.0).zip(factors) {
+                        if ((Bits([*now]) ^ Bits([*next])) & wanted).0[0]
+                            .iter()
+                            .fold(0, |any, word| any | word)
+                            != 0
+                        {
+                            changed.push((now, next, factor));
+                        }
+                    }
+                }
+                let changed = &changed[..];
+                for lane in each(lanes).map(|lane| lane % L) {
+                    keys[lane] = changed.iter().fold(
+                        key_in(&self.now, lane),
+                        |key, &(now, next, factor)| {
+                            let change = BoardKey::from(next[lane]).wrapping_sub(now[lane].into());
+                            key.wrapping_add(change.wrapping_mul(factor))
+                        },
+                    );
+                }
+            },
+        );
+        keys
     }
 
     /// Of the lanes of `next`, those in which the player who is to move has no move.
@@ -224,7 +262,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
     /// The number, in the whole search, of the line to a lane of `next` from the state that was
     /// loaded.
     pub(super) fn line_after(&mut self, player: u8, lane: usize) -> Searched<u64> {
-        let key = [3, 2].map(|back| self.next[self.next.len() - back].0[0][lane]);
+        let key = key_in(&self.next, lane);
         Ok(self
             .setup
             .lines
@@ -236,7 +274,14 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
     }
 }
 
-fn played(key: [u64; 2], player: u8, again: bool) -> Played {
+fn key_in<const W: usize, const L: usize>(position: &[Bits<W, L>], lane: usize) -> BoardKey {
+    let [.., low, high, _] = position else {
+        unreachable!("a position with a record ends in its key and its line")
+    };
+    BoardKey::from(high.0[0][lane]) << 64 | BoardKey::from(low.0[0][lane])
+}
+
+fn played(key: BoardKey, player: u8, again: bool) -> Played {
     Played {
         key,
         player,

@@ -235,13 +235,9 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         games: &mut Games<W, L>,
     ) -> Searched<()> {
         self.generate(player, lanes, false)?;
-        let Runners {
-            has_free,
-            is_weighted,
-            ..
-        } = &self.sides[usize::from(player)];
+
         let side = self.side(player);
-        let by_lots = *has_free || *is_weighted;
+        let by_lots = self.sides[usize::from(player)].has_free;
         let mut stuck = 0;
         let mut passing = false;
         for lane in each(games.retrying & lanes) {
@@ -315,7 +311,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         mask.0[anchor as usize / 64][lane] &= !(1 << (anchor % 64));
     }
 
-    /// Picks one of the bits of each lane's masks, each as likely. Says in which lanes there is
+    /// Picks one of the bits of each lane's masks, by their weights. Says in which lanes there is
     /// none.
     #[inline(always)]
     fn choose(
@@ -326,11 +322,16 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             random, chooser, ..
         }: &mut Games<W, L>,
     ) -> u64 {
-        let runner = &self.sides[usize::from(player)].generate;
+        let Runners {
+            generate: runner,
+            weights,
+            ..
+        } = &self.sides[usize::from(player)];
         let groups = self.groups(player);
         let masks = Masks {
             runner,
             groups,
+            weights,
             is_plain: self.side(player).cells == 0,
         };
         lanes & !chooser.choose(self.isa, masks, lanes, random, &mut self.moves)

@@ -1,5 +1,6 @@
 //! Goes through everything in a block of a rule or a function.
 
+use super::Clause;
 use super::{Block, Expr, ExprKind, If, Stmt, StmtKind, Verb};
 
 pub(crate) trait Visitor {
@@ -23,7 +24,20 @@ fn walk_all<'e>(exprs: impl IntoIterator<Item = &'e Expr>, visitor: &mut impl Vi
     }
 }
 
+impl Clause {
+    pub fn walk(&self, visitor: &mut impl Visitor) {
+        walk_all(self.items.operands().iter().chain(&self.condition), visitor);
+        for statement in &self.unpacking {
+            statement.walk(visitor);
+        }
+    }
+}
+
 impl If {
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.arms.iter().map(|arm| &arm.1).chain([&self.otherwise])
+    }
+
     pub fn walk(&self, visitor: &mut impl Visitor) {
         for (condition, then) in &self.arms {
             condition.walk(visitor);
@@ -88,13 +102,7 @@ impl Expr {
             ExprKind::Alter(alter) => walk_all(alter.path.iter().chain(&alter.operands), visitor),
             ExprKind::Comprehension(list) => {
                 for clause in &list.clauses {
-                    walk_all(
-                        clause.items.operands().iter().chain(&clause.condition),
-                        visitor,
-                    );
-                    for statement in &clause.unpacking {
-                        statement.walk(visitor);
-                    }
+                    clause.walk(visitor);
                 }
                 list.item.walk(visitor);
             }

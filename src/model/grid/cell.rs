@@ -5,6 +5,7 @@ use std::fmt;
 /// A column and a row, both from 1. It belongs to no board, so it outlives one, and may lie beyond
 /// it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[repr(C)]
 pub(crate) struct Cell {
     pub col: u32,
     pub row: u32,

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// A step as seen on the diagram, whichever way the rows are numbered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[repr(C)]
 pub(crate) struct Dir {
     pub right: i32,
     pub up: i32,

@@ -28,6 +28,13 @@ impl Bounds {
     }
 }
 
+/// Where native code finds its parts.
+#[cfg(feature = "native")]
+impl Layer {
+    pub const GEOMETRY: usize = std::mem::offset_of!(Self, geometry);
+    pub const NUMBERS: usize = std::mem::offset_of!(Self, numbers);
+}
+
 impl Layer {
     pub fn new(geometry: Geometry, mut numbers: Vec<i64>) -> Self {
         debug_assert_eq!(geometry.size(), numbers.len());
@@ -112,6 +119,30 @@ impl Layer {
         CellSet::from_words(self.geometry, |n| {
             bits(&self.numbers[n * 64..self.numbers.len().min(n * 64 + 64)])
         })
+    }
+
+    /// The first of [`Self::indices_within`].
+    pub fn first_within(&self, bounds: Bounds) -> Option<Index> {
+        if self.geometry.has_holes() || !bounds.inside {
+            return self.indices_within(bounds).next();
+        }
+        let width = bounds.high.abs_diff(bounds.low);
+        let is_within = |number: &i64| number.wrapping_sub(bounds.low) as u64 <= width;
+        // Eight at a time, with no branch between them.
+        let passed = 8 * self
+            .numbers
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .take_while(|few| {
+                !few.iter()
+                    .fold(false, |any, number| any | is_within(number))
+            })
+            .count();
+        self.numbers[passed..]
+            .iter()
+            .position(is_within)
+            .map(|at| (passed + at) as Index)
     }
 
     pub fn indices_within(&self, bounds: Bounds) -> impl Iterator<Item = Index> {

@@ -20,6 +20,8 @@ pub(crate) use geometry::{Geometry, Index};
 pub(crate) use lattice::{Lattice, Side};
 pub(crate) use layer::{Bounds, Layer};
 pub(crate) use piece::{Fence, Kinds, Mark, Piece};
+#[cfg(feature = "native")]
+pub(crate) use plane::Plane;
 pub(crate) use set::CellSet;
 pub(crate) use topology::{BadPath, Outline, Topology};
 

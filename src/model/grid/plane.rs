@@ -18,6 +18,10 @@ pub(crate) struct Plane {
 }
 
 impl Plane {
+    /// Where native code finds them.
+    #[cfg(feature = "native")]
+    pub const WORDS: usize = std::mem::offset_of!(Self, words);
+
     pub fn new(words: Vec<u64>) -> Self {
         Self {
             words,

@@ -104,7 +104,8 @@ pub(crate) fn flood<E>(
     mut go_on: impl FnMut() -> Result<(), E>,
 ) -> Result<CellSet, E> {
     let geometry = reached.geometry();
-    let mut pending: Vec<Index> = reached.iter().collect();
+    let mut pending = smallvec::SmallVec::<[Index; 32]>::new();
+    reached.for_each(|index| pending.push(index));
     while let Some(index) = pending.pop() {
         go_on()?;
         for (dir, next) in geometry.steps(index, dirs.clone()) {
@@ -123,9 +124,14 @@ pub(crate) fn has_line(cells: &CellSet, length: i64, dirs: impl Iterator<Item = 
     if length <= 1 {
         return length <= 0 || !cells.is_empty();
     }
+    let may_have = |dir: Dir| {
+        let distance = i64::from(dir.right) - i64::from(dir.up) * i64::from(geometry.width);
+        !geometry.has_even_steps()
+            || cells.may_have_run(length as usize, distance.unsigned_abs() as usize)
+    };
     cells.count() as i64 >= length
         && dirs
-            .filter(|&dir| geometry.longest_line(dir) >= length as u64)
+            .filter(|&dir| may_have(dir) && geometry.longest_line(dir) >= length as u64)
             .any(|dir| {
                 // Double the runs each round: `ends` holds the last cell of every run of `known`
                 // cells.

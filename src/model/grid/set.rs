@@ -21,6 +21,7 @@ pub(crate) struct CellSet {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u64)]
 enum Cells {
     /// Of a small board. The words beyond it are zero.
     Inline([u64; INLINE_WORDS]),
@@ -28,13 +29,42 @@ enum Cells {
     Large(Plane),
 }
 
+/// How native code finds its parts.
+#[cfg(feature = "native")]
 impl CellSet {
-    #[inline(always)]
-    pub fn new(geometry: Geometry) -> Self {
-        let small = geometry.size() <= 64 * INLINE_WORDS;
+    pub const INLINE_WORDS: usize = INLINE_WORDS;
+    pub const GEOMETRY: usize = std::mem::offset_of!(Self, geometry);
+    pub const FORM: usize = std::mem::offset_of!(Self, cells);
+    pub const CONTENTS: usize = Self::FORM + size_of::<u64>();
+    /// The form whose contents are a [`Plane`].
+    pub const LARGE: i64 = 2;
+
+    pub fn of_small(geometry: Geometry, words: [u64; INLINE_WORDS]) -> Self {
         Self {
             geometry,
-            cells: if small {
+            cells: Cells::Inline(words),
+        }
+    }
+
+    pub fn small_words(&self) -> Option<&[u64; INLINE_WORDS]> {
+        if let Cells::Inline(words) = &self.cells {
+            Some(words)
+        } else {
+            None
+        }
+    }
+}
+
+impl CellSet {
+    /// Whether the sets of a board hold their bits themselves.
+    pub fn is_small(geometry: Geometry) -> bool {
+        geometry.size() <= 64 * INLINE_WORDS
+    }
+
+    pub fn new(geometry: Geometry) -> Self {
+        Self {
+            geometry,
+            cells: if Self::is_small(geometry) {
                 Cells::Inline([0; INLINE_WORDS])
             } else {
                 Cells::Listed(SmallVec::new())
@@ -251,6 +281,50 @@ impl CellSet {
         std::iter::from_fn(move || self.next(&mut cursor))
     }
 
+    /// The same as a loop over [`Self::iter`], but quicker.
+    pub fn for_each(&self, mut visit: impl FnMut(Index)) {
+        let Some(words) = self.words() else {
+            return self.iter().for_each(visit);
+        };
+        for (first, mut word) in (0..).step_by(64).zip(words.iter().copied()) {
+            while word != 0 {
+                visit(first + word.trailing_zeros());
+                word &= word - 1;
+            }
+        }
+    }
+
+    /// Whether so many of its cells have indices that are each a distance on from the last. Those
+    /// of a straight line do, but so may cells that pass from one side of the board to the other.
+    pub fn may_have_run(&self, length: usize, distance: usize) -> bool {
+        let Some(words) = self.words() else {
+            return true;
+        };
+        let mut starts = SmallVec::<[u64; 20]>::from_slice(words);
+        let mut starts = &mut starts[..];
+        let mut known = 1;
+        while known < length {
+            let more = known.min(length - known);
+            let whole = more.saturating_mul(distance) / 64;
+            let bits = more.wrapping_mul(distance) % 64;
+            let kept = starts.len().saturating_sub(whole);
+            let mut any = 0;
+            for n in 0..kept {
+                let beyond = starts
+                    .get(n + whole + 1)
+                    .map_or(0, |word| word << 1 << (63 - bits));
+                starts[n] &= starts[n + whole] >> bits | beyond;
+                any |= starts[n];
+            }
+            starts = &mut starts[..kept];
+            if any == 0 {
+                return false;
+            }
+            known += more;
+        }
+        true
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
         self.iter().map(|index| self.geometry.cell(index))
     }
@@ -270,6 +344,10 @@ impl CellSet {
 
     #[inline]
     pub fn add_words(&mut self, words: &[u64]) {
+        if self.listed().is_some_and(<[Index]>::is_empty) {
+            self.cells = Cells::Large(Plane::new(words.to_vec()));
+            return;
+        }
         for (word, other) in self.words_mut().iter_mut().zip(words) {
             *word |= other;
         }

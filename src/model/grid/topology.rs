@@ -103,6 +103,11 @@ impl Topology {
     }
 
     #[inline(always)]
+    #[cfg(feature = "native")]
+    pub fn present(&self) -> Option<&[u64]> {
+        self.present.as_deref()
+    }
+
     pub fn has_paths(&self) -> bool {
         self.joins.is_some()
     }

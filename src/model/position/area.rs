@@ -64,6 +64,7 @@ impl Area {
         match self {
             Self::Holding(kinds) => position.nth_holding(*kinds, n),
             Self::Marked(mark) => position.nth_marked(*mark, n),
+            Self::Numbered(layer, bounds) if n == 0 => layer.first_within(*bounds),
             Self::Numbered(layer, bounds) => layer.indices_within(*bounds).nth(n),
             Self::Set(set) => set.nth(n),
             Self::Shared(set) => set.nth(n),

@@ -7,6 +7,7 @@ mod area;
 mod board;
 mod fences;
 mod field;
+mod key;
 mod line;
 mod piles;
 mod record;
@@ -17,9 +18,10 @@ pub(crate) use area::Area;
 pub(crate) use board::Stock;
 pub(crate) use fences::Fences;
 pub(crate) use field::{Change, Field};
+pub(crate) use key::{BoardKey, factor, scramble};
 pub(crate) use line::Line;
 pub(crate) use piles::Pile;
-pub(crate) use record::{MoveKind, Played, Record, rekey, scramble};
+pub(crate) use record::{MoveKind, Played, Record};
 
 use std::collections::TryReserveError;
 use std::hash::{Hash, Hasher};
@@ -102,6 +104,24 @@ pub(crate) struct Position {
     old_lines: Vec<Line>,
     old_boards: Vec<Board>,
     old_values: Vec<(u16, Value)>,
+}
+
+/// Where native code finds the parts of a position.
+#[cfg(feature = "native")]
+pub(crate) mod offsets {
+    use std::mem::offset_of;
+
+    use super::{Census, Position};
+
+    pub const GEOMETRY: usize = offset_of!(Position, board.geometry);
+    pub const PIECES: usize = offset_of!(Position, board.pieces);
+    pub const KINDS: usize = offset_of!(Position, board.kinds);
+    pub const MARKS: usize = offset_of!(Position, board.marks);
+    pub const LAYERS: usize = offset_of!(Position, board.layers);
+    pub const STATES: usize = offset_of!(Position, states);
+    pub const TURN: usize = offset_of!(Position, turn);
+    pub const CENSUS_SIZE: usize = size_of::<Census>();
+    pub const CENSUS_PLANE: usize = offset_of!(Census, plane);
 }
 
 impl Default for Position {
@@ -746,14 +766,14 @@ impl Position {
 
     /// The boards that `repeats` would count, each by how it differs from this one and who left it,
     /// in no useful order.
-    pub fn earlier(&self) -> Vec<([u64; 2], u8)> {
+    pub fn earlier(&self) -> Vec<(BoardKey, u8)> {
         let Some(record) = &self.record else {
             return Vec::new();
         };
         let turns = record
             .moves()
             .filter(|played| played.kind != MoveKind::Midway);
-        let difference = |key: [u64; 2]| [key[0] ^ record.key()[0], key[1] ^ record.key()[1]];
+        let difference = |key: BoardKey| key.wrapping_sub(record.key());
         let mut earlier: Vec<_> = turns
             .map(|played| (difference(played.key), played.player))
             .collect();

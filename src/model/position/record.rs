@@ -1,20 +1,17 @@
 //! The turns that have been played since the last edit, for `repeats`.
-//!
-//! 128 bits of hash stand for the pieces, marks and layers, which makes a false match far less
-//! likely than a hardware fault. The hash is kept up with each change, and only differences between
-//! hashes mean anything.
 
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
 use super::Field;
+use super::key::{BoardKey, rekeyed};
 use crate::model::grid::Index;
 
 /// How one move, or the start of play, left the board.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Played {
-    pub key: [u64; 2],
+    pub key: BoardKey,
     pub player: u8,
     pub kind: MoveKind,
 }
@@ -41,41 +38,21 @@ struct RecordedMove {
 
 #[derive(Clone, Default)]
 pub(crate) struct Record {
-    key: [u64; 2],
+    key: BoardKey,
     lines: Vec<RecordedMove>,
     /// For each board, the latest turn that left it.
-    latest: HashMap<[u64; 2], u32>,
+    latest: HashMap<BoardKey, u32>,
     /// By the first turn that left a board, how often a player has left it since.
     returns: HashMap<(u32, u8), u32>,
-}
-
-/// The SplitMix64 finaliser.
-#[inline]
-pub(crate) fn scramble(mut x: u64) -> u64 {
-    x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ x >> 31
-}
-
-/// Gives a key the change of one cell from either value to the other.
-#[inline]
-pub(crate) fn rekey(key: &mut [u64; 2], field: Field, index: Index, values: [i64; 2]) {
-    for (key, seed) in key
-        .iter_mut()
-        .zip([0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344])
-    {
-        let place = scramble((u64::from(field.code()) << 32 | u64::from(index)) ^ seed);
-        *key ^= scramble(place ^ values[0] as u64) ^ scramble(place ^ values[1] as u64);
-    }
 }
 
 impl Record {
     #[inline(never)]
     pub(super) fn change(&mut self, field: Field, index: Index, values: [i64; 2]) {
-        rekey(&mut self.key, field, index, values);
+        self.key = rekeyed(self.key, field, index, values);
     }
 
-    pub fn key(&self) -> [u64; 2] {
+    pub fn key(&self) -> BoardKey {
         self.key
     }
 

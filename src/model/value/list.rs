@@ -23,6 +23,15 @@ pub(crate) struct List {
 
 const IN_HEAP: usize = usize::MAX;
 
+/// Where native code finds its parts.
+#[cfg(feature = "native")]
+impl List {
+    pub const KIND: usize = std::mem::offset_of!(Self, kind);
+    pub const WORDS: usize = std::mem::offset_of!(Self, words);
+    pub const VALUES: usize = std::mem::offset_of!(Self, values);
+    pub const START: usize = std::mem::offset_of!(Self, start);
+}
+
 /// Which item to take out.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum End {
@@ -32,6 +41,9 @@ pub(crate) enum End {
 }
 
 impl List {
+    /// The gap at the front is closed once it is so much longer than the list.
+    pub const GAP: usize = 64;
+
     pub fn of_words(kind: Scalar, words: Vec<i64>) -> Self {
         Self {
             kind,
@@ -51,6 +63,17 @@ impl List {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Empties it and keeps its room, unless that is much. Says whether it has.
+    pub fn clear_if_small(&mut self) -> bool {
+        let is_small = self.heap.is_none() && self.words.capacity() + self.values.capacity() <= 128;
+        if is_small {
+            self.words.clear();
+            self.values.clear();
+            self.start = 0;
+        }
+        is_small
     }
 
     pub fn bytes(&self) -> usize {
@@ -210,7 +233,7 @@ impl List {
             None => std::mem::take(&mut self.values[self.start]),
         };
         self.start += 1;
-        if self.start > 64 + self.len() {
+        if self.start > Self::GAP + self.len() {
             self.close_gap();
         }
         Ok(Some(item))

@@ -21,14 +21,61 @@ pub(crate) use word::{Packed, Scalar};
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Problem, Verbatim};
 use crate::model::grid::Fence;
 use crate::model::grid::{Cell, CellSet, Dir, Layer, Mark, Piece, Shared};
 
-pub(crate) type Tuple = SmallVec<[Value; 4]>;
+/// Its parts lie with its count of owners, in one allocation.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub(crate) struct Tuple(triomphe::ThinArc<(), Value>);
+
+impl Tuple {
+    /// Takes the values from where they are.
+    pub fn taking(parts: &mut [Value]) -> Self {
+        Self(triomphe::ThinArc::from_header_and_iter(
+            (),
+            parts.iter_mut().map(std::mem::take),
+        ))
+    }
+
+    #[inline]
+    pub fn is_unique(&self) -> bool {
+        self.0.with_arc(Shared::is_unique)
+    }
+
+    /// Changes its parts, in a copy if anything else shares it.
+    #[inline]
+    pub fn change<T>(&mut self, change: impl FnOnce(&mut [Value]) -> T) -> T {
+        if !self.is_unique() {
+            *self = self.iter().cloned().collect();
+        }
+        self.0.with_arc_mut(|whole| {
+            let whole = Shared::get_mut(whole).unwrap_or_else(|| unreachable!("just copied"));
+            change(whole.slice_mut())
+        })
+    }
+}
+
+impl std::ops::Deref for Tuple {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.0.slice
+    }
+}
+
+impl std::hash::Hash for Tuple {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self[..].hash(state);
+    }
+}
+
+impl FromIterator<Value> for Tuple {
+    fn from_iter<I: IntoIterator<Item = Value>>(parts: I) -> Self {
+        Self::taking(&mut smallvec::SmallVec::<[Value; 4]>::from_iter(parts))
+    }
+}
 
 /// Sixteen bytes. The larger kinds are shared, and copied only when changed.
 /// A tag of a whole word keeps a value in two registers.
@@ -48,7 +95,7 @@ pub(crate) enum Value {
     Cells(Shared<CellSet>),
     List(Shared<List>),
     Move(Shared<Move>),
-    Tuple(Shared<Tuple>),
+    Tuple(Tuple),
     Map(Shared<Map>),
     Layer(Shared<Layer>),
 }
@@ -192,7 +239,7 @@ impl Value {
     }
 
     pub fn tuple(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::Tuple(Shared::new(parts.into_iter().collect()))
+        Self::Tuple(parts.into_iter().collect())
     }
 
     pub fn cells(set: CellSet) -> Self {

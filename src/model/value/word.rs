@@ -7,6 +7,7 @@ use crate::model::grid::{Cell, Dir, Mark, Piece};
 /// Registers, lists and states hold these unboxed. Two words of one kind are equal exactly when
 /// their values are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[repr(u8)]
 pub(crate) enum Scalar {
     #[default]
     Int,

@@ -314,6 +314,11 @@ impl<H: Host> Interpreter<H> {
         self.settings.search = settings;
     }
 
+    #[cfg(any(test, feature = "cli"))]
+    pub(crate) fn set_tiering(&mut self, tiering: crate::engine::eval::Tiering) {
+        self.runtime.machine.tiering = tiering;
+    }
+
     pub(crate) fn world(&self) -> &World {
         &self.runtime.world
     }

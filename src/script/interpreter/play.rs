@@ -68,8 +68,8 @@ impl<H: Host> Interpreter<H> {
     /// How many columns and rows the board has.
     pub fn board_size(&self) -> (u32, u32) {
         (
-            self.position().geometry().width.into(),
-            self.position().geometry().height.into(),
+            self.position().geometry().width,
+            self.position().geometry().height,
         )
     }
 

@@ -96,7 +96,7 @@ impl State {
     /// How many columns and rows the board has.
     pub fn board_size(&self) -> (u32, u32) {
         let geometry = self.position.geometry();
-        (geometry.width.into(), geometry.height.into())
+        (geometry.width, geometry.height)
     }
 
     /// The name of the piece on a cell, whose column and row count from 1: `d3` is `(4, 3)`. `None`

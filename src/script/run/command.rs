@@ -96,6 +96,9 @@ fn room_for(args: &[Argument]) -> SmallVec<[Value; 3]> {
 impl<'r> Run<'r, '_> {
     #[inline]
     pub(super) fn make(&mut self, command: &CommandRequest, frame: Frame) -> Eval<()> {
+        if self.make_plainly(command, frame) {
+            return Ok(());
+        }
         let before = self.prepare(command, frame)?;
         let last_move = self.shell.session.progress.last_move;
         let steps = self.shell.session.progress.steps;
@@ -130,6 +133,55 @@ impl<'r> Run<'r, '_> {
             }) => self.report(problem, skipped, warns, command.span),
             _ => Ok(()),
         }
+    }
+
+    /// The usual command of a busy script: one step that succeeds, which nobody watches or will
+    /// undo. Says whether it was. If not, nothing has changed.
+    #[inline]
+    fn make_plainly(&mut self, command: &CommandRequest, frame: Frame) -> bool {
+        if command.times != 1 || self.shell.environment.settings.keeps_history || self.is_watched()
+        {
+            return false;
+        }
+        let before = self.machine.position.checkpoint();
+        self.machine.freeze_sets();
+        let is_made = match command.verb {
+            Verb::Operation {
+                ref operation,
+                has_set: false,
+            } => self
+                .step(
+                    CommandStep::Edit(ReadyOperation {
+                        operation,
+                        frame,
+                        set: None,
+                    }),
+                    command.span,
+                )
+                .is_ok(),
+            Verb::Rule {
+                ref phrase,
+                ref args,
+                deferred: None,
+                ..
+            } if let Ok(rule) = self.rule_of(phrase, command.span) => {
+                let mut values = room_for(args);
+                matches!(
+                    self.find_values(args, frame, command.span, &mut values),
+                    Ok(None)
+                ) && self.eval().make(rule, &values).is_ok()
+            }
+            _ => return false,
+        };
+        if !is_made || self.machine.budget.spend(1).is_err() {
+            self.machine.position.rewind(before);
+            return false;
+        }
+        let session = &mut *self.shell.session;
+        session.progress.steps += 1;
+        session.forget(&mut self.machine.position);
+        self.machine.is_final = true;
+        true
     }
 
     /// Works out the values that a move has deferred, and says where the command begins.

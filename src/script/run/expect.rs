@@ -176,7 +176,7 @@ impl Run<'_, '_> {
             .fold(problem, |problem, index| problem.note(difference(index)));
         let problem = problem
             .figure(boards(
-                drawing::around_faces(legend, geometry, &|index| wanted(index).into(), &cells),
+                drawing::around_faces(legend, geometry, &wanted, &cells),
                 &cells,
             ))
             .cells(cells.cells().take(1024));

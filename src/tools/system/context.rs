@@ -13,6 +13,7 @@ use super::signals::{self, Policy};
 use super::status::{ExitStatus, to_stderr};
 use crate::base::diagnostic::{Diagnostic, Problem, Sources, usage};
 use crate::engine::compile::Isa;
+use crate::engine::eval::Tiering;
 use crate::lang::check::{Declared, no_such_option};
 use crate::{Error, Host, Interpreter, Options, search};
 
@@ -72,13 +73,16 @@ impl Context {
         progress: bool,
     ) -> Interpreter<H> {
         let mut interpreter = Interpreter::with_options(host, options);
-        let isa = match self.global.engine {
-            EngineChoice::Auto => Isa::available().pop(),
-            engine => Isa::available()
-                .into_iter()
-                .take(engine as usize)
-                .next_back(),
+        let best_of = |count: usize| Isa::available().into_iter().take(count).next_back();
+        let (tiering, isa) = match self.global.engine {
+            EngineChoice::Bytecode => (Tiering::Never, None),
+            EngineChoice::Evaluator => (Tiering::WhenBusy, None),
+            EngineChoice::Native => (Tiering::AtOnce, None),
+            EngineChoice::Portable => (Tiering::WhenBusy, best_of(1)),
+            EngineChoice::Avx2 => (Tiering::WhenBusy, best_of(2)),
+            EngineChoice::Avx512 | EngineChoice::Auto => (Tiering::WhenBusy, best_of(3)),
         };
+        interpreter.set_tiering(tiering);
         let spinner = progress && !self.is_json() && io::stderr().is_terminal();
         let monitor = (spinner || self.global.stats)
             .then(|| Arc::new(Spinner::new(spinner, self.global.stats, self.is_json())) as _);

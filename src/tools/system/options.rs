@@ -37,7 +37,8 @@ pub(crate) struct Global {
     /// After each search, say which path ran, why, and at what rate
     #[arg(long, global = true)]
     pub stats: bool,
-    /// The most that a search may use; `evaluator` compiles nothing
+    /// The most that may be used: `bytecode` compiles nothing; `evaluator` and `native` use no
+    /// lanes, and make native code when it pays, or at once
     #[arg(long, global = true, default_value = "auto")]
     pub engine: EngineChoice,
 }
@@ -48,10 +49,11 @@ pub(crate) enum MessageFormat {
     Json,
 }
 
-/// The slowest first.
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum EngineChoice {
+    Bytecode,
     Evaluator,
+    Native,
     Portable,
     Avx2,
     Avx512,

@@ -58,6 +58,9 @@ pub(super) struct Graph {
     bounds: Vec<Word>,
     known: HashMap<(LaneOp, [Node; 3]), Node>,
     known_constants: HashMap<Word, Node>,
+    /// An int is not the node of a set with the same bits, or else code for one cell would differ
+    /// in shape from that for another.
+    known_ints: HashMap<i64, Node>,
     bands: HashMap<Dir, Vec<(Node, Node)>>,
     shifts: HashMap<(Node, Dir), Node>,
     /// Nodes that hold a cell at an offset from that of another node, or none.
@@ -94,6 +97,7 @@ impl Graph {
             constants,
             strides,
             tables: Vec::new(),
+            known_ints: [(0, NONE)].into_iter().collect(),
             shifts: HashMap::default(),
             origins: HashMap::default(),
             loops: Vec::new(),
@@ -214,7 +218,17 @@ impl Graph {
     }
 
     pub fn int(&mut self, n: i64) -> Node {
-        self.constant(int_word(n))
+        if let Some(&node) = self.known_ints.get(&n) {
+            return node;
+        }
+        self.constants.push(int_word(n));
+        let node = self.push(
+            LaneOp::Const(self.constants.len() as u32 - 1),
+            [NONE; 3],
+            false,
+        );
+        self.known_ints.insert(n, node);
+        node
     }
 
     pub fn input(&mut self, register: usize, uniform: bool) -> Node {
@@ -332,6 +346,19 @@ impl Graph {
         } else {
             None
         }
+    }
+
+    /// How many of the nodes after the first so many are needed to work some out.
+    pub fn cost_since(&self, known: usize, wanted: &[Node]) -> usize {
+        let mut needed: foldhash::HashSet<Node> = wanted.iter().copied().collect();
+        let mut cost = 0;
+        for (n, (op, operands)) in self.nodes.iter().enumerate().skip(known).rev() {
+            if needed.contains(&Node(n as u32)) {
+                cost += op.cost().min(1);
+                needed.extend(operands);
+            }
+        }
+        cost
     }
 
     pub fn is_uniform(&self, node: Node) -> bool {

@@ -39,6 +39,14 @@ impl<'a> Lowering<'a> {
     pub(super) fn alter(&mut self, alter: &Alter) -> Lowered<Sym> {
         let path = self.exprs(&alter.path)?;
         let operands = self.exprs(&alter.operands)?;
+        if let (Alteration::Pop(end @ (End::First | End::Last)), [], Some(at)) =
+            (alter.how, &path[..], self.place_of(alter.var))
+        {
+            let whole = self.variables[at].1.clone();
+            let (item, rest) = self.pop(&whole, end, self.assignment_condition(at))?;
+            self.variables[at].1 = rest;
+            return Ok(item);
+        }
         let mut taken = None;
         self.change_variable(alter.var, &path, &mut |this, old| match alter.how {
             Alteration::Set => Ok(operands[0].clone()),
@@ -56,7 +64,7 @@ impl<'a> Lowering<'a> {
                 [this.items(old)?, vec![(TRUE, operands[0].clone())]].concat(),
             )),
             Alteration::Pop(end @ (End::First | End::Last)) => {
-                let (item, rest) = this.pop(old, end)?;
+                let (item, rest) = this.pop(old, end, TRUE)?;
                 taken = Some(match taken.take() {
                     Some(other) => this.merge(this.progress.guard, item, other)?,
                     None => item,
@@ -72,14 +80,14 @@ impl<'a> Lowering<'a> {
         Ok(taken.unwrap_or(Sym::Const(Value::Nothing)))
     }
 
-    /// The item at one end of a list, and the rest.
-    fn pop(&mut self, whole: &Sym, end: End) -> Lowered<(Sym, Sym)> {
+    /// The item at one end of a list; and the list, without that where the condition holds.
+    fn pop(&mut self, whole: &Sym, end: End, condition: Node) -> Lowered<(Sym, Sym)> {
         let mut items = self.items(whole)?;
         if end == End::Last {
             items.reverse();
         }
         let item = self.first_of(items.clone())?;
-        let mut has_passed = NONE;
+        let mut has_passed = self.graph.not(condition);
         for (present, _) in &mut items {
             let stays = self.graph.and(*present, has_passed);
             has_passed = self.graph.or(has_passed, *present);

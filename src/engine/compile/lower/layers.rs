@@ -129,12 +129,24 @@ impl Lowering<'_> {
             }
             _ => {
                 let cells = self.items(cells)?;
-                let values = match value {
+                let mut values = match value {
                     Sym::Int(_) | Sym::Const(Value::Int(_)) => {
                         cells.iter().map(|cell| (cell.0, value.clone())).collect()
                     }
                     _ => self.items(value)?,
                 };
+                if cells.iter().all(|cell| cell.0 == TRUE)
+                    && values.iter().any(|value| value.0 != TRUE)
+                {
+                    let (packed, length) = self.packed(values, cells.len())?;
+                    let fits = self.compare(
+                        Comparison::EQUAL,
+                        &length,
+                        &Sym::Const(Value::Int(cells.len() as i64)),
+                    );
+                    self.unless(fits);
+                    values = packed.into_iter().map(|(_, value)| (TRUE, value)).collect();
+                }
                 if !cells
                     .iter()
                     .map(|cell| cell.0)

@@ -12,6 +12,8 @@ use crate::model::value::Value;
 
 /// Rounds that are sure to be made are unrolled, up to this many.
 const MOST_UNROLLED: usize = 1024;
+/// A loop that changes a list is unrolled instead, if its lists are no longer than this.
+const LONGEST_LIST: usize = 12;
 const NOTHING: Sym = Sym::Const(Value::Nothing);
 
 /// Starts a round, moving the cursor on. Says where there is one to make.
@@ -96,14 +98,39 @@ impl<'a> Lowering<'a> {
             left: NONE,
             returns: false,
         };
+        let length = |value: &Sym| match value {
+            Sym::List(items) => items.len(),
+            Sym::Const(Value::List(items)) => items.len(),
+            _ => 0,
+        };
+        let lengths: Vec<usize> = self.snapshot(&progress).iter().map(length).collect();
+        // If it uses up a list, as many rounds as that has items.
+        let mut most_rounds = None;
         for rounds in 0.. {
             let first = self.snapshot(&progress);
+            if most_rounds == Some(rounds) {
+                self.end_unrolling(&mut progress, head)?;
+                break;
+            }
             let edits = self.board.edit_count();
             self.round(&mut progress, head, body)?;
             if self.progress.guard == NONE {
                 break;
             }
-            if self.progress.guard != entered || entered == UNKNOWN || rounds == MOST_UNROLLED {
+            if rounds == 0 && !self.mode.is_in_body() && progress.cursor == NOTHING {
+                let now = self.snapshot(&progress);
+                let changed = lengths
+                    .iter()
+                    .zip(first.iter().zip(&now))
+                    .filter(|(_, (old, new))| old != new && matches!(new, Sym::List(_)));
+                most_rounds = changed
+                    .map(|(&length, _)| length)
+                    .max()
+                    .filter(|length| (1..=LONGEST_LIST).contains(length));
+            }
+            if most_rounds.is_none()
+                && (self.progress.guard != entered || entered == UNKNOWN || rounds == MOST_UNROLLED)
+            {
                 self.go_round(first, &mut progress, head, body)?;
                 if self.board.edit_count() != edits {
                     return decline(
@@ -127,6 +154,14 @@ impl<'a> Lowering<'a> {
             (Some(own), Some(earlier)) => Some(self.merge(returned, own, earlier)?),
             (own, earlier) => own.or(earlier),
         };
+        Ok(())
+    }
+
+    /// The evaluator is to take over where the loop would go on.
+    fn end_unrolling(&mut self, progress: &mut LoopState, head: LoopHead<'_, 'a>) -> Lowered<()> {
+        let goes_on = head(self, &mut progress.cursor)?;
+        self.may_fail_if(goes_on);
+        progress.left = self.graph.or(progress.left, self.progress.guard);
         Ok(())
     }
 

@@ -201,6 +201,8 @@ pub(super) struct Lowering<'a> {
     /// The cell slots of the move being made, each with its offset from the first; and whether that
     /// has been used.
     pub offsets: (Vec<(Node, Dir)>, bool),
+    /// Cells that have been looked up in a table: by which index, and among which values.
+    looked_up: foldhash::HashMap<Node, (Node, Vec<crate::model::value::Value>)>,
     /// What each [`CellSym::Several`] stands for.
     spots: Vec<Vec<(Dir, Node)>>,
     /// Each with how deeply it is nested, and its digits once they have been asked for.
@@ -240,6 +242,7 @@ impl<'a> Lowering<'a> {
             region_tests: RegionTests::Unknown,
             weight: 1,
             offsets: Default::default(),
+            looked_up: Default::default(),
             spots: Vec::new(),
             recipes: Vec::new(),
             variables: Vec::new(),

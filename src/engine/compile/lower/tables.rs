@@ -201,21 +201,21 @@ impl Lowering<'_> {
         let varying: Vec<usize> = (0..args.len())
             .filter(|&at| !matches!(args[at], Sym::Const(_)))
             .collect();
-        let (key, domain) = match varying[..] {
-            [] => (Selector::Index(NONE), vec![Value::Nothing]),
-            [at] => self.key(&args[at])?,
-            _ => return no_form(),
+        let (key, domains) = match varying[..] {
+            [] => (Selector::Index(NONE), vec![vec![Value::Nothing]]),
+            [at] => self
+                .key(&args[at])
+                .map(|(key, domain)| (key, vec![domain]))?,
+            _ => self.common_key(varying.iter().map(|&at| &args[at]))?,
         };
         let mut results = Vec::new();
-        for value in domain {
-            let given = |arg: &Sym| {
-                if let Sym::Const(constant) = arg {
-                    constant.clone()
-                } else {
-                    value.clone()
-                }
-            };
-            results.push(self.fold(call, args.iter().map(given).collect())?);
+        for n in 0..domains[0].len() {
+            let mut values = domains.iter().map(|domain| &domain[n]);
+            let given = args.iter().filter_map(|arg| match arg {
+                Sym::Const(constant) => Some(constant),
+                _ => values.next(),
+            });
+            results.push(self.fold(call, given.cloned().collect())?);
         }
         let Some(stand_in) = results.iter().flatten().next().cloned() else {
             return super::may_raise();
@@ -229,6 +229,32 @@ impl Lowering<'_> {
                 .map(|result| result.unwrap_or(stand_in.clone()))
                 .collect::<Vec<_>>(),
         )
+    }
+
+    /// For cells that all follow from one, as `c` and `centre_of(c)` do: the values of each.
+    fn common_key<'s>(
+        &mut self,
+        cells: impl Iterator<Item = &'s Sym>,
+    ) -> Lowered<(Selector, Vec<Vec<Value>>)> {
+        let mut common = None;
+        let mut domains = Vec::new();
+        for cell in cells {
+            let Sym::Cell(CellSym::Fixed(node)) = cell else {
+                return no_form();
+            };
+            let (index, values) = match self.looked_up.get(node).cloned() {
+                Some(known) => known,
+                None if let (Selector::Index(index), values) = self.key(cell)? => (index, values),
+                None => return no_form(),
+            };
+            if index == UNKNOWN
+                || *common.get_or_insert((index, values.len())) != (index, values.len())
+            {
+                return no_form();
+            }
+            domains.push(values);
+        }
+        common.map_or_else(no_form, |(index, _)| Ok((Selector::Index(index), domains)))
     }
 
     /// With the values that it can have.
@@ -341,6 +367,9 @@ impl Lowering<'_> {
                     .iter()
                     .try_for_each(|cell| self.spot(&Sym::Const(cell.clone())).map(drop))?;
                 let set = self.set_at(key, values);
+                if let Selector::Index(index) = key {
+                    self.looked_up.insert(set.base, (index, values.to_vec()));
+                }
                 Sym::Cell(self.spot_in(&set))
             }
             Value::Cells(_) => Sym::Cells(self.set_at(key, values)),

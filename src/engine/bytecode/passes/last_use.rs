@@ -3,13 +3,14 @@
 
 use std::ptr;
 
-use super::Op;
-use super::emitter::Emitter;
-use crate::lang::ir::{Block, Data, Effects, Expr, ExprKind, Stmt, StmtKind, Var, Verb, Visitor};
+use super::mentions::Mentions;
+use crate::engine::bytecode::Op;
+use crate::engine::bytecode::emitter::Emitter;
+use crate::lang::ir::{Block, Data, Effects, Expr, ExprKind, Stmt, StmtKind, Var};
 
 /// A variable that nothing reads once the arguments of a call, or the operands of a `+`, have been
 /// worked out.
-pub(super) struct LastUse {
+pub(in crate::engine::bytecode) struct LastUse {
     within: *const Expr,
     var: Var,
     /// The function that runs while a top-level variable has no value.
@@ -18,7 +19,7 @@ pub(super) struct LastUse {
 
 impl Emitter {
     /// Emits a value after which the `dead` variables are not read before they are assigned.
-    pub(super) fn with_last_uses(
+    pub(in crate::engine::bytecode) fn with_last_uses(
         &mut self,
         value: &Expr,
         dead: &dyn Fn(Var) -> bool,
@@ -62,13 +63,13 @@ impl Emitter {
         }
     }
 
-    pub(super) fn has_last_use(&self, within: &Expr) -> bool {
+    pub(in crate::engine::bytecode) fn has_last_use(&self, within: &Expr) -> bool {
         self.last_uses
             .iter()
             .any(|last| ptr::eq(last.within, within))
     }
 
-    pub(super) fn end_last_uses(&mut self, within: &Expr) {
+    pub(in crate::engine::bytecode) fn end_last_uses(&mut self, within: &Expr) {
         let ended = self
             .last_uses
             .iter()
@@ -86,7 +87,11 @@ impl Emitter {
 
     /// The statements of a function's body. After `var ys = xs`, a parameter that is not named
     /// again lets go.
-    pub(super) fn body_statements(&mut self, body: &Block, parameters: &[Var]) {
+    pub(in crate::engine::bytecode) fn body_statements(
+        &mut self,
+        body: &Block,
+        parameters: &[Var],
+    ) {
         let last_mention = |var: Var| {
             let in_value = body
                 .value
@@ -140,34 +145,5 @@ fn may_need(expr: &Expr, var: Var) -> bool {
 }
 
 fn mentions(var: Var, walk: impl FnOnce(&mut Mentions)) -> bool {
-    let mut visitor = Mentions { var, found: false };
-    walk(&mut visitor);
-    visitor.found
-}
-
-/// What a walk does not look into counts as a mention.
-struct Mentions {
-    var: Var,
-    found: bool,
-}
-
-impl Visitor for Mentions {
-    fn statement(&mut self, statement: &Stmt) {
-        self.found |= match &statement.kind {
-            StmtKind::SetItem(change) => change.var == self.var,
-            StmtKind::Modify(change) => change.var == self.var,
-            StmtKind::Command(command) => !matches!(command.verb, Verb::Operation(_)),
-            StmtKind::Action(_) => true,
-            _ => false,
-        }
-    }
-
-    fn expr(&mut self, expr: &Expr) {
-        self.found |= match &expr.kind {
-            ExprKind::Var(var) => *var == self.var,
-            ExprKind::Alter(alter) => alter.var == self.var,
-            ExprKind::Legal(_) | ExprKind::After(_) | ExprKind::Solve(_) => true,
-            _ => false,
-        }
-    }
+    Mentions::of(var, walk).uses > 0
 }

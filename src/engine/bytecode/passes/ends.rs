@@ -5,7 +5,10 @@ use crate::lang::ir::{Block, Builtin, Data, Expr, ExprKind, Iterable, Stmt, Stmt
 use crate::model::value::Value;
 
 /// The arguments to use for a call such as `first(keys(m))`.
-pub(super) fn for_builtin(builtin: Builtin, args: &[Expr]) -> Option<Vec<Expr>> {
+pub(in crate::engine::bytecode) fn for_builtin(
+    builtin: Builtin,
+    args: &[Expr],
+) -> Option<Vec<Expr>> {
     let (Builtin::Data(builtin), [list, rest @ ..]) = (builtin, args) else {
         return None;
     };
@@ -22,7 +25,7 @@ pub(super) fn for_builtin(builtin: Builtin, args: &[Expr]) -> Option<Vec<Expr>> 
 }
 
 /// The items to use for a loop that never gets to its second.
-pub(super) fn for_loop(items: &Iterable, body: &Block) -> Option<Iterable> {
+pub(in crate::engine::bytecode) fn for_loop(items: &Iterable, body: &Block) -> Option<Iterable> {
     let (Iterable::List(list), StmtKind::Break | StmtKind::Return(_)) =
         (items, &body.statements.last()?.kind)
     else {

@@ -1,0 +1,12 @@
+//! The optimising passes. Each knows one pattern of the tree, and has the emitter give it shorter
+//! code, so that bytecode and native code gain alike. `snapshot.txt` shows each at work.
+
+pub(super) mod ends;
+pub(super) mod entry_in_place;
+pub(super) mod fuse;
+pub(super) mod last_use;
+pub(super) mod mentions;
+pub(super) mod neighbours;
+pub(super) mod rows;
+pub(super) mod split;
+pub(super) mod survey;
