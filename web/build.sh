@@ -5,10 +5,12 @@ set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 site=${1:-$root/target/site}
 
+# Built for size, as a whole; what must be fast is inlined either way.
 # A browser cannot move a deep recursion to a new stack, so the first is a large one.
 cargo rustc --manifest-path "$root/Cargo.toml" --target-dir "$root/target/wasm" --locked --release --lib --crate-type cdylib \
   --target wasm32-unknown-unknown --no-default-features --features page --config profile.release.strip=true \
-  -- -C link-arg=-zstack-size=16777216
+  --config 'profile.release.opt-level="s"' --config 'profile.release.lto="fat"' \
+  -- -C target-feature=+simd128 -C link-arg=-zstack-size=16777216
 
 mkdir -p "$site"
 cp "$root/target/wasm/wasm32-unknown-unknown/release/lagno.wasm" "$site"
