@@ -1,4 +1,4 @@
-"""The engine as WebAssembly, in Node, against the native one on one thread.
+"""The engine as WebAssembly, in Node, against the program on one thread, with no native code.
 
 Usage: python3 benches/page.py [PATH TO LAGNO], after `web/build.sh`. Needs Node, whose V8 is Chromium's.
 """
@@ -18,17 +18,18 @@ request.copy(buffer(request.length));
 console.log(JSON.parse(buffer(engine.answer())).said[0]);
 """
 JOBS = {
-    "a plain loop": "var n = 0; for i in 1..30000000 { n += i % 7 }; print n",
-    "perft": "use lagno; print perft(10)",
-    "think": "use connect_four; print think(300000)",
+    "a plain loop": ("var n = 0; for i in 1..100000000 { n += i % 7 }; print n", "bytecode"),
+    "perft": ("use lagno; print perft(11)", "portable"),
+    "think": ("use connect_four; print think(600000)", "portable"),
 }
 
 
 def main() -> None:
     code = MODULE.read_bytes()
     print(f"{len(code) / 1e6:.1f} MB, and {len(gzip.compress(code)) / 1e6:.1f} MB with gzip")
-    for name, script in JOBS.items():
-        compare(name, process("node", "-e", RUNNER, MODULE, script), process(lagno(), "-e", script, "--threads", "1"))
+    for name, (script, engine) in JOBS.items():
+        program = process(lagno(), "-e", script, "--threads", "1", "--engine", engine)
+        compare(name, process("node", "-e", RUNNER, MODULE, script), program)
 
 
 if __name__ == "__main__":

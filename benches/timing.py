@@ -24,8 +24,8 @@ def timed(job: Job) -> tuple[float, list[str]]:
 
 
 def compare(name: str, ours: Job, theirs: Job) -> None:
-    """Runs the two in turn five times, and prints the ratio of their best times."""
-    rounds = [(timed(ours), timed(theirs)) for _ in range(5)]
+    """Runs the two in turn three times, and prints the ratio of their best times."""
+    rounds = [(timed(ours), timed(theirs)) for _ in range(3)]
     (our_time, answer), (their_time, expected) = (min(side) for side in zip(*rounds, strict=True))
     if answer != expected:
         sys.exit(f"{name}: lagno says {answer}, and the other {expected}")
