@@ -39,6 +39,14 @@ mod browser {
         }
     }
 
+    impl std::ops::Add<Duration> for Instant {
+        type Output = Self;
+
+        fn add(self, later: Duration) -> Self {
+            Self(self.0 + later)
+        }
+    }
+
     impl std::ops::Sub for Instant {
         type Output = Duration;
 
