@@ -49,14 +49,14 @@ mod search;
 mod tools;
 
 pub use base::diagnostic::{Diagnostic, Severity};
-/// The program's entry point. Not part of the API.
+/// The program's entry point, given its arguments. Not part of the API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
 pub use script::host::{Capture, Host};
 pub use script::interpreter::{
-    Batch, Canceller, Ended, Error, Game, Interpreter, Move, Options, Outcome, Script, State, Step,
-    Value,
+    Batch, Canceller, Ended, Error, Game, Interpreter, Kind, Move, Options, Outcome, Plane, Script,
+    State, Step, Symmetry, Value,
 };
 /// The editor's questions, for the fuzzer. Not part of the API.
 #[cfg(fuzzing)]

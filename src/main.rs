@@ -1,5 +1,5 @@
 //! The `lagno` program.
 
 fn main() -> std::process::ExitCode {
-    lagno::main()
+    lagno::main(std::env::args_os().collect()).into()
 }

@@ -23,6 +23,10 @@ pub(crate) struct Ceilings {
     pub steps: Option<u64>,
     pub time: Option<Duration>,
     pub memory: u64,
+    /// Says how many bytes are in use.
+    pub meter: fn() -> u64,
+    /// Is asked every few milliseconds.
+    pub should_stop: Option<fn() -> bool>,
 }
 
 struct Account {
@@ -61,7 +65,7 @@ impl Budget {
     pub fn new(ceilings: Ceilings, cancel: Arc<AtomicBool>) -> Self {
         let start = Instant::now();
         let memory_at_start = if ceilings.memory < 1 << 30 {
-            memory_in_use().into()
+            (ceilings.meter)().into()
         } else {
             OnceLock::new()
         };
@@ -92,6 +96,8 @@ impl Budget {
                 steps: None,
                 time: None,
                 memory: u64::MAX,
+                meter: memory_in_use,
+                should_stop: None,
             },
             Arc::default(),
         )
@@ -226,7 +232,7 @@ impl Budget {
                 .as_ref()
                 .is_some_and(|flag| flag.load(Relaxed))
         {
-            return Err(Problem::new(Code::Interrupted, "interrupted"));
+            return Err(interrupted());
         }
         if let Some(most) = ceilings.steps.filter(|&most| total > most) {
             return Err(out_of_budget(
@@ -265,6 +271,13 @@ impl Budget {
         if now - self.memory_sampled > MEMORY_SAMPLE {
             self.memory_sampled = now;
             self.check_memory(0)?;
+            if ceilings
+                .should_stop
+                .is_some_and(|should_stop| should_stop())
+            {
+                self.shared.cancel.store(true, Relaxed);
+                return Err(interrupted());
+            }
         }
         Ok(())
     }
@@ -279,7 +292,7 @@ impl Budget {
     }
 
     fn growth(&self) -> u64 {
-        let now = memory_in_use();
+        let now = (self.shared.ceilings.meter)();
         now.saturating_sub(*self.shared.memory_at_start.get_or_init(|| now))
     }
 
@@ -336,6 +349,10 @@ pub(crate) fn refused_memory() -> Problem {
     problem.help(
         "it has less to give than --max-memory allows: raise its limit (`ulimit`), or ask for less",
     )
+}
+
+fn interrupted() -> Problem {
+    Problem::new(Code::Interrupted, "interrupted")
 }
 
 fn out_of_budget(message: String, flag: &str) -> Problem {

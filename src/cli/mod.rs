@@ -16,7 +16,7 @@ mod repl;
 mod run;
 mod seen;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use crate::base::diagnostic::usage;
 use crate::lang::library;
@@ -28,14 +28,14 @@ use args::{Cli, CliCommand, RunArgs};
 use clap::CommandFactory;
 
 #[allow(missing_docs)]
-pub fn main() -> ExitCode {
+pub fn main(words: Vec<OsString>) -> u8 {
     let Cli {
         command,
         run,
         global,
-    } = match parse::parse() {
+    } = match parse::parse(words) {
         Ok(cli) => cli,
-        Err(status) => return ExitCode::from(status as u8),
+        Err(status) => return status as u8,
     };
     let context = Context::new(global);
     let outcome = match command {
@@ -90,5 +90,5 @@ pub fn main() -> ExitCode {
         ExitStatus::CouldNotStart
     });
     signals::obey();
-    ExitCode::from(status as u8)
+    status as u8
 }

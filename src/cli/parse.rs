@@ -26,8 +26,7 @@ const RUNNING: [&str; 9] = [
 ];
 
 /// The arguments; or, once help or a mistake has been shown, the exit status.
-pub(super) fn parse() -> Result<Cli, ExitStatus> {
-    let words: Vec<OsString> = std::env::args_os().collect();
+pub(super) fn parse(words: Vec<OsString>) -> Result<Cli, ExitStatus> {
     let color = color_in(&words);
     let parsed = Cli::command().color(color).try_get_matches_from(&words);
     let parsed = parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));

@@ -93,6 +93,15 @@ impl Cache {
         ))
     }
 
+    /// A new one, in which the evaluator's rules will be compiled with that room.
+    pub fn with_room(evaluator: &Evaluator, room: Room) -> Self {
+        let cache = Self::default();
+        let mut entry = cache.take(evaluator);
+        entry.widen(room);
+        cache.put(entry);
+        cache
+    }
+
     pub(crate) fn copy(&self) -> Self {
         Self(Mutex::new(
             self.0

@@ -8,6 +8,8 @@ pub(crate) mod cache;
 pub(crate) mod compile;
 pub(crate) mod eval;
 pub(crate) mod lanes;
+pub(crate) mod symmetry;
+pub(crate) mod tensor;
 pub(crate) mod tree;
 pub(crate) mod view;
 pub(crate) mod world;

@@ -105,8 +105,12 @@ fn the_modules_of_a_folder_import_in_no_circle() {
 }
 
 #[test]
-fn cargo_install_from_git_finds_one_package() {
-    fn manifests(folder: &Path) -> usize {
+fn cargo_install_from_git_finds_one_package_of_programs() {
+    fn packages(folder: &Path) -> usize {
+        let manifest = fs::read_to_string(folder.join("Cargo.toml"));
+        let has_programs = manifest.is_ok_and(|manifest| {
+            manifest.contains("[[bin]]") || folder.join("src/main.rs").exists()
+        });
         let entries = fs::read_dir(folder)
             .into_iter()
             .flatten()
@@ -117,8 +121,7 @@ fn cargo_install_from_git_finds_one_package() {
                 .any(|built| entry.file_name() == *built)
                 && !entry.file_name().to_string_lossy().starts_with('.')
         });
-        seen.map(|entry| usize::from(entry.file_name() == "Cargo.toml") + manifests(&entry.path()))
-            .sum()
+        usize::from(has_programs) + seen.map(|entry| packages(&entry.path())).sum::<usize>()
     }
-    assert_eq!(manifests(Path::new(&project(""))), 1);
+    assert_eq!(packages(Path::new(&project(""))), 1);
 }

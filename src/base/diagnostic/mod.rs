@@ -52,7 +52,8 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn is_refusal(&self) -> bool {
+    /// Whether the rules said no, as against a mistake in a script or a limit that was met.
+    pub fn is_refusal(&self) -> bool {
         self.code.meaning().starts_with("Refusal:")
     }
 

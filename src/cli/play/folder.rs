@@ -22,7 +22,7 @@ pub(super) struct Folder {
     used: Mutex<BTreeSet<PathBuf>>,
 }
 
-/// ValueState from reading a script to replacing it, since two tabs may save at once, even through
+/// Held from reading a script to replacing it, since two tabs may save at once, even through
 /// two servers.
 struct SavingLock {
     _among_threads: MutexGuard<'static, ()>,

@@ -4,48 +4,46 @@
 //! The two list the same actions and draw chance alike, so which of them has a game never shows. A
 //! game leaves the lanes when compiled code is unsure of it, and comes back when it starts again.
 
+mod codes;
+mod crew;
+mod engines;
 mod numbers;
+mod sights;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand_pcg::Pcg32;
+use smallvec::SmallVec;
 
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Code, Problem};
 use crate::base::limits;
 use crate::engine::actions::ActionSpace;
-use crate::engine::eval::{Evaluator, Machine, Sealed};
-use crate::engine::lanes::{Lanes, Listing};
-use crate::engine::tree::{Halt, Header, below, stream};
+use crate::engine::compile::{Isa, ones};
+use crate::engine::eval::Machine;
+use crate::engine::lanes::Setup;
+use crate::engine::tree::{below, stream};
 use crate::engine::world::World;
 use crate::model::position::{Outcome, Position};
 use crate::model::value::Pick;
-use numbers::MoveNumbers;
-
-/// A legal move, as the batch knows it.
-#[derive(Clone, Copy)]
-struct Legal {
-    /// Its action, or for chance a number beyond those.
-    number: u32,
-    /// What the lanes call it.
-    code: u32,
-    weight: u64,
-}
+pub(crate) use crew::Crew;
+use engines::InLanes;
+use numbers::{Legal, MoveNumbers};
 
 /// One game.
 struct BatchGame {
     /// The numbers of its moves so far.
     trail: Vec<u32>,
-    /// How many of those were players'.
-    length: u32,
-    chance: Pcg32,
+    /// Its legal moves that the lanes' tables do not give, and so all of chance's. In no order.
+    irregular: Vec<Legal>,
     /// Where the evaluator has the game. Otherwise it is a row of the lanes.
     alone: Option<Box<Position>>,
+    /// How many of its moves were players'.
+    length: u32,
     turn: u8,
-    /// In no order.
-    legal: Vec<Legal>,
     outcome: Option<Outcome>,
 }
 
@@ -53,68 +51,132 @@ struct BatchGame {
 pub(crate) struct EndedGame {
     pub game: usize,
     pub outcome: Option<Outcome>,
+    /// Each player's. None if it was cut short.
+    pub payoffs: Payoffs,
     trail: Vec<u32>,
+    last: Last,
+}
+
+type Payoffs = SmallVec<[i64; 2]>;
+
+/// The position in which a game ended.
+enum Last {
+    Row(SmallVec<[u64; 8]>),
+    Alone(Box<Position>),
 }
 
 /// What is needed to take back a game's part of a step.
 struct Before {
-    moves: usize,
+    moves: u32,
     length: u32,
-    chance: Pcg32,
+    was_alone: bool,
 }
 
+/// Why a step was not made.
+pub(crate) enum Failure {
+    /// That game has no such action.
+    Illegal(usize),
+    Problem(Problem),
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}
+
+/// Some games of a batch, which one thread steps. It numbers them from 0.
 pub(crate) struct Stepper {
     world: World,
     start: Position,
     machine: Machine,
     numbers: MoveNumbers,
-    lanes: Option<Lanes>,
-    listing: Listing,
+    in_lanes: Option<InLanes>,
     seats: Vec<BatchGame>,
-    /// For random actions.
+    /// A bit for each legal action of each game, in so many words.
+    legal: Vec<u64>,
+    stride: usize,
+    /// The move that each game is about to make.
+    chosen: Vec<u32>,
+    codes: Vec<u32>,
+    /// For each game, the streams of its chance and of its random actions.
+    chances: Vec<Pcg32>,
     choices: Vec<Pcg32>,
     /// A game is cut short after so many players' moves.
     pub most_moves: u32,
+    /// In order.
     pub finished: Vec<EndedGame>,
+    /// Compiled code has been unsure of a game.
+    pub has_lost_a_game: bool,
+    steps_before: u64,
+    before: Vec<Before>,
+    chances_before: Vec<Pcg32>,
+    finished_before: Vec<EndedGame>,
+    spare_trails: Vec<Vec<u32>>,
+    /// The games that are being settled.
+    unsettled: Vec<usize>,
 }
 
 impl Stepper {
-    /// Starts `count` games from the machine's position.
+    /// Starts those games of a batch from the machine's position.
     pub fn new(
         world: World,
         machine: Machine,
         actions: Arc<ActionSpace>,
-        mut lanes: Option<Lanes>,
-        count: usize,
+        setup: Option<Setup>,
+        games: Range<usize>,
         seed: u64,
     ) -> Result<Self, Problem> {
-        let seat = |game: usize| BatchGame {
+        let count = games.len();
+        let stride = (actions.count() as usize).div_ceil(64).max(1);
+        let start = machine.position.snapshot();
+        let room = setup
+            .as_ref()
+            .map_or(16 * start.geometry().size(), |setup| {
+                16 * setup.start.len() * start.geometry().words()
+            });
+        machine
+            .budget
+            .clone()
+            .reserve(count.saturating_mul(1024 + 8 * stride + room))?;
+        let seat = || BatchGame {
             trail: Vec::new(),
-            length: 0,
-            chance: stream(seed, 2 * game as u64),
+            irregular: Vec::new(),
             alone: None,
+            length: 0,
             turn: 0,
-            legal: Vec::new(),
             outcome: None,
         };
-        machine.budget.clone().reserve(count.saturating_mul(1024))?;
-        if let Some(lanes) = &mut lanes {
-            lanes.add_games(count);
-        }
+        let streams = |which: u64| {
+            games
+                .clone()
+                .map(|game| stream(seed, 2 * game as u64 + which))
+                .collect()
+        };
         let mut stepper = Self {
-            start: machine.position.snapshot(),
-            numbers: MoveNumbers::new(actions, machine.position.geometry()),
+            numbers: MoveNumbers::new(actions, start.geometry()),
+            start,
             world,
             machine,
-            lanes,
-            listing: Listing::default(),
-            seats: (0..count).map(seat).collect(),
-            choices: (0..count)
-                .map(|game| stream(seed, 2 * game as u64 + 1))
-                .collect(),
+            in_lanes: None,
+            seats: std::iter::repeat_with(seat).take(count).collect(),
+            legal: vec![0; count * stride],
+            stride,
+            chosen: vec![0; count],
+            codes: vec![0; count],
+            chances: streams(0),
+            choices: streams(1),
             most_moves: u32::MAX,
             finished: Vec::new(),
+            has_lost_a_game: false,
+            steps_before: 0,
+            before: Vec::new(),
+            chances_before: Vec::new(),
+            finished_before: Vec::new(),
+            spare_trails: Vec::new(),
+            unsettled: Vec::new(),
         };
+        stepper.in_lanes = setup.map(|setup| stepper.lanes_for(setup)).transpose()?;
         for game in 0..count {
             stepper.restart(game);
         }
@@ -126,107 +188,177 @@ impl Stepper {
         self.seats.len()
     }
 
+    #[inline]
     pub fn turn(&self, game: usize) -> u8 {
         self.seats[game].turn
     }
 
-    /// In no order.
+    /// How many the last call took, outside the lanes.
+    pub fn steps(&self) -> u64 {
+        self.machine.budget.steps() - self.steps_before
+    }
+
+    /// A bit for each action.
+    #[inline]
+    pub fn legal(&self, game: usize) -> &[u64] {
+        &self.legal[game * self.stride..][..self.stride]
+    }
+
+    /// Ascending.
     pub fn actions(&self, game: usize) -> impl Iterator<Item = u32> {
-        self.seats[game].legal.iter().map(|legal| legal.number)
+        let words = self.legal(game).iter().enumerate();
+        words.flat_map(|(w, &word)| ones(word).map(move |bit| (w * 64 + bit) as u32))
     }
 
     /// A game's moves so far, those of chance included.
     pub fn picks(&self, game: usize) -> Vec<Pick> {
-        self.seats[game]
-            .trail
+        self.picks_of(&self.seats[game].trail)
+    }
+
+    pub fn picks_of_ended(&self, ended: &EndedGame) -> Vec<Pick> {
+        self.picks_of(&ended.trail)
+    }
+
+    fn picks_of(&self, trail: &[u32]) -> Vec<Pick> {
+        trail
             .iter()
             .map(|&number| self.numbers.pick(number))
             .collect()
     }
 
-    pub fn random_action(&mut self, game: usize) -> u32 {
-        let legal = &mut self.seats[game].legal;
-        let rank = below(&mut self.choices[game], legal.len() as u32);
-        legal
-            .select_nth_unstable_by_key(rank as usize, |legal| legal.number)
-            .1
-            .number
+    /// Appends one for each game.
+    pub fn random_actions(&mut self, isa: Isa, actions: &mut Vec<u32>) {
+        let games = self.legal.chunks_exact(self.stride).zip(&mut self.choices);
+        isa.run(
+            #[inline(always)]
+            |isa| {
+                for (legal, random) in games {
+                    let mut rank = below(random, legal.iter().map(|word| word.count_ones()).sum());
+                    let mut w = 0;
+                    while let Some(rest) = rank.checked_sub(legal[w].count_ones()) {
+                        rank = rest;
+                        w += 1;
+                    }
+                    actions.push(w as u32 * 64 + isa.nth_bit(legal[w], rank));
+                }
+            },
+        );
     }
 
-    /// Makes a legal action in each game. After an error all are as they were.
-    pub fn step(&mut self, actions: &[u32], budget: Budget) -> Result<(), Problem> {
-        let before = |seat: &BatchGame| Before {
-            moves: seat.trail.len(),
+    /// Makes an action in each game. After a failure, here or in another part of the batch, it must
+    /// be [taken back](Self::take_back).
+    pub fn step(&mut self, actions: &[u32], budget: &Budget) -> Result<(), Failure> {
+        self.begin(budget);
+        self.before.clear();
+        self.before.extend(self.seats.iter().map(|seat| Before {
+            moves: seat.trail.len() as u32,
             length: seat.length,
-            chance: seat.chance.clone(),
-        };
-        let before: Vec<Before> = self.seats.iter().map(before).collect();
-        let chosen = |(game, &action): (usize, &u32)| {
-            let legal = self.seats[game]
-                .legal
-                .iter()
-                .find(|legal| legal.number == action);
-            (
-                game,
-                *legal.unwrap_or_else(|| unreachable!("the caller has checked it")),
-            )
-        };
-        let moves = actions.iter().enumerate().map(chosen).collect();
-        self.finished.clear();
-        self.machine.budget = budget;
-        let stepped = self
-            .play(moves)
-            .and_then(|()| self.settle((0..self.len()).collect()));
-        if stepped.is_err() {
-            self.take_back(before)?;
+            was_alone: seat.alone.is_some(),
+        }));
+        self.chances_before.clone_from(&self.chances);
+        std::mem::swap(&mut self.finished, &mut self.finished_before);
+        self.spare_trails
+            .extend(self.finished.drain(..).map(|ended| ended.trail));
+
+        for (game, &action) in actions.iter().enumerate() {
+            let word = self.legal(game).get(action as usize / 64);
+            if word.is_none_or(|word| word >> (action % 64) & 1 == 0) {
+                return Err(Failure::Illegal(game));
+            }
+            let seat = &self.seats[game];
+            let irregular = seat.irregular.iter().find(|one| one.number == action);
+            let regular = || {
+                self.in_lanes.as_ref().map_or(0, |in_lanes| {
+                    in_lanes.codes[usize::from(seat.turn)].of_regular(action)
+                })
+            };
+            self.codes[game] = irregular.map_or_else(regular, |one| one.code);
         }
-        stepped
+        for seat in &mut self.seats {
+            seat.length = seat.length.saturating_add(1);
+        }
+        self.chosen.copy_from_slice(actions);
+        let mut games = std::mem::take(&mut self.unsettled);
+        games.extend(0..self.len());
+        self.play(&games)?;
+        self.settle(games)?;
+        self.finished.sort_unstable_by_key(|ended| ended.game);
+        Ok(())
     }
 
-    fn take_back(&mut self, before: Vec<Before>) -> Result<(), Problem> {
-        self.machine.budget = Budget::unlimited();
-        for EndedGame { game, trail, .. } in self.finished.drain(..) {
+    /// Gives it the budget for a call.
+    pub fn begin(&mut self, budget: &Budget) {
+        self.machine.budget = budget.for_another_count();
+        self.steps_before = self.machine.budget.steps();
+        if let Some(in_lanes) = &mut self.in_lanes {
+            in_lanes.lanes.begin(budget);
+        }
+    }
+
+    /// Undoes the last step, however far it got.
+    pub fn take_back(&mut self) -> Result<(), Problem> {
+        if let Some(in_lanes) = &mut self.in_lanes {
+            in_lanes.lanes.take_back();
+        }
+        self.begin(&Budget::unlimited());
+        std::mem::swap(&mut self.finished, &mut self.finished_before);
+        for EndedGame { game, trail, .. } in self.finished_before.drain(..) {
             self.seats[game].trail = trail;
         }
+        self.chances.clone_from(&self.chances_before);
         for (
             game,
             Before {
                 moves,
                 length,
-                chance,
+                was_alone,
             },
-        ) in before.into_iter().enumerate()
+        ) in std::mem::take(&mut self.before).into_iter().enumerate()
         {
             let seat = &mut self.seats[game];
-            seat.trail.truncate(moves);
+            let has_moved = seat.trail.len() != moves as usize || seat.length != length;
+            seat.trail.truncate(moves as usize);
             seat.length = length;
-            seat.chance = chance;
-            self.leave_lanes(game)?;
-            self.list_alone(game)?;
+            if !was_alone {
+                self.return_to_lanes(game);
+            } else if has_moved {
+                self.replay_alone(game)?;
+            }
         }
-        Ok(())
+        self.list(&Vec::from_iter(0..self.len()))
     }
 
     /// Draws chance and starts ended games again, until each of these waits for a player.
     fn settle(&mut self, mut games: Vec<usize>) -> Result<(), Problem> {
+        let mut drawn = Vec::new();
         for _ in 0..limits::GAME_LENGTH.most {
             if games.is_empty() {
+                self.unsettled = games;
                 return Ok(());
             }
             self.list(&games)?;
-            let mut drawn = Vec::new();
-            games.retain(|&game| {
+            drawn.clear();
+            let mut kept = 0;
+            for n in 0..games.len() {
+                let game = games[n];
                 let seat = &mut self.seats[game];
-                if let Some(one) = self.numbers.draw(&mut seat.legal, &mut seat.chance) {
-                    drawn.push((game, one));
+                if let Some(one) = self
+                    .numbers
+                    .draw(&mut seat.irregular, &mut self.chances[game])
+                {
+                    self.chosen[game] = one.number;
+                    self.codes[game] = one.code;
+                    drawn.push(game);
                 } else if seat.outcome.is_some() || seat.length >= self.most_moves {
-                    self.end(game);
+                    self.end(game)?;
                 } else {
-                    return false;
+                    continue;
                 }
-                true
-            });
-            self.play(drawn)?;
+                games[kept] = game;
+                kept += 1;
+            }
+            games.truncate(kept);
+            self.play(&drawn)?;
         }
         Err(
             Problem::new(Code::GameOver, "no player ever has a move to choose")
@@ -234,17 +366,30 @@ impl Stepper {
         )
     }
 
-    fn end(&mut self, game: usize) {
-        let seat = &mut self.seats[game];
-        if seat.length > 0 {
-            let room = Vec::with_capacity(seat.trail.len());
+    fn end(&mut self, game: usize) -> Result<(), Problem> {
+        if self.seats[game].length > 0 {
+            let outcome = self.seats[game].outcome;
+            let mut last = match (self.seats[game].alone.take(), &self.in_lanes) {
+                (None, Some(in_lanes)) => Last::Row(in_lanes.lanes.row(game).into()),
+                (position, _) => Last::Alone(position.unwrap_or_default()),
+            };
+            let payoffs = outcome.map_or(Ok(Payoffs::new()), |outcome| {
+                self.payoffs(&mut last, outcome)
+            })?;
+            let trail = std::mem::replace(
+                &mut self.seats[game].trail,
+                self.spare_trails.pop().unwrap_or_default(),
+            );
             self.finished.push(EndedGame {
                 game,
-                outcome: seat.outcome,
-                trail: std::mem::replace(&mut seat.trail, room),
+                outcome,
+                payoffs,
+                trail,
+                last,
             });
         }
         self.restart(game);
+        Ok(())
     }
 
     fn restart(&mut self, game: usize) {
@@ -253,155 +398,9 @@ impl Stepper {
         seat.length = 0;
         seat.turn = self.start.turn;
         seat.alone = None;
-        match &mut self.lanes {
-            Some(lanes) => lanes.restart(game),
+        match &mut self.in_lanes {
+            Some(in_lanes) => in_lanes.lanes.restart(game),
             None => seat.alone = Some(Box::new(self.start.clone())),
         }
-    }
-
-    /// Has the lanes do some work, for as many games at a time as have one player to move. Gives
-    /// those that it leaves for the evaluator.
-    fn in_lanes<T: Copy>(
-        &mut self,
-        items: &[T],
-        game_of: fn(T) -> usize,
-        work: fn(&mut Self, &[T]) -> Result<(), Halt>,
-    ) -> Result<Vec<T>, Problem> {
-        let mut by_turn = vec![Vec::new(); self.world.turns().into()];
-        let mut left = Vec::new();
-        for &item in items {
-            match &self.seats[game_of(item)] {
-                BatchGame {
-                    alone: None, turn, ..
-                } => by_turn[usize::from(*turn)].push(item),
-                BatchGame { alone: Some(_), .. } => left.push(item),
-            }
-        }
-        let width = self.lanes.as_ref().map_or(1, Lanes::width);
-        let mut pending: Vec<&[T]> = by_turn
-            .iter()
-            .flat_map(|items| items.chunks(width))
-            .collect();
-        while let Some(some) = pending.pop() {
-            self.machine.budget.spend(some.len())?;
-            match (work(self, some), some) {
-                (Ok(()), _) => {}
-                (Err(Halt::Failed(problem)), _) => return Err(problem),
-                (Err(Halt::Unsure), &[item]) => {
-                    self.leave_lanes(game_of(item))?;
-                    left.push(item);
-                }
-                (Err(Halt::Unsure), _) => pending.extend(some.chunks(some.len() / 2)),
-            }
-        }
-        Ok(left)
-    }
-
-    fn list(&mut self, games: &[usize]) -> Result<(), Problem> {
-        for game in self.in_lanes(games, |game| game, Self::list_in_lanes)? {
-            self.list_alone(game)?;
-        }
-        Ok(())
-    }
-
-    fn list_in_lanes(&mut self, games: &[usize]) -> Result<(), Halt> {
-        let lanes = self.lanes.as_mut().ok_or(Halt::Unsure)?;
-        lanes.list(games, &mut self.listing)?;
-        for (lane, &game) in games.iter().enumerate() {
-            let seat = &mut self.seats[game];
-            seat.outcome = self.listing.outcomes[lane];
-            seat.legal.clear();
-            for &code in self.listing.moves(lane) {
-                seat.legal
-                    .push(self.numbers.of_code(&self.world, lanes, seat.turn, code)?);
-            }
-        }
-        Ok(())
-    }
-
-    fn list_alone(&mut self, game: usize) -> Result<(), Problem> {
-        let mut moves = Vec::new();
-        let outcome = self.on_evaluator(game, |evaluator| {
-            Ok(evaluator.each_move(&mut |evaluator, legal| {
-                moves.push((
-                    evaluator.name(legal).pick(),
-                    evaluator.machine.odds() as u64,
-                ));
-                Ok(true)
-            })?)
-        })?;
-        let legal = |(pick, weight)| {
-            Ok(Legal {
-                number: self.numbers.of_pick(&self.world, pick)?,
-                code: 0,
-                weight,
-            })
-        };
-        self.seats[game].legal = moves
-            .into_iter()
-            .map(legal)
-            .collect::<Result<_, Problem>>()?;
-        self.seats[game].outcome = outcome;
-        Ok(())
-    }
-
-    fn play(&mut self, moves: Vec<(usize, Legal)>) -> Result<(), Problem> {
-        for (game, one) in self.in_lanes(&moves, |one| one.0, Self::play_in_lanes)? {
-            let pick = self.numbers.pick(one.number);
-            self.on_evaluator(game, |evaluator| {
-                Ok(evaluator.make_pick(&pick).map(drop)?)
-            })?;
-        }
-        for (game, one) in moves {
-            self.seats[game].trail.push(one.number);
-            self.seats[game].length += u32::from(self.numbers.is_action(one.number));
-        }
-        Ok(())
-    }
-
-    fn play_in_lanes(&mut self, moves: &[(usize, Legal)]) -> Result<(), Halt> {
-        let lanes = self.lanes.as_mut().ok_or(Halt::Unsure)?;
-        lanes.play(&mut moves.iter().map(|(game, one)| (*game, one.code)))?;
-        for &(game, _) in moves {
-            let Header { turn, .. } = lanes.header(game);
-            self.seats[game].turn = turn;
-        }
-        Ok(())
-    }
-
-    /// Gives a game to the evaluator, which plays its moves again.
-    fn leave_lanes(&mut self, game: usize) -> Result<(), Problem> {
-        let picks = self.picks(game);
-        self.seats[game].alone = Some(Box::new(self.start.clone()));
-        self.on_evaluator(game, |evaluator| {
-            picks
-                .iter()
-                .try_for_each(|pick| Ok(evaluator.make_pick(pick).map(drop)?))
-        })
-    }
-
-    fn on_evaluator<T>(
-        &mut self,
-        game: usize,
-        work: impl FnOnce(&mut Evaluator) -> Result<T, Problem>,
-    ) -> Result<T, Problem> {
-        let BatchGame {
-            alone: Some(position),
-            turn,
-            ..
-        } = &mut self.seats[game]
-        else {
-            unreachable!("the game is in the lanes")
-        };
-        std::mem::swap(&mut **position, &mut self.machine.position);
-        let result = work(&mut Evaluator::new(
-            &self.world,
-            &mut self.machine,
-            &mut Sealed,
-        ));
-        std::mem::swap(&mut **position, &mut self.machine.position);
-        position.forget();
-        *turn = position.turn;
-        result
     }
 }

@@ -6,18 +6,26 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rand_pcg::Pcg32;
 
-use super::Legal;
 use crate::base::diagnostic::{Code, Problem};
 use crate::engine::actions::ActionSpace;
-use crate::engine::lanes::Lanes;
+use crate::engine::eval::draw_place;
 use crate::engine::tree::below;
 use crate::engine::world::World;
 use crate::lang::ir::Tier;
 use crate::model::grid::Geometry;
 use crate::model::value::{Order, Pick};
 
+/// A legal move, as the batch knows it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Legal {
+    pub number: u32,
+    /// What the lanes call it.
+    pub code: u32,
+    pub weight: u64,
+}
+
 pub(super) struct MoveNumbers {
-    actions: Arc<ActionSpace>,
+    pub actions: Arc<ActionSpace>,
     order: Order,
     /// The moves of chance that have been met, and the number of each.
     chances: Vec<Pick>,
@@ -25,8 +33,9 @@ pub(super) struct MoveNumbers {
     /// The place of each of those in the order of rules and values. It is out of date if there are
     /// fewer.
     ranks: Vec<u32>,
-    /// By turn and code.
-    known: HashMap<(u8, u32), Legal>,
+    /// What a draw sorts in: a bit for each rank, and the move that has it.
+    ranked: Vec<u64>,
+    by_rank: Vec<Legal>,
 }
 
 impl MoveNumbers {
@@ -37,10 +46,12 @@ impl MoveNumbers {
             chances: Vec::new(),
             chance_numbers: HashMap::default(),
             ranks: Vec::new(),
-            known: HashMap::default(),
+            ranked: Vec::new(),
+            by_rank: Vec::new(),
         }
     }
 
+    #[inline]
     pub fn is_action(&self, number: u32) -> bool {
         number < self.actions.count()
     }
@@ -69,42 +80,38 @@ impl MoveNumbers {
         }))
     }
 
-    #[inline]
-    pub fn of_code(
-        &mut self,
-        world: &World,
-        lanes: &Lanes,
-        turn: u8,
-        code: u32,
-    ) -> Result<Legal, Problem> {
-        if let Some(&legal) = self.known.get(&(turn, code)) {
-            return Ok(legal);
-        }
-        let (pick, weight) = lanes.describe(turn, code);
-        let legal = Legal {
-            number: self.of_pick(world, pick)?,
-            code,
-            weight: weight.into(),
-        };
-        self.known.insert((turn, code), legal);
-        Ok(legal)
-    }
-
     /// One of the moves by its weight, if they are chance's.
+    #[inline]
     pub fn draw(&mut self, moves: &mut [Legal], random: &mut Pcg32) -> Option<Legal> {
         if self.is_action(moves.first()?.number) {
             return None;
         }
+        self.sort(moves);
+        draw_place(moves.iter().map(|one| one.weight.into()), |n| {
+            below(random, n)
+        })
+        .map(|place| moves[place])
+    }
+
+    /// By rank.
+    fn sort(&mut self, moves: &mut [Legal]) {
         if self.ranks.len() < self.chances.len() {
             self.rank_chances();
         }
-        moves.sort_unstable_by_key(|one| self.ranks[(one.number - self.actions.count()) as usize]);
-        crate::engine::eval::draw(
-            moves.iter().map(|&one| (one, one.weight.into())).collect(),
-            |n| below(random, n),
-        )
+        for one in &*moves {
+            let rank = self.ranks[(one.number - self.actions.count()) as usize] as usize;
+            self.ranked[rank / 64] |= 1 << (rank % 64);
+            self.by_rank[rank] = *one;
+        }
+        let ranks = self.ranked.iter_mut().enumerate().flat_map(|(w, word)| {
+            crate::engine::compile::ones(std::mem::take(word)).map(move |bit| w * 64 + bit)
+        });
+        for (n, rank) in ranks.enumerate() {
+            moves[n] = self.by_rank[rank];
+        }
     }
 
+    #[cold]
     fn rank_chances(&mut self) {
         let key = |pick: &Pick| {
             let (rule, values) = pick.clone().unwrap_or_default();
@@ -119,6 +126,8 @@ impl MoveNumbers {
         let mut sorted: Vec<usize> = (0..self.chances.len()).collect();
         sorted.sort_by_cached_key(|&n| key(&self.chances[n]));
         self.ranks.resize(sorted.len(), 0);
+        self.by_rank.resize(sorted.len(), Legal::default());
+        self.ranked.resize(sorted.len().div_ceil(64), 0);
         for (rank, n) in (0..).zip(sorted) {
             self.ranks[n] = rank;
         }

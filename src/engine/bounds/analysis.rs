@@ -22,7 +22,7 @@ pub(crate) struct BoundsAnalysis<'a> {
     pub(super) machine: &'a mut Machine,
     pub(super) geometry: Geometry,
     pub(super) turn: u8,
-    states: Vec<Bound>,
+    pub(super) states: Vec<Bound>,
     layers: Vec<Bound>,
     /// Whether any rule assigns to each state.
     is_written: Vec<bool>,
@@ -85,6 +85,10 @@ impl<'a> BoundsAnalysis<'a> {
         self.is_written[slot].then_some(&self.states[slot])
     }
 
+    pub fn layer(&self, slot: u16) -> &Bound {
+        &self.layers[usize::from(slot)]
+    }
+
     /// The domain of an `in` slot on a player's turn, with the `chosen` values in the `in` slots
     /// before it.
     pub fn domain_after(
@@ -112,11 +116,16 @@ impl<'a> BoundsAnalysis<'a> {
         })
     }
 
-    fn has_run_out(&self) -> bool {
+    pub(super) fn has_run_out(&self) -> bool {
         self.expressions > MOST_EXPRESSIONS
     }
 
     fn any_move(&mut self) {
+        self.each_move(|_| {});
+    }
+
+    /// Runs each rule and the pass on each player's turn, and `after` after each.
+    pub(super) fn each_move(&mut self, mut after: impl FnMut(&mut Self)) {
         let world = self.world;
         for turn in 0..world.turns() {
             self.turn = turn;
@@ -127,9 +136,11 @@ impl<'a> BoundsAnalysis<'a> {
                 }
                 self.block(&rule.body);
                 self.variables.clear();
+                after(self);
             }
             if let Some(pass) = world.pass_body() {
                 self.block(&pass.body);
+                after(self);
             }
         }
     }
@@ -339,7 +350,7 @@ impl<'a> BoundsAnalysis<'a> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
     }
 
-    fn expr(&mut self, expr: &Expr) -> Bound {
+    pub(super) fn expr(&mut self, expr: &Expr) -> Bound {
         self.expressions += 1;
         if self.has_run_out() {
             return Bound::Any;

@@ -7,6 +7,7 @@
 mod analysis;
 mod bound;
 mod builtin;
+mod counters;
 #[cfg(test)]
 mod tests;
 

@@ -356,3 +356,13 @@ impl<const W: usize, const L: usize> Not for Bits<W, L> {
         Self::build(|w, lane| !self.0[w][lane])
     }
 }
+
+/// The set bits of a word.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        bit
+    })
+}

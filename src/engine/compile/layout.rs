@@ -1,5 +1,6 @@
 //! A position as registers.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::graph::{NONE, Node, TRUE, int_word, word_of};
@@ -81,16 +82,25 @@ impl Register {
     }
 }
 
+/// Where the fields of each sort begin, after those of the pieces.
+pub(super) struct Firsts {
+    marks: usize,
+    fences: usize,
+    buried: usize,
+    layers: usize,
+    pub states: usize,
+}
+
 #[derive(Clone)]
 pub(crate) struct Layout {
     /// How many binary digits a layer's numbers have.
     digits: usize,
     /// How many pieces may lie under a top one.
-    depths: usize,
+    pub(super) depths: usize,
     /// How long a list may be, if the rules could make one longer.
     items: Option<usize>,
     /// Of each state.
-    schemas: Arc<[Schema]>,
+    pub(super) schemas: Arc<[Schema]>,
     /// As they were when the game was compiled.
     fields: Vec<Register>,
     /// Which of them a move can change. The others are constants of the code, and take no room in a
@@ -193,6 +203,42 @@ impl Layout {
         )
     }
 
+    pub(super) fn firsts(&self, position: &Position) -> Firsts {
+        let marks = position.kind_count();
+        let fences = marks + position.mark_count();
+        let buried = fences + position.each_fence().len() * Side::COUNT;
+        let layers = buried + self.depths * kind_digits(marks);
+        Firsts {
+            marks,
+            fences,
+            buried,
+            layers,
+            states: layers + position.layers().len() * self.digits,
+        }
+    }
+
+    /// Those that hold one field of a position: one for each kind of piece, or for each digit.
+    #[inline]
+    pub(super) fn fields_of(&self, firsts: &Firsts, field: Field) -> Range<usize> {
+        let nth = |first: usize, n: usize, count: usize| first + n * count..first + (n + 1) * count;
+        match field {
+            Field::Pieces => 0..firsts.marks,
+            Field::Mark(mark) => nth(firsts.marks, mark.0.into(), 1),
+            Field::Fence(fence, side) => nth(firsts.fences, fence.plane(side), 1),
+            Field::Buried(depth) => nth(firsts.buried, depth.into(), kind_digits(firsts.marks)),
+            Field::Layer(layer) => nth(firsts.layers, layer.into(), self.digits),
+            Field::State(_) => 0..0,
+        }
+    }
+
+    /// The value of each field, if no move changes it.
+    pub(super) fn constants(&self) -> impl Iterator<Item = Option<Word>> {
+        self.fields
+            .iter()
+            .zip(&self.varies)
+            .map(|(field, varies)| (!varies).then(|| field.word()))
+    }
+
     /// For each register that is part of the board, what each of its words adds to a key.
     pub fn key_factors(&self) -> Vec<[BoardKey; MOST_WORDS]> {
         let mut factors = Vec::new();
@@ -278,21 +324,31 @@ impl Layout {
     /// has one.
     pub fn write(&self, position: &mut Position, old: &[Word], new: &[Word]) {
         let geometry = position.geometry();
-        self.each_change(
-            geometry.words(),
-            |n, w| [old[n][w], new[n][w]],
-            |field, index, [was, value]| {
-                if field != Field::Pieces || value != 0 || position.get(field, index) == was {
-                    position.set(field, index, value);
-                }
-            },
-        );
+        self.write_board(position, |n, w| [old[n][w], new[n][w]]);
         let words = self.fields.iter().zip(new);
         let mut atoms =
             words.filter_map(|(field, word)| Some(field.atom()?.decode(word, geometry)));
         for (slot, schema) in self.schemas.iter().enumerate() {
             position.assign(slot, schema.join(&mut atoms));
         }
+    }
+
+    /// The same, but for the states. It is given the old and the new word `w` of register `n`.
+    #[inline]
+    pub(super) fn write_board(
+        &self,
+        position: &mut Position,
+        word: impl Fn(usize, usize) -> [u64; 2],
+    ) {
+        self.each_change(
+            position.geometry().words(),
+            word,
+            |field, index, [was, value]| {
+                if field != Field::Pieces || value != 0 || position.get(field, index) == was {
+                    position.set(field, index, value);
+                }
+            },
+        );
     }
 
     /// Makes some changes of a position in its registers, if they fit. Every field has one.
@@ -303,36 +359,21 @@ impl Layout {
         changes: &[Change],
         registers: &mut [Word],
     ) -> Option<()> {
-        let marks = position.kind_count();
-        let fences = marks + position.mark_count();
-        let buried = fences + position.each_fence().len() * Side::COUNT;
-        let layers = buried + self.depths * self.kind_digits();
+        let firsts = self.firsts(position);
         for &Change { field, index, was } in changes {
             let value = position.get(field, index);
-            let mut toggle = |n: usize| registers[n][index as usize / 64] ^= 1 << (index % 64);
-            match field {
-                Field::Pieces => {
-                    for kind in [was, value].into_iter().filter(|&kind| kind != 0) {
-                        toggle(kind as usize - 1);
-                    }
-                }
-                Field::Mark(mark) => toggle(marks + usize::from(mark.0)),
-                Field::Fence(fence, side) => toggle(fences + fence.plane(side)),
-                Field::Buried(depth) => {
-                    (usize::from(depth) < self.depths).then_some(())?;
-                    let digits = self.kind_digits();
-                    for digit in (0..digits).filter(|digit| (was ^ value) >> digit & 1 != 0) {
-                        toggle(buried + usize::from(depth) * digits + digit);
-                    }
-                }
-                Field::Layer(layer) => {
-                    (Interval::new(NONE, value, value).width() <= self.digits).then_some(())?;
-                    let first = layers + usize::from(layer) * self.digits;
-                    for digit in (0..self.digits).filter(|digit| (was ^ value) >> digit & 1 != 0) {
-                        toggle(first + digit);
-                    }
-                }
-                Field::State(_) => {}
+            let fits = match field {
+                Field::Buried(depth) => usize::from(depth) < self.depths,
+                Field::Layer(_) => Interval::new(NONE, value, value).width() <= self.digits,
+                _ => true,
+            };
+            fits.then_some(())?;
+            for (digit, n) in (0..).zip(self.fields_of(&firsts, field)) {
+                let differs = match field {
+                    Field::Pieces => (was == digit + 1) != (value == digit + 1),
+                    _ => (was ^ value) >> digit & 1 != 0,
+                };
+                registers[n][index as usize / 64] ^= u64::from(differs) << (index % 64);
             }
         }
         let states = state_registers(world, position, &self.schemas).ok()?;

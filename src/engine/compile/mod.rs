@@ -29,6 +29,7 @@ mod op;
 mod piles;
 mod planes;
 mod program;
+mod reader;
 mod rules;
 mod runs;
 mod schedule;
@@ -37,10 +38,11 @@ mod schema;
 mod tests;
 mod vm;
 
-pub(crate) use bits::{Bits, keep_rolled, lane_bits};
+pub(crate) use bits::{Bits, keep_rolled, lane_bits, ones};
 pub(crate) use isa::Isa;
 pub(crate) use layout::{Layout, Room};
 pub(crate) use program::Program;
+pub(crate) use reader::RowReader;
 pub(crate) use rules::{compile, compile_advantage, compile_goal, compile_hopeless, compile_score};
 pub(crate) use vm::Runner;
 

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::graph::{int_word, word_of};
-use super::{Bits, MOST_WORDS, Word};
-use crate::base::budget::Budget;
+use super::{MOST_WORDS, Word, ones};
 use crate::engine::bounds::Bound;
 use crate::model::grid::Fence;
 use crate::model::grid::{Cell, CellSet, Dir, Geometry, Index, Mark, Piece, Shared};
 use crate::model::notation::Legend;
-use crate::model::value::{Key, Map, Order, Type, Value};
+use crate::model::value::{Order, Type, Value};
 
 /// An int in a state is taken to stay within this, either side of zero; a game in which it does not
 /// is run again on the evaluator. That is what lets arithmetic on it go unchecked.
@@ -25,7 +24,7 @@ pub(super) enum Primitive {
     Bool,
     Cell,
     Cells,
-    /// ValueState as its place among these.
+    /// Held as its place among these.
     OneOf(Arc<[Value]>),
 }
 
@@ -211,17 +210,15 @@ impl Primitive {
         }
     }
 
-    pub fn decode(&self, word: &Word, geometry: Geometry) -> Value {
+    #[inline]
+    pub fn decode(&self, word: &[u64], geometry: Geometry) -> Value {
         match self {
             Self::Int(_) => Value::Int(word[0] as i64),
             Self::Bool => Value::Bool(word[0] != 0),
             Self::Cell => {
-                let index = Bits::<MOST_WORDS, 1>::splat(word).index().int(0) as usize;
-                Value::Cell(if index < geometry.size() {
-                    geometry.cell(index as Index)
-                } else {
-                    Cell::OUTSIDE
-                })
+                let first =
+                    (0..geometry.words()).find_map(|w| Some(w * 64 + ones(word[w]).next()?));
+                Value::Cell(first.map_or(Cell::OUTSIDE, |index| geometry.cell(index as Index)))
             }
             Self::Cells => Value::Cells(Shared::new(CellSet::from_words(geometry, |w| word[w]))),
             Self::OneOf(values) => values[word[0] as usize].clone(),
@@ -335,7 +332,9 @@ impl Schema {
             Self::Atom(_) => next(),
             Self::Fixed(value) => value.clone(),
             Self::Tuple(parts) => Value::tuple(parts.iter().map(|part| part.join(atoms))),
-            Self::Map(keys, value) => map_of(keys.iter().map(|key| (key, value.join(atoms)))),
+            Self::Map(keys, value) => {
+                Value::map(keys.iter().map(|key| (key.clone(), value.join(atoms))))
+            }
             Self::Sublist(all) => {
                 let mut items = Vec::new();
                 for some in all.chunks(ITEMS_PER_INT) {
@@ -365,14 +364,4 @@ impl Schema {
             }
         }
     }
-}
-
-fn map_of<'k>(entries: impl Iterator<Item = (&'k Value, Value)>) -> Value {
-    let budget = &mut Budget::unlimited();
-    let mut map = Map::default();
-    for (key, value) in entries {
-        // It is small, and nothing limits the budget.
-        _ = Key::of(key, budget).and_then(|key| map.entry(key, || value, budget).map(drop));
-    }
-    Value::Map(Shared::new(map))
 }

@@ -54,7 +54,7 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
     pub fn run(&mut self, isa: Isa, lanes: u64) -> bool {
         let ended = isa.run(
             #[inline(always)]
-            |_| execute(self.program, &mut self.registers, lanes),
+            |isa| execute(isa, self.program, &mut self.registers, lanes),
         );
         let Program { edits, piles, .. } = self.program;
         ended
@@ -65,6 +65,7 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
 
 #[inline(always)]
 fn execute<const W: usize, const L: usize>(
+    isa: Isa,
     program: &Program,
     registers: &mut [Bits<W, L>],
     lanes: u64,
@@ -94,17 +95,34 @@ fn execute<const W: usize, const L: usize>(
                 }
             };
         }
+        // On large registers a long operation has a function of its own. In one with all the rest,
+        // it takes the optimiser minutes.
+        macro_rules! long {
+            ($work:expr) => {
+                if const { W > 2 } {
+                    apart(
+                        isa,
+                        #[inline(always)]
+                        |_| $work,
+                    )
+                } else {
+                    $work
+                }
+            };
+        }
         macro_rules! parts {
             (|$operands:pat_param| $work:expr) => {
-                if L > 16 {
+                if const { L > 16 } {
                     Bits::in_parts::<16>(
                         [a, b, c],
                         #[inline(always)]
                         |$operands| $work,
                     )
                 } else {
-                    let $operands = [*a, *b, *c];
-                    $work
+                    long!({
+                        let $operands = [*a, *b, *c];
+                        $work
+                    })
                 }
             };
         }
@@ -124,15 +142,15 @@ fn execute<const W: usize, const L: usize>(
             LaneOp::AndNotNot => *a & !(*b | *c),
             LaneOp::Union(counts) => planes::union(registers, listed(), counts),
             LaneOp::Intersection([plain, _]) => planes::intersection(registers, listed(), plain),
-            LaneOp::Total => planes::total(&registers[listed()[0] as usize], listed()[1..].iter().map(|&plane| &registers[plane as usize])),
+            LaneOp::Total => long!(planes::total(&registers[listed()[0] as usize], listed()[1..].iter().map(|&plane| &registers[plane as usize]))),
             LaneOp::AddPlanes(count) => planes::add(registers, listed(), count.into()),
             LaneOp::Xor => *a ^ *b,
             LaneOp::Select => a.select(b, c),
             LaneOp::Any => a.any(),
-            LaneOp::First => a.first(),
-            LaneOp::Last => a.last(),
-            LaneOp::Count => a.count(),
-            LaneOp::Index => a.index(),
+            LaneOp::First => long!(a.first()),
+            LaneOp::Last => long!(a.last()),
+            LaneOp::Count => long!(a.count()),
+            LaneOp::Index => long!(a.index()),
             LaneOp::Cell => Bits::cells(&a.0[0]),
             LaneOp::Table(table) => a.entries(&program.tables[table as usize]),
             LaneOp::Arithmetic(Arithmetic::Add) => Bits::ints(|lane| a.int(lane).wrapping_add(b.int(lane))),
@@ -142,12 +160,12 @@ fn execute<const W: usize, const L: usize>(
             LaneOp::Arithmetic(Arithmetic::Or) => *a | *b,
             LaneOp::Arithmetic(op) => slow_arithmetic(op, a, b),
             LaneOp::Less => Bits::bools(|lane| a.int(lane) < b.int(lane)),
-            LaneOp::Shift => (*a & *b).shifted(c.int(0)),
+            LaneOp::Shift => long!((*a & *b).shifted(c.int(0))),
             LaneOp::AndConst => *a & Bits::splat(constant(1)),
             LaneOp::ShiftConst => (*a & Bits::splat(constant(1))).shifted(constant(2)[0] as i64),
-            LaneOp::ShiftEach => (*a & *b).shifted_each(c),
+            LaneOp::ShiftEach => long!((*a & *b).shifted_each(c)),
             LaneOp::Flippable(list) => parts!(|[a, b, _]| runs::flippable(strides(list), &a, &b)),
-            LaneOp::Flips(list) if W == 1 => parts!(|[a, b, c]| runs::flips_in_a_word(strides(list), &a, &b, &c)),
+            LaneOp::Flips(list) if const { W == 1 } => parts!(|[a, b, c]| runs::flips_in_a_word(strides(list), &a, &b, &c)),
             LaneOp::Flips(list) => parts!(|[a, b, c]| runs::flips(strides(list), &a, &b, &c)),
             LaneOp::Line(list, length) => parts!(|[a, ..]| runs::line(strides(list), &a, length.into())),
             LaneOp::Flood(list) => parts!(|[a, b, _]| runs::flood(strides(list), &a, &b)),
@@ -157,6 +175,11 @@ fn execute<const W: usize, const L: usize>(
         }
     }
     true
+}
+
+#[inline(never)]
+fn apart<T>(isa: Isa, work: impl FnOnce(Isa) -> T) -> T {
+    isa.run(work)
 }
 
 /// A lane with no result has been flagged as unsure.

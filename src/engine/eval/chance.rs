@@ -21,8 +21,17 @@ impl Machine {
 }
 
 /// One of the items, exactly as likely as its share of the weights. `below(n)` draws from `0..n`.
-pub(crate) fn draw<T>(items: Vec<(T, u128)>, mut below: impl FnMut(u32) -> u32) -> Option<T> {
-    let total: u128 = items.iter().map(|item| item.1).sum();
+pub(crate) fn draw<T>(mut items: Vec<(T, u128)>, below: impl FnMut(u32) -> u32) -> Option<T> {
+    let place = draw_place(items.iter().map(|item| item.1), below)?;
+    Some(items.swap_remove(place).0)
+}
+
+/// The same, as its place among them.
+pub(crate) fn draw_place(
+    mut weights: impl Iterator<Item = u128> + Clone,
+    mut below: impl FnMut(u32) -> u32,
+) -> Option<usize> {
+    let total: u128 = weights.clone().sum();
     let mut left = match u32::try_from(total) {
         Ok(0) => return None,
         Ok(total) => below(total).into(),
@@ -34,10 +43,7 @@ pub(crate) fn draw<T>(items: Vec<(T, u128)>, mut below: impl FnMut(u32) -> u32) 
             std::iter::repeat_with(bits).find(|&drawn| drawn < total)?
         }
     };
-    items
-        .into_iter()
-        .find(|item| left.checked_sub(item.1).map(|rest| left = rest).is_none())
-        .map(|item| item.0)
+    weights.position(|weight| left.checked_sub(weight).map(|rest| left = rest).is_none())
 }
 
 impl Evaluator<'_> {

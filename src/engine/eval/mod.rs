@@ -37,7 +37,7 @@ mod turn;
 mod words;
 
 pub(crate) use candidates::Candidates;
-pub(crate) use chance::draw;
+pub(crate) use chance::{draw, draw_place};
 pub(crate) use machine::{Args, Frame, Machine, SavedGlobals};
 pub(crate) use observer::{Branch, Cause, OutOfDomain, Refused, Witness};
 pub(crate) use operation::ReadyOperation;

@@ -9,6 +9,7 @@ mod choice;
 mod expand;
 mod fallback;
 mod game;
+mod listing;
 mod perft;
 mod record;
 mod rows;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 
 use crate::base::budget::Budget;
 use crate::engine::compile::{
-    Bits, Compiled, GoalProgram, Isa, Program, Runner, Side, Word, keep_rolled,
+    Bits, Compiled, GoalProgram, Isa, Program, Runner, Side, Word, keep_rolled, ones as each,
 };
 use crate::engine::eval::Machine;
 use crate::engine::tree::lines::Lines;
@@ -32,8 +33,9 @@ use crate::model::position::Played;
 use crate::model::position::Position;
 use apply::{ANCHOR_BITS, Runners};
 use fallback::Fallback;
+pub(crate) use listing::Listing;
 use record::TurnTree;
-pub(crate) use rows::{Lanes, Listing};
+pub(crate) use rows::Lanes;
 
 /// Many lanes suit many games; few suit the moves of one position.
 #[derive(Clone, Copy, PartialEq)]
@@ -180,22 +182,14 @@ struct LaneMachine<'c, const W: usize, const L: usize> {
     /// The last inputs of a move's programs, if any of them reads those.
     asked: Vec<Bits<W, L>>,
     record: Option<TurnTree>,
+    /// The moves that are made will not be gone on from, so they stay out of the record.
+    is_only_trying: bool,
     key_factors: Vec<[BoardKey; crate::engine::compile::MOST_WORDS]>,
     /// That of the state last loaded.
     line: u32,
     fallback: Option<Box<Fallback>>,
     /// What `expand` and `perft` work in, kept to save allocating.
     listed: Vec<u32>,
-}
-
-/// The set bits of a word.
-#[inline(always)]
-fn each(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        bit
-    })
 }
 
 /// The first `count` lanes, of which there is at least one.
@@ -273,6 +267,7 @@ impl<'c, const W: usize, const L: usize> LaneMachine<'c, W, L> {
                 Vec::new()
             },
             line: 0,
+            is_only_trying: false,
             payoffs: compiled.payoffs.as_ref().map(Runner::new),
             advantages: setup.advantage.as_ref().map(Runner::new),
             out: world

@@ -7,9 +7,10 @@ use super::apply::group_of;
 use super::{LaneMachine, each};
 use crate::engine::compile::{Bits, flags};
 use crate::engine::tree::Searched;
-use crate::model::position::{BoardKey, MoveKind, Played};
+use crate::model::position::{BoardKey, MoveKind, Played, scramble};
 
-const FILTER_WORDS: usize = 1 << 11;
+/// The filter has a word for so many turns.
+const TURNS_PER_WORD: usize = 4;
 /// How many turns may be added before those that are no longer needed are dropped.
 const ROOM: usize = 1 << 13;
 
@@ -28,28 +29,29 @@ pub(super) struct TurnTree {
     most: usize,
     /// Some bits for each key that may be among them, which save walking back for nearly every
     /// board.
-    filter: Box<[u64; FILTER_WORDS]>,
+    filter: Vec<u64>,
 }
 
-/// A word of the filter, and three bits of it.
-fn bits_of(key: BoardKey) -> (usize, u64) {
-    // A key's low bits follow only the first cells of each word.
-    let high = (key >> 64) as u64;
-    (
-        (high >> 32) as usize % FILTER_WORDS,
-        [44, 50, 56]
-            .iter()
-            .fold(0, |bits, shift| bits | 1 << (high >> shift & 63)),
-    )
+fn filter_for(turns: usize) -> Vec<u64> {
+    vec![0; (turns / TURNS_PER_WORD).next_power_of_two()]
 }
 
 impl TurnTree {
+    /// A word of the filter, and three bits of it.
+    fn bits_of(&self, key: BoardKey) -> (usize, u64) {
+        // A key's low bits follow only the first cells of each word.
+        let mixed = scramble((key >> 64) as u64);
+        let bits = [44, 50, 56]
+            .iter()
+            .fold(0, |bits, shift| bits | 1 << (mixed >> shift & 63));
+        (mixed as usize & (self.filter.len() - 1), bits)
+    }
     pub fn new(moves: &[Played]) -> Self {
         let mut record = Self {
             turns: Vec::new(),
             root: 0,
             most: 0,
-            filter: Box::new([0; FILTER_WORDS]),
+            filter: filter_for(ROOM),
         };
         record.root = moves
             .iter()
@@ -74,7 +76,7 @@ impl TurnTree {
         if kind == MoveKind::Midway {
             return line;
         }
-        let (word, bits) = bits_of(key);
+        let (word, bits) = self.bits_of(key);
         self.filter[word] |= bits;
         self.turns.push(Turn {
             key,
@@ -87,7 +89,7 @@ impl TurnTree {
     /// Who made each turn of a line that left such a board.
     fn repeats(&self, line: u64, key: BoardKey) -> impl Iterator<Item = u8> {
         let last_of = |line: u32| self.turns.get((line as usize).checked_sub(1)?);
-        let (word, bits) = bits_of(key);
+        let (word, bits) = self.bits_of(key);
         let last = last_of(line as u32).filter(|_| self.filter[word] & bits == bits);
         std::iter::successors(last, move |turn| last_of(turn.earlier))
             .filter(move |turn| turn.key == key)
@@ -111,7 +113,8 @@ impl TurnTree {
                 line = old[line - 1].earlier as usize;
             }
         }
-        self.filter.fill(0);
+        self.most = 2 * numbers.iter().sum::<u64>() as usize + ROOM;
+        self.filter = filter_for(self.most);
         for (
             line,
             Turn {
@@ -135,7 +138,6 @@ impl TurnTree {
         for line in lines {
             *line = numbers.get(*line as usize).copied().unwrap_or(0);
         }
-        self.most = 2 * self.turns.len() + ROOM;
     }
 }
 
@@ -178,6 +180,9 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         }
         self.flags = self.flags & !Bits::ints(|_| flags::ASKS_STUCK as i64);
 
+        if self.is_only_trying {
+            return Ok(());
+        }
         let made = lanes & !self.flagged(flags::REFUSED);
         let again = self.flagged(flags::AGAIN);
         if let (Some(record), [.., low, high, line]) = (&mut self.record, &mut self.next[..]) {

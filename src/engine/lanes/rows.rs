@@ -2,41 +2,26 @@
 
 use super::apply::{group_of, values};
 use super::turn::Outcomes;
-use super::{LaneMachine, Setup, Width, each, first_lanes};
+use super::{LaneMachine, Listing, Setup, Width, first_lanes};
 use crate::base::budget::Budget;
-use crate::engine::compile::{Stage, flags};
+use crate::engine::compile::{Compiled, Isa, RowReader};
 use crate::engine::tree::{Halt, Header, Searched};
-use crate::model::position::Outcome;
+use crate::model::position::Position;
 use crate::model::value::Pick;
 
-/// The legal moves of some games, a lane for each.
-#[derive(Default)]
-pub(crate) struct Listing {
-    codes: Vec<u32>,
-    /// Where each lane's end.
-    ends: Vec<usize>,
-    /// A lane has either moves or one of these.
-    pub outcomes: Vec<Option<Outcome>>,
-}
-
-impl Listing {
-    pub fn moves(&self, lane: usize) -> &[u32] {
-        &self.codes[if lane == 0 { 0 } else { self.ends[lane - 1] }..self.ends[lane]]
-    }
-}
-
 /// Each is a state, as a search has it.
-#[derive(Default)]
 pub(super) struct Rows {
     start: Vec<u64>,
     words: Vec<u64>,
 }
 
 impl Rows {
-    fn row(&self, game: usize) -> &[u64] {
+    #[inline]
+    pub fn row(&self, game: usize) -> &[u64] {
         &self.words[game * self.start.len()..][..self.start.len()]
     }
 
+    #[inline]
     fn row_mut(&mut self, game: usize) -> &mut [u64] {
         &mut self.words[game * self.start.len()..][..self.start.len()]
     }
@@ -44,21 +29,13 @@ impl Rows {
 
 /// What the lanes do for rows, whatever their size. The games of one call have the same player to
 /// move.
-pub(super) trait OnRows: Send {
+trait OnRows: Send {
     fn width(&self) -> usize;
     fn first_row(&mut self) -> Vec<u64>;
-    fn list_rows(
-        &mut self,
-        rows: &mut Rows,
-        games: &[usize],
-        listing: &mut Listing,
-    ) -> Searched<()>;
+    fn begin(&mut self, rows: &mut Rows, budget: &Budget);
+    fn list_rows(&mut self, rows: &Rows, games: &[usize], listing: &mut Listing) -> Searched<()>;
     /// If it is unsure, no row has changed.
-    fn play_rows(
-        &mut self,
-        rows: &mut Rows,
-        moves: &mut dyn Iterator<Item = (usize, u32)>,
-    ) -> Searched<()>;
+    fn play_rows(&mut self, rows: &mut Rows, games: &[usize], codes: &[u32]) -> Searched<()>;
 }
 
 type BoxedLanes<'c> = Box<dyn OnRows + 'c>;
@@ -74,22 +51,27 @@ self_cell::self_cell! {
 pub(crate) struct Lanes {
     loaded: Loaded,
     rows: Rows,
+    /// The rows as they were at [`Self::begin`].
+    saved: Vec<u64>,
+    pub reader: RowReader,
 }
 
 impl Lanes {
-    pub fn new(setup: Setup) -> Self {
+    /// So many games at the start, which is the position that the setup was made in.
+    pub fn new(setup: Setup, start: &Position, count: usize) -> Self {
+        let reader = RowReader::new(&setup.compiled.layout, start);
         let mut loaded = Loaded::new(setup, |setup| {
             super::sized!(setup, Width::Wide, Budget::unlimited(), |machine| Box::new(
                 machine
             ))
         });
         let start = loaded.with_dependent_mut(|_, running| running.first_row());
+        let words = start.repeat(count);
         Self {
             loaded,
-            rows: Rows {
-                start,
-                words: Vec::new(),
-            },
+            rows: Rows { start, words },
+            saved: Vec::new(),
+            reader,
         }
     }
 
@@ -98,32 +80,65 @@ impl Lanes {
         self.loaded.with_dependent(|_, running| running.width())
     }
 
-    pub fn add_games(&mut self, count: usize) {
-        self.rows.words.extend(self.rows.start.repeat(count));
+    pub fn isa(&self) -> Isa {
+        self.loaded.borrow_owner().isa
     }
 
+    pub fn compiled(&self) -> &Compiled {
+        &self.loaded.borrow_owner().compiled
+    }
+
+    /// Begins some work that [`Self::take_back`] can undo.
+    pub fn begin(&mut self, budget: &Budget) {
+        self.loaded
+            .with_dependent_mut(|_, running| running.begin(&mut self.rows, budget));
+        self.saved.clone_from(&self.rows.words);
+    }
+
+    pub fn take_back(&mut self) {
+        std::mem::swap(&mut self.saved, &mut self.rows.words);
+    }
+
+    #[inline]
     pub fn restart(&mut self, game: usize) {
         let Rows { start, words } = &mut self.rows;
         words[game * start.len()..][..start.len()].copy_from_slice(start);
     }
 
-    pub fn header(&self, game: usize) -> Header {
-        Header::read(self.rows.row(game))
+    /// Puts a game in a position, if the code can take that. It cannot take a record of turns.
+    pub fn adopt(&mut self, game: usize, position: &Position) -> bool {
+        let setup = self.loaded.borrow_owner();
+        let row = setup
+            .state_of(position)
+            .filter(|_| !setup.compiled.layout.has_record);
+        row.map(|row| self.rows.row_mut(game).copy_from_slice(&row))
+            .is_some()
+    }
+
+    #[inline]
+    pub fn row(&self, game: usize) -> &[u64] {
+        self.rows.row(game)
+    }
+
+    /// That of a row, with no record of turns.
+    pub fn position(&self, row: &[u64], start: &Position) -> Position {
+        self.reader.position(row, (start, &self.rows.start))
     }
 
     pub fn list(&mut self, games: &[usize], listing: &mut Listing) -> Searched<()> {
         self.loaded
-            .with_dependent_mut(|_, running| running.list_rows(&mut self.rows, games, listing))
+            .with_dependent_mut(|_, running| running.list_rows(&self.rows, games, listing))
     }
 
-    pub fn play(&mut self, moves: &mut dyn Iterator<Item = (usize, u32)>) -> Searched<()> {
+    /// `codes` has a move for every game there is.
+    pub fn play(&mut self, games: &[usize], codes: &[u32]) -> Searched<()> {
         self.loaded
-            .with_dependent_mut(|_, running| running.play_rows(&mut self.rows, moves))
+            .with_dependent_mut(|_, running| running.play_rows(&mut self.rows, games, codes))
     }
 
     /// The move that a code stands for, and its weight.
     pub fn describe(&self, turn: u8, code: u32) -> (Pick, u32) {
-        let compiled = &self.loaded.borrow_owner().compiled;
+        let compiled = self.compiled();
         let group = &compiled.sides[usize::from(turn)].groups[group_of(code)];
         (
             group
@@ -150,86 +165,11 @@ impl<const W: usize, const L: usize> OnRows for LaneMachine<'_, W, L> {
         row
     }
 
-    fn list_rows(
-        &mut self,
-        rows: &mut Rows,
-        games: &[usize],
-        listing: &mut Listing,
-    ) -> Searched<()> {
-        self.tidy_record(rows);
-        let player = Header::read(rows.row(games[0])).turn;
-        listing.outcomes.clear();
-        let mut playing = 0;
-        for (lane, &game) in games.iter().enumerate() {
-            let outcome = Header::read(rows.row(game)).outcome;
-            playing |= u64::from(outcome.is_none()) << lane;
-            listing.outcomes.push(outcome);
-            self.load_lane(lane, rows.row(game));
+    fn begin(&mut self, rows: &mut Rows, budget: &Budget) {
+        self.budget = budget.for_another_count();
+        if let Some(fallback) = &mut self.fallback {
+            fallback.machine.budget = budget.for_another_count();
         }
-        listing.codes.clear();
-        listing.ends.clear();
-        if playing != 0 {
-            self.generate(player, playing, false)?;
-        }
-        for lane in 0..games.len() {
-            if playing >> lane & 1 != 0 {
-                self.list(player, lane, &mut listing.codes);
-            }
-            listing.ends.push(listing.codes.len());
-        }
-        if !self.side(player).exact {
-            self.keep_legal(player, rows, games, listing)?;
-        }
-        let stuck = each(playing)
-            .filter(|&lane| listing.moves(lane).is_empty())
-            .map(|lane| 1 << lane)
-            .sum();
-        if stuck == 0 {
-            Ok(())
-        } else {
-            self.pass_or_end(player, stuck, listing)
-        }
-    }
-
-    fn play_rows(
-        &mut self,
-        rows: &mut Rows,
-        moves: &mut dyn Iterator<Item = (usize, u32)>,
-    ) -> Searched<()> {
-        self.tidy_record(rows);
-        let mut games = [0; L];
-        let mut count = 0;
-        for (game, code) in moves {
-            self.load_lane(count, rows.row(game));
-            self.moves[count] = code;
-            games[count] = game;
-            count += 1;
-        }
-        let player = Header::read(rows.row(games[0])).turn;
-        let passing = self.moves[..count].contains(&self.pass(player));
-        if self
-            .make(player, first_lanes(count), passing, Outcomes::Wanted)?
-            .refused
-            != 0
-        {
-            return Err(Halt::Unsure);
-        }
-        for (lane, &game) in games[..count].iter().enumerate() {
-            let row = rows.row_mut(game);
-            row[0] = self.header_after(player, lane).word();
-            for (word, lanes) in row[1..]
-                .iter_mut()
-                .zip(self.next.iter().flat_map(|register| &register.0))
-            {
-                *word = lanes[lane];
-            }
-        }
-        Ok(())
-    }
-}
-
-impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
-    fn tidy_record(&mut self, rows: &mut Rows) {
         if let Some(record) = self.record.as_mut().filter(|record| record.is_full()) {
             let line = 1 + (self.now.len() - 1) * W;
             record.compact(
@@ -240,67 +180,38 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         }
     }
 
-    /// Tries the candidates of a listing, a lane for each, and leaves only the legal moves. `now`
-    /// is as it was afterwards.
-    fn keep_legal(
-        &mut self,
-        player: u8,
-        rows: &Rows,
-        games: &[usize],
-        listing: &mut Listing,
-    ) -> Searched<()> {
-        let groups = &self.side(player).groups;
-        let mut legal = vec![Vec::new(); games.len()];
-        let mut pending = Vec::new();
-        for (parent, legal) in legal.iter_mut().enumerate() {
-            for &code in listing.moves(parent) {
-                if groups[group_of(code)].exact {
-                    legal.push(code)
-                } else {
-                    pending.push((parent, code))
-                }
-            }
-        }
-        while !pending.is_empty() {
-            let some = pending.split_off(pending.len().saturating_sub(L));
-            for (lane, &(parent, code)) in some.iter().enumerate() {
-                self.load_lane(lane, rows.row(games[parent]));
-                self.moves[lane] = code;
-            }
-            let unfinished = self.unfinished(player, first_lanes(some.len()));
-            self.call(player, unfinished, Stage::Finish)?;
-            for lane in each(unfinished) {
-                let (parent, code) = some[lane];
-                if groups[group_of(code)].free.is_some_and(|free| free.exact) {
-                    legal[parent].extend(self.finishes(lane));
-                } else {
-                    pending.extend(self.finishes(lane).map(|code| (parent, code)));
-                }
-            }
-            let tried = first_lanes(some.len()) & !unfinished;
-            self.call(player, tried, Stage::Test)?;
-            for lane in each(tried & !self.flagged(flags::REFUSED)) {
-                legal[some[lane].0].push(some[lane].1);
-            }
-        }
-        listing.codes.clear();
-        for (lane, legal) in legal.into_iter().enumerate() {
-            listing.codes.extend(legal);
-            listing.ends[lane] = listing.codes.len();
-            self.load_lane(lane, rows.row(games[lane]));
-        }
-        Ok(())
+    fn list_rows(&mut self, rows: &Rows, games: &[usize], listing: &mut Listing) -> Searched<()> {
+        self.isa.run(
+            #[inline(always)]
+            |_| self.list_games(rows, games, listing),
+        )
     }
 
-    fn pass_or_end(&mut self, player: u8, stuck: u64, listing: &mut Listing) -> Searched<()> {
-        let passing = self.passers(player, stuck, Outcomes::Wanted)?;
-        for lane in each(stuck & !passing) {
-            listing.outcomes[lane] = Some(self.stuck_outcome(player, lane));
+    fn play_rows(&mut self, rows: &mut Rows, games: &[usize], codes: &[u32]) -> Searched<()> {
+        let player = Header::read(rows.row(games[0])).turn;
+        for (lane, &game) in games.iter().enumerate() {
+            self.load_lane(lane % L, rows.row(game));
+            self.moves[lane % L] = codes[game];
         }
-        for lane in each(passing) {
-            listing.codes.insert(listing.ends[lane], self.pass(player));
-            for end in &mut listing.ends[lane..] {
-                *end += 1;
+        let passing = self.moves[..games.len()].contains(&self.pass(player));
+        let made = self.make(player, first_lanes(games.len()), passing, Outcomes::Wanted)?;
+        if made.refused != 0 {
+            return Err(Halt::Unsure);
+        }
+        let handed_on = Header {
+            turn: self.world.next_turn(player),
+            outcome: None,
+        }
+        .word();
+        for (lane, &game) in games.iter().enumerate() {
+            let (header, registers) = rows.row_mut(game).split_at_mut(1);
+            header[0] = if made.handed_on >> lane & 1 != 0 {
+                handed_on
+            } else {
+                self.header_after(player, lane).word()
+            };
+            for (words, register) in registers.as_chunks_mut::<W>().0.iter_mut().zip(&self.next) {
+                *words = std::array::from_fn(|w| register.0[w][lane % L]);
             }
         }
         Ok(())

@@ -45,6 +45,13 @@ impl<'a> Evaluator<'a> {
     pub fn view(&mut self, viewer: u8) -> Eval<View> {
         self.speculate(|this| {
             let standing = this.standing(viewer)?;
+            this.view_with(viewer, standing)
+        })
+    }
+
+    /// The same, where it is known how the game stands.
+    pub fn view_with(&mut self, viewer: u8, standing: Standing) -> Eval<View> {
+        self.speculate(|this| {
             let mut view = View::of(&this.machine.position, standing);
             this.machine
                 .budget

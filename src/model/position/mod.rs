@@ -732,6 +732,8 @@ impl PartialEq for Position {
     }
 }
 
+impl Eq for Position {}
+
 impl Hash for Position {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.turn.hash(hasher);

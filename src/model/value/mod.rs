@@ -242,6 +242,16 @@ impl Value {
         Self::Tuple(parts.into_iter().collect())
     }
 
+    /// One that is too small to be worth counting against a budget.
+    pub fn map(entries: impl IntoIterator<Item = (Self, Self)>) -> Self {
+        let budget = &mut Budget::unlimited();
+        let mut map = Map::default();
+        for (key, value) in entries {
+            _ = Key::of(&key, budget).and_then(|key| map.entry(key, || value, budget).map(drop));
+        }
+        Self::Map(Shared::new(map))
+    }
+
     pub fn cells(set: CellSet) -> Self {
         Self::Cells(Shared::new(set))
     }

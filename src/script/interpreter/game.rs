@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
@@ -10,7 +11,9 @@ use super::frozen::Frozen;
 use super::{Batch, Error, Interpreter, Move, Observers, Options, State, Step};
 use crate::base::diagnostic::{Code, Diagnostic, Problem};
 use crate::engine::actions::ActionSpace;
+use crate::engine::tensor::Tensor;
 use crate::lang::check::{Role, no_such_option};
+use crate::lang::ir::Tier;
 use crate::model::position::Position;
 use crate::script::host::{Capture, Host};
 use crate::script::run::Session;
@@ -41,6 +44,11 @@ impl Script {
             ..Self::default()
         }
     }
+
+    /// The same, from a file's bytes in any encoding that the program reads.
+    pub fn decode(name: &str, bytes: Vec<u8>) -> Self {
+        Self::new(name, &crate::base::encoding::decode(bytes).0)
+    }
 }
 
 /// The rules of a game or a puzzle, and where it starts.
@@ -56,6 +64,7 @@ struct Definition {
     start: Position,
     session: Session,
     actions: OnceLock<Arc<ActionSpace>>,
+    tensor: OnceLock<Tensor>,
 }
 
 impl Game {
@@ -107,6 +116,7 @@ impl Game {
             start,
             session,
             actions: OnceLock::new(),
+            tensor: OnceLock::new(),
         })))
     }
 
@@ -121,6 +131,35 @@ impl Game {
         (0..world.players.len() as u8)
             .map(|turn| world.player_name(turn))
             .collect()
+    }
+
+    /// The players who win together. One who is in no `team` is alone in one.
+    pub fn teams(&self) -> Vec<Vec<&str>> {
+        let world = &self.0.frozen.world;
+        let teams = world.teams().filter(|_| !world.players.is_empty());
+        teams
+            .map(|team| {
+                world
+                    .members(team)
+                    .map(|player| world.player_name(player))
+                    .collect()
+            })
+            .collect()
+    }
+
+    /// Whether it has a `chance rule`.
+    pub fn has_chance(&self) -> bool {
+        self.0.frozen.world.has(Tier::Chance)
+    }
+
+    /// Whether it has a `hide` or a `secret rule`.
+    pub fn has_secrets(&self) -> bool {
+        self.0.frozen.world.has_secrets
+    }
+
+    /// Whether it declares a `payoff`. Without one, each is 1, 0 or -1.
+    pub fn has_payoff(&self) -> bool {
+        self.0.frozen.world.payoff.is_some()
     }
 
     /// The position that the script leaves.
@@ -144,7 +183,18 @@ impl Game {
 
     /// `count` games from the start. The seed decides their chance, and their random actions.
     pub fn batch(&self, count: usize, seed: u64) -> Result<Batch, Error> {
-        Batch::on(self, count, seed, self.0.frozen.settings.search.isa)
+        self.batch_on(count, seed, NonZeroUsize::MIN)
+    }
+
+    /// The same games, shared out among so many threads.
+    pub fn batch_on(&self, count: usize, seed: u64, threads: NonZeroUsize) -> Result<Batch, Error> {
+        Batch::on(
+            self,
+            count,
+            seed,
+            threads,
+            self.0.frozen.settings.search.isa,
+        )
     }
 
     /// How many actions there are. They are numbered from 0, by rule and then by the values of its
@@ -160,6 +210,20 @@ impl Game {
     pub fn action(&self, one: &Move) -> Result<Option<u32>, Error> {
         let is_ours = self.0.frozen.world.has_rule_of(&one.one);
         Ok(self.actions()?.action(&one.one.pick()).filter(|_| is_ours))
+    }
+
+    pub(super) fn tensor(&self) -> Result<&Tensor, Error> {
+        if let Some(tensor) = self.0.tensor.get() {
+            return Ok(tensor);
+        }
+        let plan = |evaluator: &mut crate::engine::eval::Evaluator| {
+            let tensor = Tensor::new(evaluator.world, evaluator.machine);
+            // An analysis that was cut short would have given other planes.
+            evaluator.machine.budget.settle()?;
+            Ok(tensor)
+        };
+        let tensor = self.start().interpreter().question("planes", plan)?;
+        Ok(self.0.tensor.get_or_init(|| tensor))
     }
 
     pub(super) fn actions(&self) -> Result<&Arc<ActionSpace>, Error> {

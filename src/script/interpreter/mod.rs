@@ -6,6 +6,7 @@ mod frozen;
 mod game;
 mod inside;
 mod moves;
+mod observations;
 mod outcome;
 mod play;
 mod state;
@@ -23,9 +24,10 @@ pub use error::Error;
 pub use game::{Game, Script};
 pub(crate) use inside::{Observers, Savepoint, Snapshot};
 pub use moves::Move;
+pub use observations::{Plane, Symmetry};
 pub use outcome::Outcome;
 pub use state::{State, Step};
-pub use value::Value;
+pub use value::{Kind, Value};
 
 use crate::base::budget::{Budget, Ceilings};
 use crate::base::diagnostic::{Code, Source, Sources};
@@ -54,6 +56,11 @@ pub struct Options {
     pub max_memory: u64,
     /// How long a call may take.
     pub timeout: Option<Duration>,
+    /// Says how many bytes are in use, if `max_memory` is not to go by the whole process.
+    pub memory_meter: Option<fn() -> u64>,
+    /// Is asked every few milliseconds, by each thread that works. Once it says yes, the call fails
+    /// with the code `interrupted`.
+    pub should_stop: Option<fn() -> bool>,
 }
 
 impl Default for Options {
@@ -65,6 +72,8 @@ impl Default for Options {
             max_steps: None,
             max_memory: 2 << 30,
             timeout: None,
+            memory_meter: None,
+            should_stop: None,
         }
     }
 }
@@ -119,6 +128,10 @@ impl<H: Host> Interpreter<H> {
                 steps: options.max_steps,
                 time: options.timeout,
                 memory: options.max_memory,
+                meter: options
+                    .memory_meter
+                    .unwrap_or(crate::base::platform::memory_in_use),
+                should_stop: options.should_stop,
             },
             set: Vec::new(),
             input: Input::default(),

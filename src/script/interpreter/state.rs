@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::frozen::Frozen;
 use super::{Error, Game, Interpreter, Move, Outcome, Value};
 use crate::base::diagnostic::{Code, Problem};
+use crate::engine::eval::Evaluator;
 use crate::lang::ir::Effects;
 use crate::model;
 use crate::model::grid::{Cell, Piece};
@@ -93,6 +94,40 @@ impl State {
         self.interpreter().outcome()
     }
 
+    /// The players who have won, in turn order.
+    pub fn winners(&self) -> Result<Vec<&str>, Error> {
+        let outcome = self
+            .interpreter()
+            .question("winners", |evaluator| evaluator.outcome())?;
+        let world = &self.frozen.world;
+        Ok(world
+            .winners(outcome)
+            .map(|piece| world.legend.piece_name(piece))
+            .collect())
+    }
+
+    /// What the game is worth to each player, or to a puzzle's one. They are 0 until it is over.
+    pub fn payoffs(&self) -> Result<Vec<i64>, Error> {
+        self.interpreter().question("payoff", |evaluator| {
+            let outcome = evaluator.outcome()?;
+            let players = 0..evaluator.world.turns();
+            players
+                .map(|player| outcome.map_or(Ok(0), |outcome| evaluator.payoff(outcome, player)))
+                .collect()
+        })
+    }
+
+    /// The legal moves of chance, each with its weight. There are none while a player is to move.
+    pub fn chances(&self) -> Result<Vec<(Move, u128)>, Error> {
+        let chances = self
+            .interpreter()
+            .question("moves()", |evaluator| evaluator.writing(Evaluator::chances))?;
+        Ok(chances
+            .into_iter()
+            .map(|(one, weight)| (self.public(one), weight))
+            .collect())
+    }
+
     /// How many columns and rows the board has.
     pub fn board_size(&self) -> (u32, u32) {
         let geometry = self.position.geometry();
@@ -116,10 +151,24 @@ impl State {
 
     /// The actions of the legal moves, ascending. There are none while chance is to move.
     pub fn actions(&self) -> Result<Vec<u32>, Error> {
-        self.check_rules_are_the_games()?;
+        self.check_rules_are_the_games("actions")?;
         let mut actions = Vec::new();
         for one in self.moves()? {
-            actions.extend(self.game.action(&one)?);
+            match self.game.action(&one)? {
+                Some(action) => actions.push(action),
+                None if self.is_chance()? => break,
+                None => {
+                    let problem = Problem::new(
+                        Code::BadValue,
+                        format!("`{one}` is legal here, and has no action"),
+                    );
+                    return Err(self
+                        .interpreter()
+                        .failure(problem.help(
+                            "actions number only what play can reach from the game's start",
+                        )));
+                }
+            }
         }
         actions.sort_unstable();
         Ok(actions)
@@ -160,7 +209,7 @@ impl State {
 
     /// Makes the move of that [action](Game::action_count).
     pub fn play_action(&mut self, action: u32) -> Result<(), Error> {
-        self.check_rules_are_the_games()?;
+        self.check_rules_are_the_games("actions")?;
         let actions = self.game.actions()?;
         let Some(pick) = actions.pick(action) else {
             let message = format!(
@@ -242,7 +291,7 @@ impl State {
     }
 
     /// One in this position, whose changes are its own.
-    pub(super) fn interpreter(&self) -> Interpreter<Capture> {
+    pub(crate) fn interpreter(&self) -> Interpreter<Capture> {
         self.frozen
             .thaw(self.position.snapshot(), self.session.without_history())
     }
@@ -277,13 +326,21 @@ impl State {
         }
     }
 
-    fn check_rules_are_the_games(&self) -> Result<(), Error> {
+    /// The cells that the last move changed.
+    #[cfg(feature = "page")]
+    pub(crate) fn last_move(&self) -> crate::model::grid::CellSet {
+        self.frozen
+            .thaw(self.position.clone(), self.session.clone())
+            .last_move()
+    }
+
+    pub(super) fn check_rules_are_the_games(&self, wanted: &str) -> Result<(), Error> {
         if self.frozen.amendments.is_empty() {
             return Ok(());
         }
         let problem = Problem::new(
             Code::StaleDefinition,
-            "this state's rules have been changed, so it has no actions",
+            format!("this state's rules have been changed, so it has no {wanted}"),
         );
         Err(self
             .interpreter()

@@ -15,7 +15,48 @@ pub struct Value {
     pub(super) geometry: Geometry,
 }
 
+/// What sort of thing a [`Value`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// `none`, `outside`, or what a statement gives.
+    Nothing,
+    /// See [`Value::as_int`].
+    Int,
+    /// See [`Value::as_bool`].
+    Bool,
+    /// A text; or a cell, a direction, a piece, a mark or a fence, which `Display` names.
+    Name,
+    /// A list, a set of cells, or the rows of a layer. See [`Value::items`], as for the next two.
+    List,
+    /// A tuple.
+    Tuple,
+    /// A map.
+    Map,
+    /// See [`Value::as_move`].
+    Move,
+}
+
 impl Value {
+    /// Which of the other methods will give something.
+    pub fn kind(&self) -> Kind {
+        use model::value::Value as V;
+        match self.value {
+            V::Nothing | V::Piece(model::grid::Piece::NONE) | V::Cell(Cell::OUTSIDE) => {
+                Kind::Nothing
+            }
+            V::Int(_) => Kind::Int,
+            V::Bool(_) => Kind::Bool,
+            V::Text(_) | V::Cell(_) | V::Dir(_) | V::Piece(_) | V::Mark(_) | V::Fence(_) => {
+                Kind::Name
+            }
+            V::List(_) | V::Cells(_) | V::Layer(_) => Kind::List,
+            V::Tuple(_) => Kind::Tuple,
+            V::Map(_) => Kind::Map,
+            V::Move(_) => Kind::Move,
+        }
+    }
+
     /// The number, if it is an int.
     pub fn as_int(&self) -> Option<i64> {
         matches!(self.value, model::value::Value::Int(_)).then(|| self.value.as_int())
@@ -45,8 +86,8 @@ impl Value {
         })
     }
 
-    /// The items of a list, the parts of a tuple, the cells of a set in reading order, or a map's
-    /// `(key, value)` tuples.
+    /// The items of a list, the parts of a tuple, the cells of a set in reading order, a map's
+    /// `(key, value)` tuples, or a layer's rows from the top.
     pub fn items(&self) -> Option<Vec<Self>> {
         let item = |value| Self {
             value,
@@ -62,6 +103,17 @@ impl Value {
                     entries
                         .map(|(key, value)| item(model::value::Value::tuple([key, value.clone()])))
                         .collect(),
+                )
+            }
+            model::value::Value::Layer(layer) => {
+                let rows = layer.numbers().chunks(layer.geometry().width as usize);
+                Some(
+                    rows.map(|row| {
+                        item(model::value::Value::list(
+                            row.iter().map(|&n| model::value::Value::Int(n)),
+                        ))
+                    })
+                    .collect(),
                 )
             }
             model::value::Value::Cells(set) => Some(

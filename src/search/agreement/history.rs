@@ -132,7 +132,7 @@ proptest! {
                 model.check_repeats(&script);
             }
         }
-                for isa in crate::engine::compile::Isa::available() {
+                for isa in super::distinct_isas() {
             super::walk(&script, isa, seed, 12);
         }
 for question in ["perft(3)", "solve(repeats() > 0, 3)", "solve(over, 3)", "value(3)", "best(3)"] {

@@ -202,7 +202,7 @@ fn answers(script: &str, question: &str) -> Vec<Option<String>> {
     };
     [None]
         .into_iter()
-        .chain(Isa::available().into_iter().map(Some))
+        .chain(distinct_isas().into_iter().map(Some))
         .map(answer)
         .collect()
 }
@@ -222,6 +222,16 @@ fn tally(script: &str, isa: Option<Isa>, games: u64) -> Option<Tally> {
             .simulate(games, 1)
             .ok()
     })
+}
+
+/// In a debug build they share all their code but one function, which only random play calls.
+fn distinct_isas() -> Vec<Isa> {
+    let mut all = Isa::available();
+    if cfg!(debug_assertions) {
+        all.split_off(all.len() - 1)
+    } else {
+        all
+    }
 }
 
 fn one_thread(isa: Option<Isa>) -> super::SearchSettings {
@@ -246,7 +256,7 @@ fn every_library_game_is_compiled_and_agrees_along_random_play() {
                 ""
             }
         );
-        for (seed, isa) in (0..).zip(Isa::available()) {
+        for (seed, isa) in (0..).zip(distinct_isas()) {
             assert!(
                 walk(
                     &script,

@@ -7,6 +7,7 @@ mod paint;
 mod placement;
 mod replay;
 pub(crate) mod scene;
+mod state;
 mod svg;
 
 pub(crate) use replay::Replay;

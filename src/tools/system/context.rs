@@ -62,6 +62,7 @@ impl Context {
             max_steps,
             max_memory,
             timeout,
+            ..Options::default()
         }
     }
 

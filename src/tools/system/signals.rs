@@ -18,7 +18,7 @@ const SIGPIPE: i32 = 13;
 
 /// The signal that is to end the process, or 0.
 static FATAL: AtomicI32 = AtomicI32::new(0);
-/// ValueState for reading by work that must not be cut short.
+/// Held for reading by work that must not be cut short.
 static CRITICAL: RwLock<()> = RwLock::new(());
 
 /// What a signal means to a subcommand.
