@@ -45,6 +45,12 @@
  * @property {{viewer: number, record: string[]} | null} seen Whose view this is, if not all is shown, and the moves as they saw them.
  * @property {boolean} isOver
  * @property {boolean} canBeSolved
+ * @property {boolean} isSolved
+ * @property {{name: string, par: number | null}[]} levels
+ * @property {number | null} level The one that is being played, from 1.
+ * @property {boolean} fills It is a puzzle of constraints, whose moves also change and erase the player's entries.
+ * @property {string[]} [own] The cells whose numbers the player has entered.
+ * @property {{message: string, cells: string[]} | null} [unmet] A constraint that does not hold.
  * @property {Move[]} moves
  * @property {boolean} hasAllMoves
  * @property {string[]} firstSlots
@@ -56,6 +62,7 @@
  * @property {(string | Diagnostic)[]} said
  * @property {View | null} [view] There is none if the script does not load.
  * @property {string[]} entries
+ * @property {number | null} level The one to ask for from now on.
  * @property {number} kept How many of the entries that were sent are legal.
  * @property {boolean} [hasMoved] Whether the entry was more than a question or a declaration.
  * @property {string[]} [seats] Those that `:computer` gave the computer.

@@ -11,15 +11,18 @@ export class ServedFile {
   source = "";
   /** @type {Record<string, string>} */
   set = {};
+  /** @type {number | undefined} */
+  level;
   /** Changes when a file that it uses does. */
   stamp = "";
 
   async read() {
-    const { name, path, source, set, stamp } = await call("file");
+    const { name, path, source, set, level, stamp } = await call("file");
     this.name = source === null ? `${name}.grid` : name;
     this.path = source === null ? undefined : (path ?? name);
     this.source = source ?? "";
     this.set = set;
+    this.level = level ?? undefined;
     this.stamp = stamp;
   }
 

@@ -9,6 +9,7 @@
  * @property {string} [path] The file that the source is an edit of.
  * @property {string | null} [base] The text that it had when the edits began.
  * @property {Record<string, string>} set
+ * @property {number} [level]
  * @property {Entry[]} entries
  * @property {string[]} computer
  * @property {Entry[]} [future]
@@ -44,6 +45,7 @@ export class Game {
     this.original = path && saved.source !== undefined ? (saved.base ?? null) : original;
     this.source = saved.source ?? original;
     this.set = saved.set;
+    this.level = saved.level;
     this.entries = [...saved.entries];
     this.computer = saved.computer;
     this.future = [...(saved.future ?? [])];
@@ -59,10 +61,10 @@ export class Game {
 
   /** @returns {Saved} */
   get saved() {
-    const { name, source, path, set, entries, computer, future, standIns, isWaiting, script } = this;
+    const { name, source, path, set, level, entries, computer, future, standIns, isWaiting, script } = this;
     const edits = this.isEdited ? { source, path, base: path ? this.original : undefined } : {};
     const working = script && (script.source !== source || script.set !== set) ? { source: script.source, set: script.set } : undefined;
-    return { name, ...edits, set, entries, computer, future, standIns, isWaiting, working };
+    return { name, ...edits, set, level, entries, computer, future, standIns, isWaiting, working };
   }
 
   /** @returns {boolean} */
@@ -91,6 +93,11 @@ export class Game {
     this.isWaiting = false;
   }
 
+  /** @param {number} level */
+  startLevel(level) {
+    [this.level, this.entries, this.future, this.standIns, this.isWaiting] = [level, [], [], 0, false];
+  }
+
   /** Makes the user's next move again, with whatever answered it. */
   redo() {
     if (!this.future.length) return;
@@ -112,7 +119,8 @@ export class Game {
    * @param {boolean} isAsked The first new one is the user's.
    * @returns {Entry[]} The new ones.
    */
-  update({ entries, kept, hasMoved }, isAsked) {
+  update({ entries, kept, hasMoved, level }, isAsked) {
+    this.level = level ?? undefined;
     // The engine does nothing that it is asked if an earlier entry fails.
     const isUsers = isAsked && kept === this.entries.length;
     if (kept < this.entries.length - this.standIns) {

@@ -27,7 +27,8 @@ export async function unpack(fragment) {
       transform: (chunk, out) => ((size += chunk.length) > MOST_BYTES ? out.error() : out.enqueue(chunk)),
     });
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(bound);
-    const { name, source, path, base, set, entries, computer, future = [], standIns, isWaiting, working } = await new Response(stream).json();
+    const { name, source, path, base, set, entries, computer, future = [], standIns, isWaiting, working, level } =
+      await new Response(stream).json();
     /** @type {(set: object) => Record<string, string>} */
     const texts = (set) => Object.fromEntries(Object.entries(set).map(([key, value]) => [key, String(value)]));
     /** @type {(entry: any) => import("./game.js").Entry} */
@@ -38,6 +39,7 @@ export async function unpack(fragment) {
       path: typeof path === "string" ? path : undefined,
       base: typeof base === "string" ? base : undefined,
       set: texts(set),
+      level: Number.isInteger(level) && level > 0 ? level : undefined,
       entries: [...entries].map(entry),
       future: [...future].map(entry),
       standIns: Number.isInteger(standIns) && standIns > 0 ? standIns : 0,

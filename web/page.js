@@ -6,6 +6,7 @@ import { Drafts } from "./drafts.js";
 import { Engine, isServed } from "./engine.js";
 import { ServedFile, agreed } from "./file.js";
 import { Game } from "./game.js";
+import { Levels } from "./levels.js";
 import { pack, unpack } from "./link.js";
 import { Picker } from "./picker.js";
 import { Screen } from "./screen.js";
@@ -25,6 +26,7 @@ const file = new ServedFile();
 const picker = new Picker((command) => move({ ask: "enter", text: command }), refuse);
 const source = new Source(edited);
 const screen = new Screen(() => later(look));
+const levels = new Levels((level) => later(travel(() => game.startLevel(level))));
 const [menu, strength] = ["games", "strength"].map((id) => /** @type {HTMLSelectElement} */ (byId(id)));
 
 /** By the names of their files. @type {Map<string, {summary: string, source: string}>} */
@@ -75,7 +77,7 @@ function ask(request, script = game.script) {
   if (!script) throw new Error("Mend the script first.");
   const luck = Math.floor(Math.random() * 2 ** 32);
   const entries = game.entries.map((entry) => entry.code);
-  return engine.ask({ ...request, script, entries, luck, computer: game.computer, viewer: screen.viewer });
+  return engine.ask({ ...request, script, level: game.level, entries, luck, computer: game.computer, viewer: screen.viewer });
 }
 
 async function look() {
@@ -110,11 +112,13 @@ function take(reply, { isAsked = false, keepsPicks = false } = {}) {
   else if (lost) tell(`Move ${reply.kept + 1}, “${lost.code}”, is no longer legal: ${problem?.message}`, "skipped");
   else if (problem) tell(problem.code === "interrupted" ? "Stopped." : problem.message, "refused");
   else if (legal) showSolution();
+  else if (view.unmet) tell(view.unmet.message, "dim");
   else tell(drawn.length ? `Played for you: ${drawn.slice(0, 8).join(", ")}` : "", "dim");
   const lastEntry = game.entries.findLast((entry) => !entry.unasked || game.computer.length);
   const last = (view.seen ? view.seen.record.at(-1) : lastEntry?.code)?.split(" ") ?? [];
   const target = last.filter((word) => view?.changed.some((index) => view?.names[index] === word)).slice(-1);
-  picker.show(view, keepsPicks && !added.length, { target, blamed: problem?.cells ?? [] }, legal);
+  const unmet = problem || legal || !game.entries.length ? [] : (view.unmet?.cells ?? []);
+  picker.show(view, keepsPicks && !added.length, { own: view.own ?? [], unmet, target, blamed: problem?.cells ?? [] }, legal);
   if (reply.file) {
     download(reply.file.name, reply.file.text);
     tell(`${reply.file.name} is in your browser's downloads.`, "dim");
@@ -238,8 +242,8 @@ function addToMenu(name) {
 /** @param {string} name @returns {Saved} The game as this tab left it, or else a new one with its latest edits. */
 function resumed(name) {
   const [draft] = drafts.of(name);
-  const set = name === file.name ? file.set : {};
-  return tab.games.get(name) ?? { name, source: draft?.text, base: draft?.base, set, entries: [], computer: [] };
+  const { set, level } = name === file.name ? file : { set: {}, level: undefined };
+  return tab.games.get(name) ?? { name, source: draft?.text, base: draft?.base, set, level, entries: [], computer: [] };
 }
 
 /**
@@ -356,6 +360,7 @@ async function showState() {
   showEdits();
   byId("caption").textContent = view ? view.caption || (view.moves.length || !view.hasAllMoves ? "Your move" : "No move is legal here") : "";
   showTable(view?.table ?? []);
+  levels.show(view);
   byId("resume").hidden = !isPaused || !isComputersTurn();
   byId("hint").textContent = view?.canBeSolved ? "Solve" : "Hint";
   for (const [id, can] of Object.entries({ undo: game.canUndo, redo: game.future.length, restart: game.entries.length || game.isWaiting })) {
@@ -437,7 +442,7 @@ function showSolution() {
   const next = make("button", { id: "advised", onclick: () => move({ ask: "enter", text: advised[0] }) }, advised[0]);
   const hadFocus = document.activeElement?.id === "advised";
   const rest = `${advised.slice(1, 6).join(", ")}${advised.length > 6 ? "…" : ""}`;
-  byId("message").replaceChildren(make("p", {}, `${advised.length} to go: `, next, rest ? ` then ${rest}` : ""));
+  byId("message").replaceChildren(make("p", {}, view?.fills ? "Every solution has: " : `${advised.length} to go: `, next, rest ? ` then ${rest}` : ""));
   if (hadFocus) next.focus();
 }
 

@@ -1,5 +1,6 @@
 // Makes a move out of clicks, keys, swipes and buttons, a slot at a time.
 import { Board, byId, shape } from "./board.js";
+import { Keypad } from "./keypad.js";
 import { handles, movesAt, picksFor } from "./sides.js";
 
 /**
@@ -47,6 +48,7 @@ export class Picker {
   /** The names of the cells to mark, by CSS class. @type {Record<string, string[]>} */
   #marks = {};
   #hinted = "";
+  #keypad = new Keypad((command) => this.play(command));
 
   /**
    * @param {(command: string) => void} play
@@ -145,10 +147,11 @@ export class Picker {
     // A dot would hide a piece, and says nothing where every free cell is legal.
     const isFree = (/** @type {string} */ name) => !view.cells[indexes.get(name) ?? -1];
     const free = [...legal].filter(isFree);
+    const isEverywhere = view.fills || (free.length > 60 && free.length === view.names.filter((name) => name && isFree(name)).length);
     const named = {
       ...this.#marks,
-      legal: free.length > 60 && free.length === view.names.filter((name) => name && isFree(name)).length ? [] : free,
-      movable: [...legal].filter((name) => !isFree(name)),
+      legal: isEverywhere ? [] : free,
+      movable: view.fills ? [] : [...legal].filter((name) => !isFree(name)),
       picked,
       hinted: cells(hint?.picks ?? []),
     };
@@ -330,7 +333,9 @@ export class Picker {
     const isOnBoard = target === this.#targets[this.#cursor];
     // Where both could be meant, the arrows go from cell to cell, and with Shift they make a move.
     const isMove = event.shiftKey || !(isOnBoard && this.#takes("cell"));
+    const cell = this.#view.names[this.#cursor];
     if (key === "Escape") this.#back(0);
+    else if (this.#view.fills && cell && this.#keypad.press(key, cell, this.#view.moves)) this.#targets[this.#cursor].focus();
     else if (KEYS[key] && isMove && this.#takes("dir")) this.#pick({ kind: "dir", value: KEYS[key] });
     else if (KEYS[key] && isOnBoard) this.#step(KEYS[key], this.#view);
     else if ((key === "Enter" || key === " ") && isOnBoard) this.#click(this.#cursor);
@@ -352,6 +357,7 @@ export class Picker {
     });
     const [nearest] = ahead.sort((a, b) => a.cost - b.cost);
     if (nearest) this.#moveCursor(nearest.index);
+    if (this.#view?.fills && this.#picks.length) this.#back(0);
     this.#targets[this.#cursor].focus();
   }
 }

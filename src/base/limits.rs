@@ -36,6 +36,7 @@ limits! {
     STATES = 1024, "states", "`state` declarations";
     PLAYERS_WHO_GO_OUT = 63, "players who go out", "players in a game with `out when`";
     LAYERS = 64, "layers", "`layer` declarations";
+    UNKNOWN_VALUES = 1 << 22, "unknowns", "values that the unknowns may take, summed over their cells";
     RULE_SLOTS = 32, "slots", "slots in one rule";
     ACTIONS = 1 << 22, "actions", "numbered moves of one game, for a program that embeds it";
     RULE_STEPS = 100_000_000, "steps inside one rule", "steps";

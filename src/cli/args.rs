@@ -50,6 +50,9 @@ pub(super) enum CliCommand {
         /// What the script and the entries read as their standard input
         #[arg(long, value_name = "FILE")]
         input: Option<PathBuf>,
+        /// Start at this level, by its name or number [default: the first]
+        #[arg(long, value_name = "LEVEL", requires = "start")]
+        level: Option<String>,
         /// Let the computer move for this player
         #[arg(long, value_name = "PLAYER", value_delimiter = ',', requires = "start")]
         computer: Vec<String>,
@@ -66,6 +69,9 @@ pub(super) enum CliCommand {
         /// A script, or the name of a game in the library [default: lagno]
         #[arg(value_name = "FILE or GAME")]
         start: Option<String>,
+        /// Start at this level, by its name or number [default: the first]
+        #[arg(long, value_name = "LEVEL", requires = "start")]
+        level: Option<String>,
         /// The port to listen on [default: any that is free]
         #[arg(long, value_name = "N")]
         port: Option<u16>,
@@ -73,11 +79,14 @@ pub(super) enum CliCommand {
         #[arg(long)]
         no_open: bool,
     },
-    /// Play a game many times, and report how fair, long and deep it is
+    /// Report how fair, long and deep a game is, or how sound and hard a puzzle's levels are
     Assess {
         /// A script, or the name of a game in the library
         #[arg(value_name = "FILE or GAME")]
         game: String,
+        /// Assess only this level, by its name or number
+        #[arg(long, value_name = "LEVEL")]
+        level: Option<String>,
         /// About how long to take
         #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
         seconds: Duration,
@@ -112,6 +121,9 @@ pub(super) enum CliCommand {
         /// Set up only the Nth game, position, level or pattern, at the top level
         #[arg(long, value_name = "N")]
         pick: Option<usize>,
+        /// Make each Sokoban level a `level`, to be played in order, and not a test
+        #[arg(long, conflicts_with = "pick")]
+        levels: bool,
         /// The format, if it is not to be told from the content
         #[arg(long, ignore_case = true)]
         format: Option<Format>,
@@ -158,6 +170,9 @@ pub(super) struct RunArgs {
     /// Write a page that replays the run, even if the run fails
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    /// Set up this level at the end of the run, by its name or number, for a picture
+    #[arg(long, value_name = "LEVEL")]
+    pub level: Option<String>,
     /// Draw only what this player sees; in a puzzle, `solver`
     #[arg(long = "as", value_name = "PLAYER", conflicts_with = "trace")]
     pub viewer: Option<String>,

@@ -8,13 +8,19 @@ use crate::base::diagnostic::{Problem, Source, usage};
 use crate::base::escape;
 use crate::lang::check::Role;
 use crate::script::interpreter::Observers;
+use crate::tools::assess::LevelReport;
 use crate::tools::assess::{self, Report};
 use crate::tools::system::context::Context;
 use crate::tools::system::files;
 use crate::tools::system::signals::Policy;
 use crate::tools::system::status::Completion;
 
-pub(super) fn assess(context: &Context, game: &str, time: Duration) -> Completion {
+pub(super) fn assess(
+    context: &Context,
+    game: &str,
+    level: Option<&str>,
+    time: Duration,
+) -> Completion {
     if context
         .global
         .timeout
@@ -42,17 +48,39 @@ pub(super) fn assess(context: &Context, game: &str, time: Duration) -> Completio
         Ok((checked, _)) => context.check_settings(&checked.options)?,
         Err(error) => return Ok(context.report_error(&error)),
     }
+    let level = level
+        .map(|level| interpreter.scope().level_called(level))
+        .transpose()?;
+    let print = |json: serde_json::Value, text: String| {
+        context.print(&if context.is_json() {
+            format!("{json}\n")
+        } else {
+            escape::printable(&text)
+        })
+    };
+    let world = interpreter.world();
+    if world.has_constraints() || (world.can_be_solved() && !world.levels.is_empty()) {
+        let numbers: Vec<usize> = level
+            .map_or(1..=world.levels.len(), |level| level..=level)
+            .collect();
+        let report = LevelReport::new(&mut interpreter, &numbers, time);
+        return Ok(report.map_or_else(
+            |error| context.report_error(&error),
+            |report| print(report.json(), report.text()),
+        ));
+    }
+    if let Some(Err(error)) =
+        level.map(|level| interpreter.set_up_level(level, Observers::default()))
+    {
+        return Ok(context.report_error(&error));
+    }
     let seed = interpreter.seed();
     let sources = interpreter.sources().clone();
     Ok(
         match interpreter.search(|search| assess::sample(search, time, seed, &sources)) {
             Ok(samples) => {
                 let report = Report::new(&samples, interpreter.world(), &sources);
-                context.print(&if context.is_json() {
-                    format!("{}\n", report.json())
-                } else {
-                    escape::printable(&report.text())
-                })
+                print(report.json(), report.text())
             }
             Err(error) => context.report_error(&error),
         },

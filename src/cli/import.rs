@@ -13,6 +13,7 @@ pub(super) fn import(
     context: &Context,
     path: &Path,
     pick: Option<usize>,
+    as_levels: bool,
     format: Option<Format>,
 ) -> Completion {
     let name = files::name_of(path);
@@ -28,7 +29,18 @@ pub(super) fn import(
         );
         return Err(usage(message).help("`--pick` counts from 1"));
     }
-    let printed = context.print(&collection.script(pick));
+    if as_levels && collection.noun() != "level" {
+        return Err(usage(format!(
+            "--levels is for Sokoban, and {name} holds {}s",
+            collection.noun()
+        ))
+        .help("leave it out"));
+    }
+    let printed = context.print(&if as_levels {
+        collection.levels()
+    } else {
+        collection.script(pick)
+    });
     if let Some(warning) = collection.warning(pick) {
         context.report_problem(warning);
     }

@@ -42,11 +42,14 @@ pub fn main(words: Vec<OsString>) -> u8 {
         Some(_) if run != RunArgs::default() => Err(usage(
             "a script and its options go after `run`, or stand alone",
         )),
-        None if run == RunArgs::default() => repl::repl(&context, None, None, &[], None, None),
+        None if run == RunArgs::default() => {
+            repl::repl(&context, None, None, None, &[], None, None)
+        }
         None => run::run(&context, &run),
         Some(CliCommand::Run(run)) => run::run(&context, &run),
         Some(CliCommand::Repl {
             start,
+            level,
             input,
             computer,
             viewer,
@@ -54,6 +57,7 @@ pub fn main(words: Vec<OsString>) -> u8 {
         }) => repl::repl(
             &context,
             start.as_deref(),
+            level.as_deref(),
             input.as_deref(),
             &computer,
             viewer.as_deref(),
@@ -61,17 +65,31 @@ pub fn main(words: Vec<OsString>) -> u8 {
         ),
         Some(CliCommand::Play {
             start,
+            level,
             port,
             no_open,
-        }) => play::play(&context, start.as_deref(), port.unwrap_or(0), !no_open),
-        Some(CliCommand::Assess { game, seconds }) => assess::assess(&context, &game, seconds),
+        }) => play::play(
+            &context,
+            start.as_deref(),
+            level.as_deref(),
+            port.unwrap_or(0),
+            !no_open,
+        ),
+        Some(CliCommand::Assess {
+            game,
+            level,
+            seconds,
+        }) => assess::assess(&context, &game, level.as_deref(), seconds),
         Some(CliCommand::Check { files }) => check::check(&context, &files),
         Some(CliCommand::Fmt { paths, check }) => fmt::fmt(&context, &paths, check),
         Some(CliCommand::Lsp { .. }) => Ok(lsp::serve()),
         Some(CliCommand::Test(test)) => judge::test(&context, &test),
-        Some(CliCommand::Import { file, pick, format }) => {
-            import::import(&context, &file, pick, format)
-        }
+        Some(CliCommand::Import {
+            file,
+            pick,
+            levels,
+            format,
+        }) => import::import(&context, &file, pick, levels, format),
         Some(CliCommand::Games { name: None }) => Ok(context.print(&manual::games())),
         Some(CliCommand::Games { name: Some(name) }) => {
             library::find(&name).map(|game| context.print(game.source))

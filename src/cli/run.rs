@@ -25,7 +25,12 @@ use clap::CommandFactory;
 
 pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
     check_pictures(args)?;
-    if args.viewer.is_some() && args.svg.is_none() && args.html.is_none() && args.code.is_none() {
+    let draws = args.svg.is_some() || args.html.is_some() || args.code.is_some();
+    if args.level.is_some() && !draws {
+        return Err(usage("--level is for a picture, and none is asked for")
+            .help("add --svg or --html; `lagno repl` and `lagno play` take it too"));
+    }
+    if args.viewer.is_some() && !draws {
         return Err(usage("--as is for a picture, and none is asked for")
             .help("add --svg or --html; in a script, write `show for PLAYER`"));
     }
@@ -56,6 +61,12 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
     prepared
         .iter()
         .try_for_each(|program| context.check_settings(&program.options))?;
+    let level = args
+        .level
+        .as_deref()
+        .filter(|_| prepared.is_ok())
+        .map(|level| interpreter.scope().level_called(level))
+        .transpose()?;
     context.catch_signals(Policy::Batch);
     let ran = prepared.and_then(|program| {
         let observers = Observers {
@@ -65,7 +76,11 @@ pub(super) fn run(context: &Context, args: &RunArgs) -> Completion {
         let ran = interpreter.finish_with(&program, observers, args.svg.is_some());
         // Freeing a million statements one by one would only delay the exit.
         std::mem::forget(program);
-        ran
+        ran.and_then(|()| {
+            level.map_or(Ok(()), |level| {
+                interpreter.set_up_level(level, Observers::default())
+            })
+        })
     });
     let mut problems = Vec::new();
     let started = ran.as_ref().map_or_else(Error::started, |()| true);

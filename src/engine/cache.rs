@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::engine::compile::{
     self, CompileBudget, Compiled, Declined, Isa, Layout, Program, Room, Word,
 };
+use crate::engine::constraints::Puzzle;
 use crate::engine::eval::Evaluator;
 use crate::engine::lanes::Setup;
 use crate::model::grid::Geometry;
@@ -21,9 +22,13 @@ const STEPS_PER_EFFORT: u64 = 2;
 /// Code, and the position's registers.
 type Loaded = (Arc<Compiled>, Vec<Word>);
 
-/// The latest last.
 #[derive(Default)]
-pub(crate) struct Cache(Mutex<Vec<CachedGame>>);
+pub(crate) struct Cache {
+    /// The latest last.
+    games: Mutex<Vec<CachedGame>>,
+    /// The latest, with what its solver has learnt.
+    puzzle: Mutex<Option<Puzzle>>,
+}
 
 #[derive(Clone)]
 pub(crate) struct CachedGame {
@@ -58,7 +63,7 @@ impl Cache {
     pub(crate) fn take(&self, evaluator: &Evaluator) -> CachedGame {
         let edition = evaluator.world.edition;
         let geometry = evaluator.machine.position.geometry();
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = self.games.lock().unwrap_or_else(PoisonError::into_inner);
         let found = entries
             .iter()
             .rposition(|entry| entry.edition == edition && entry.geometry == geometry);
@@ -103,16 +108,27 @@ impl Cache {
     }
 
     pub(crate) fn copy(&self) -> Self {
-        Self(Mutex::new(
-            self.0
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .clone(),
-        ))
+        let games = self
+            .games
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        Self {
+            games: Mutex::new(games),
+            puzzle: Mutex::default(),
+        }
+    }
+
+    /// Gives the one that was kept.
+    pub(crate) fn keep_puzzle(&self, puzzle: Option<Puzzle>) -> Option<Puzzle> {
+        std::mem::replace(
+            &mut self.puzzle.lock().unwrap_or_else(PoisonError::into_inner),
+            puzzle,
+        )
     }
 
     pub(crate) fn put(&self, entry: CachedGame) {
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = self.games.lock().unwrap_or_else(PoisonError::into_inner);
         if entries.len() == ENTRIES {
             entries.remove(0);
         }

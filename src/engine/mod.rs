@@ -6,6 +6,7 @@ pub(crate) mod bounds;
 pub(crate) mod bytecode;
 pub(crate) mod cache;
 pub(crate) mod compile;
+pub(crate) mod constraints;
 pub(crate) mod eval;
 pub(crate) mod lanes;
 pub(crate) mod symmetry;

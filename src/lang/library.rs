@@ -8,8 +8,9 @@ macro_rules! games {
 
 pub(crate) const GAMES: &[LibraryGame] = games! {
     "abalone" "amazons" "ataxx" "battleship" "breakthrough" "chess" "connect_four" "dark_hex"
-    "dots_and_boxes" "draughts" "go" "gomoku" "havannah" "hex" "ice" "kalah" "king" "lagno" "life"
-    "lights_out" "minesweeper" "morris" "peg_solitaire" "quoridor" "sandbox" "sokoban" "tak"
+    "dots_and_boxes" "draughts" "fifteen" "go" "gomoku" "havannah" "hex" "ice" "kalah" "king" "lagno" "life"
+    "lights_out" "minesweeper" "morris" "nonogram" "peg_solitaire" "quoridor" "rush_hour" "sandbox"
+    "slitherlink" "sokoban" "sudoku" "tak"
     "tic_tac_toe" "tron" "twenty48" "ur" "y"
 };
 

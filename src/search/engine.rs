@@ -130,9 +130,14 @@ impl<T> Question<'_, T> {
             self.kind.reads_score && world.score.is_some() && world.players.is_empty();
         let advantage = world.advantage.as_ref().filter(|_| self.kind.reads_score);
         let advantage = advantage
-            .map(|advantage| compile::compile_advantage(world, machine, compiled, &advantage.expr));
+            .map(|advantage| compile::compile_guess(world, machine, compiled, &advantage.expr));
+        let estimates = world.estimates.iter().filter(|_| self.kind.estimates);
+        let estimates = estimates
+            .map(|estimate| compile::compile_guess(world, machine, compiled, &estimate.expr))
+            .collect::<Result<_, _>>()?;
         let setup = Setup {
             goals,
+            estimates,
             advantage: advantage.transpose()?,
             score: is_scored_puzzle
                 .then(|| compile::compile_score(world, machine, compiled))
@@ -172,7 +177,7 @@ impl<T> Question<'_, T> {
         why: Declined,
     ) -> Ran<T> {
         // Each thread needs a copy of the board, and an exact search starts its threads many times.
-        let is_large = self.kind.width == Width::Narrow
+        let is_large = self.kind.unit == "positions"
             && evaluator.machine.position.geometry().size() > LARGE_BOARD;
         let threads = if is_large { Some(1) } else { threads };
         let is_shared = threads != Some(1);

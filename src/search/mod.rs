@@ -3,12 +3,17 @@
 
 mod alpha_beta;
 mod bounded;
+mod complete;
+mod deepening;
 mod doubt;
 mod engine;
+mod graph;
+mod guided;
 mod matches;
 mod order;
 mod perft;
 mod simulate;
+mod solutions;
 mod solve;
 mod store;
 mod survey;
@@ -27,11 +32,13 @@ use std::time::Duration;
 
 #[cfg(test)]
 pub(crate) use agreement::generator::game as generated_game;
+pub(crate) use complete::Completions;
 pub(crate) use matches::{Match, MatchResults, longest_game};
 pub(crate) use solve::Solution;
 pub(crate) use think::{Effort, Judged, Outlook, Thought};
 pub(crate) use workers::thread_count;
 
+use crate::base::diagnostic::Problem;
 use crate::base::diagnostic::{Code, Sources};
 use crate::base::platform::Instant;
 use crate::base::wording;
@@ -42,6 +49,7 @@ use crate::engine::lanes::Width;
 use crate::engine::tree::{GameTree, Searched};
 use crate::engine::tree::{Goal, Tally};
 use crate::lang::ir::Effects;
+use crate::model::notation::drawing;
 use crate::model::value::{Move, Pick};
 use engine::{Question, Ran};
 use order::MoveOrder;
@@ -113,12 +121,14 @@ pub(crate) enum EngineUsed {
     /// With a description of the code, and why some rules are not in it.
     Compiled(String, Vec<Declined>),
     Evaluator(Declined),
+    /// With its size, and what it only tests on candidates.
+    Solver(String, Vec<Declined>),
 }
 
 impl EngineUsed {
     pub fn declined(&self) -> &[Declined] {
         match self {
-            Self::Compiled(_, rules) => rules,
+            Self::Compiled(_, parts) | Self::Solver(_, parts) => parts,
             Self::Evaluator(declined) => std::slice::from_ref(declined),
         }
     }
@@ -128,6 +138,7 @@ impl fmt::Display for EngineUsed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Compiled(description, _) => write!(f, "compiled ({description})"),
+            Self::Solver(size, _) => write!(f, "constraint solver ({size})"),
             Self::Evaluator(declined) => write!(f, "evaluator, because {}", declined.reason),
         }
     }
@@ -156,6 +167,7 @@ struct SearchKind {
     /// Its answer depends on the engine, which must therefore not depend on what was asked before.
     is_random: bool,
     prunes: bool,
+    estimates: bool,
     /// Even in a puzzle; and the `advantage`.
     reads_score: bool,
 }
@@ -168,6 +180,7 @@ impl SearchKind {
         is_endless: false,
         is_random: false,
         prunes: false,
+        estimates: false,
         reads_score: false,
     };
     const THINK: Self = Self {
@@ -288,14 +301,26 @@ impl<'s, 'a> Search<'s, 'a> {
     /// The first of the shortest ways, of at most `most` moves, to a position in which `goal`
     /// holds.
     pub fn solve(&mut self, goal: Goal, most: Option<u64>) -> Eval<Solution<Vec<Move>>> {
+        self.shortest(Some(goal), most)
+    }
+
+    /// The same. With no goal, it is to `solved`.
+    pub fn shortest(&mut self, goal: Option<Goal>, most: Option<u64>) -> Eval<Solution<Vec<Move>>> {
         let (kind, aim) = self.aim(goal, most);
         let Solution {
             way,
             visited,
             cut_off,
-        } = self.run(kind, Some(goal), |game, job| {
-            solve::shortest(game, job, aim)
+        } = self.run(kind, goal, |game, job| {
+            if kind.estimates {
+                guided::shortest(game, job, aim)
+            } else {
+                solve::shortest(game, job, aim)
+            }
         })?;
+        if let Some(way) = way.as_ref().filter(|_| kind.estimates) {
+            self.check_estimates(way)?;
+        }
         Ok(Solution {
             way: way.map(|picks| self.name(&picks)).transpose()?,
             visited,
@@ -305,24 +330,78 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// Whether there is such a way.
     pub fn solvable(&mut self, goal: Goal, most: Option<u64>) -> Eval<bool> {
-        let (kind, aim) = self.aim(goal, most);
+        let (kind, aim) = self.aim(Some(goal), most);
+        if kind.estimates {
+            return Ok(self.solve(goal, most)?.way.is_some());
+        }
         self.run(kind, Some(goal), |game, job| solve::exists(game, job, aim))
     }
 
-    fn aim(&self, goal: Goal, most: Option<u64>) -> (SearchKind, solve::Aim) {
+    /// Up to so many ways to different solved positions, in a puzzle of moves.
+    pub fn solutions(&mut self, wanted: usize) -> Eval<Vec<Vec<Move>>> {
+        let (kind, aim) = self.aim(None, None);
+        let kind = SearchKind {
+            question: "solutions",
+            is_random: true,
+            ..kind
+        };
+        let ways = self.run(kind, None, |game, job| {
+            solutions::some(game, job, aim, kind.estimates, wanted)
+        })?;
+        ways.iter().map(|way| self.name(way)).collect()
+    }
+
+    /// With no goal, it is at `solved`.
+    fn aim(&self, goal: Option<Goal>, most: Option<u64>) -> (SearchKind, solve::Aim) {
         let world = self.evaluator.world;
-        let prunes = goal.is_solved() && !world.hopeless.is_empty();
+        let is_solved =
+            goal.is_none_or(Goal::is_solved) && world.turns() == 1 && !world.has_constraints();
+        let prunes = is_solved && !world.hopeless.is_empty();
+        let mut kind = SearchKind {
+            prunes,
+            ..SearchKind::exact("solve", most)
+        };
+        if is_solved && !world.estimates.is_empty() {
+            kind = SearchKind {
+                estimates: true,
+                is_random: true,
+                width: Width::Wide,
+                ..kind
+            };
+        }
         (
-            SearchKind {
-                prunes,
-                ..SearchKind::exact("solve", most)
-            },
+            kind,
             solve::Aim {
                 most,
                 prunes,
-                is_win: goal.is_solved() && world.players.is_empty(),
+                is_solved,
+                is_win: is_solved && world.players.is_empty(),
             },
         )
+    }
+
+    /// None may be more than the moves that are left of a way.
+    fn check_estimates(&mut self, way: &[Pick]) -> Eval<()> {
+        self.evaluator.speculate(|evaluator| {
+            for (made, pick) in way.iter().enumerate() {
+                let (estimate, which) = evaluator.estimate()?;
+                let left = way.len() - made;
+                if estimate > left as i64 {
+                    let world = evaluator.world;
+                    let message = format!(
+                        "the estimate is too high: it is {estimate} where {} solve the puzzle",
+                        wording::counted(left, "move")
+                    );
+                    let problem = Problem::new(Code::BadValue, message).at(world.estimates[which].span);
+                    let problem = problem.figure(drawing::plain(&world.legend, &evaluator.machine.position));
+                    return Err(problem
+                        .help("an estimate may be too low, but never too high, or the way that is found may not be a shortest")
+                        .into());
+                }
+                evaluator.make_pick(pick)?;
+            }
+            Ok(())
+        })
     }
 
     /// The value for the mover, perhaps only within some turns.

@@ -30,8 +30,33 @@ pub(super) struct Aim {
     pub most: Option<u64>,
     /// Hopeless positions are left out.
     pub prunes: bool,
-    /// The goal holds just where an ending has given a win.
+    /// The goal is `solved`.
+    pub is_solved: bool,
+    /// It holds just where an ending has given a win.
     pub is_win: bool,
+}
+
+impl Aim {
+    pub fn is_met(self, game: &mut dyn GameTree, state: &[u64]) -> Searched<bool> {
+        match Header::read(state).outcome {
+            outcome if self.is_win => Ok(outcome == Some(Outcome::Won(0))),
+            _ if self.is_solved => Ok(game.outcome(state)? == Some(Outcome::Won(0))),
+            _ => game.meets_goal(state),
+        }
+    }
+
+    /// The place of the first of some states that meets it.
+    fn first_met(self, game: &mut dyn GameTree, states: &Children) -> Searched<Option<usize>> {
+        if !self.is_solved {
+            return game.first_goal(states);
+        }
+        let mut met = states.list.iter().enumerate().filter_map(|(n, &one)| {
+            self.is_met(game, states.state(one))
+                .map(|is_met| is_met.then_some(n))
+                .transpose()
+        });
+        met.next().transpose()
+    }
 }
 
 /// The children of a slice that may be new.
@@ -239,7 +264,7 @@ impl<'g> Breadth<'g> {
     /// The goal's offset, and whether positions were left unexpanded.
     fn run(&mut self, root: &[u64], job: &Job) -> Searched<(Option<Offset>, bool)> {
         self.add_state(root, 0)?;
-        if self.game.meets_goal(root)? {
+        if self.aim.is_met(self.game, root)? {
             return Ok((Some(0), false));
         } else if self.aim.prunes && self.game.is_hopeless(root)? {
             return Ok((None, false));
@@ -343,7 +368,7 @@ impl<'g> Breadth<'g> {
                 offsets.push(offset);
             }
             if offsets.len() == BATCH || n + 1 == children.len() {
-                if let Some(at) = self.game.first_goal(&fresh)? {
+                if let Some(at) = self.aim.first_met(self.game, &fresh)? {
                     return Ok(Some(offsets[at]));
                 }
                 fresh.clear();
@@ -440,7 +465,7 @@ impl<'g> Breadth<'g> {
         loop {
             let layer = moves + line.len();
             if layer == self.layer_ends.len() {
-                if self.game.meets_goal(&state)? {
+                if self.aim.is_met(self.game, &state)? {
                     return Ok(Some(
                         line.iter()
                             .rev()

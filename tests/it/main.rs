@@ -22,6 +22,7 @@ mod lsp;
 mod play;
 mod players;
 mod properties;
+mod puzzles;
 mod repl;
 mod run;
 mod runner;

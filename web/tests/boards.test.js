@@ -2,25 +2,18 @@ import assert from "node:assert";
 import { test } from "node:test";
 import { served, visit } from "./harness.js";
 
-/** Clicks the middle of a side, which as a line has no box of its own. */
-async function side(page, name) {
-  const box = await page.locator(`[data-side*="${name}"]`).evaluate((path) => path.getBoundingClientRect().toJSON());
-  await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
-  await page.idle();
-}
-
 test("a fence is placed by picking the side, and a state is a table", async (t) => {
   const page = await visit(t, await served("quoridor"));
-  await side(page, "e1 T");
+  await page.side("e1 T");
   assert.deepEqual(await page.moves(), ["build e1 T"]);
   assert.deepEqual(await page.locator("#table tr:last-child > *").allTextContents(), ["stock", "9", "10"]);
-  await side(page, "f1 T");
+  await page.side("f1 T");
   assert.match(await page.text("message"), /a wall lies between f1 and f2/);
   await page.cells("e8");
-  await side(page, "a9 R");
+  await page.side("a9 R");
   assert.deepEqual((await page.moves()).slice(1), ["step e8", "build a8 R"]);
   await page.choose("dots_and_boxes");
-  await side(page, "b1 B");
+  await page.side("b1 B");
   assert.deepEqual(await page.moves(), ["draw b2 T"]);
 });
 

@@ -95,6 +95,11 @@ async function openTab(context, url, faults) {
       await page.fill("#source", text);
       await page.waitForTimeout(400);
     }),
+    /** Clicks the middle of a side, which as a line has no box of its own. */
+    side: then(async (name) => {
+      const box = await page.locator(`[data-side*="${name}"]`).evaluate((path) => path.getBoundingClientRect().toJSON());
+      await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
+    }),
     async cells(...names) {
       for (const name of names) await then(() => cell(name).click())();
     },

@@ -36,7 +36,7 @@ macro_rules! page {
 
 const PAGE: &[(&str, &str)] = page!(
     "index.html" "style.css" "page.css" "page.js" "board.js" "conflicts.js" "dom.js" "drafts.js" "engine.js" "file.js"
-    "game.js" "link.js" "picker.js" "screen.js" "sides.js" "source.js" "tab.js"
+    "game.js" "keypad.js" "levels.js" "link.js" "picker.js" "screen.js" "sides.js" "source.js" "tab.js"
 );
 
 struct Server {
@@ -45,6 +45,7 @@ struct Server {
     /// The name of the file or the game to start with.
     name: String,
     set: Json,
+    level: Option<usize>,
     folder: Arc<Folder>,
     drafts: Drafts,
     cancel: Arc<AtomicBool>,
@@ -52,7 +53,13 @@ struct Server {
     engine: mpsc::Sender<(Vec<u8>, mpsc::Sender<String>)>,
 }
 
-pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: bool) -> Completion {
+pub(super) fn play(
+    context: &Context,
+    start: Option<&str>,
+    level: Option<&str>,
+    port: u16,
+    opens: bool,
+) -> Completion {
     let start = start.unwrap_or("lagno");
     let game = files::names_game(start)
         .then(|| library::find(start))
@@ -61,7 +68,7 @@ pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: boo
     let source = folder
         .source()?
         .unwrap_or_else(|| game.map_or("", |game| game.source).into());
-    check_settings(context, start, &source)?;
+    let level = check_settings(context, start, &source, level)?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .and_then(|listener| Ok((listener.local_addr()?, listener)));
     let (address, listener) = listener.map_err(|error| {
@@ -96,6 +103,7 @@ pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: boo
         secret: format!("{:032x}", u128::from_le_bytes(secret)),
         drafts: Drafts::new(&name, folder.real_path.as_deref()),
         name: name.into(),
+        level,
         set: context.global.set.iter().cloned().collect(),
         folder,
         cancel,
@@ -134,18 +142,25 @@ pub(super) fn play(context: &Context, start: Option<&str>, port: u16, opens: boo
     Ok(ExitStatus::Success)
 }
 
-/// A script that does not check may have any options, and the page will show its errors.
-fn check_settings(context: &Context, path: &str, source: &str) -> Result<(), Problem> {
+/// Gives the number of the level. A script that does not check may have any options and levels, and
+/// the page will show its errors.
+fn check_settings(
+    context: &Context,
+    path: &str,
+    source: &str,
+    level: Option<&str>,
+) -> Result<Option<usize>, Problem> {
     let console = super::console::Console::new(context, super::console::StandardInput::Nothing);
     let source = crate::base::diagnostic::Source::new(path, Some(path.into()), source.into());
-    let checked = console
-        .into_interpreter()
-        .review(source, crate::lang::check::Role::Script, None);
+    let mut interpreter = console.into_interpreter();
+    let checked = interpreter.review(source, crate::lang::check::Role::Script, None);
     if checked.problems.iter().any(Problem::is_error) {
-        Ok(())
-    } else {
-        context.check_settings(&checked.options)
+        return Ok(level.and_then(|level| level.parse().ok()));
     }
+    context.check_settings(&checked.options)?;
+    level
+        .map(|level| interpreter.scope().level_called(level))
+        .transpose()
 }
 
 fn run_engine(
@@ -204,7 +219,7 @@ impl Server {
                 let source = self.folder.source().map_err(failed)?;
                 let path = self.folder.real_path.as_deref().map(Path::to_string_lossy);
                 let stamp = self.folder.stamp();
-                let file = json!({ "name": self.name, "path": path, "source": source, "set": self.set, "stamp": stamp });
+                let file = json!({ "name": self.name, "path": path, "source": source, "set": self.set, "level": self.level, "stamp": stamp });
                 json(file.to_string())
             }
             ("POST", "file") => {

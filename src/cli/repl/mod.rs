@@ -30,6 +30,7 @@ const HINT: &str = "Type a move or an expression. Tab completes, :help explains,
 pub(super) fn repl(
     context: &Context,
     start: Option<&str>,
+    level: Option<&str>,
     input: Option<&Path>,
     computer: &[String],
     viewer: Option<&str>,
@@ -58,6 +59,12 @@ pub(super) fn repl(
         return Ok(context.report_error(&error));
     }
     context.check_settings(&repl.options)?;
+    let level = level
+        .map(|level| repl.interpreter().scope().level_called(level))
+        .transpose()?;
+    if let Err(error) = repl.open_level(level) {
+        return Ok(context.report_error(&error));
+    }
     repl.seat_computer(computer, thinking)?;
     viewer.map_or(Ok(()), |viewer| repl.look_as(viewer))?;
     repl.begin();

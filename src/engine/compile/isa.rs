@@ -49,9 +49,9 @@ impl Isa {
         }
     }
 
-    /// A debug build vectorises nothing, so its copies would differ only in [`Self::nth_bit`], and
-    /// one will do.
-    #[cfg(debug_assertions)]
+    /// One copy will do in a debug build, which vectorises nothing, and in one for a given
+    /// processor.
+    #[cfg(any(debug_assertions, target_feature = "avx2"))]
     #[inline(never)]
     pub fn run<T>(self, work: impl FnOnce(Self) -> T) -> T {
         work(self)
@@ -59,7 +59,7 @@ impl Isa {
 
     /// Runs `work` as compiled for this instruction set. It and what it calls must be
     /// `#[inline(always)]`.
-    #[cfg(not(debug_assertions))]
+    #[cfg(not(any(debug_assertions, target_feature = "avx2")))]
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce(Self) -> T) -> T {
         #[inline(never)]

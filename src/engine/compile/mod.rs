@@ -43,7 +43,7 @@ pub(crate) use isa::Isa;
 pub(crate) use layout::{Layout, Room};
 pub(crate) use program::Program;
 pub(crate) use reader::RowReader;
-pub(crate) use rules::{compile, compile_advantage, compile_goal, compile_hopeless, compile_score};
+pub(crate) use rules::{compile, compile_goal, compile_guess, compile_hopeless, compile_score};
 pub(crate) use vm::Runner;
 
 use crate::base::diagnostic::Span;

@@ -29,6 +29,9 @@ pub(crate) fn compile(
     layout: Layout,
     effort: &mut CompileBudget,
 ) -> Result<Compiled, Declined> {
+    if world.has_constraints() {
+        return decline("it is a puzzle of constraints", "");
+    }
     if world.endings.len() as u64 >= flags::ENDING {
         return decline("there are too many endings", "join some with `or`");
     }
@@ -119,15 +122,16 @@ pub(crate) fn compile_score(
     .scores()
 }
 
-/// Position in; each player's advantage, then whether it is unsure, out.
-pub(crate) fn compile_advantage(
+/// An advantage or an estimate: position in; its value for each player, then whether it is unsure,
+/// out.
+pub(crate) fn compile_guess(
     world: &World,
     machine: &mut Machine,
     compiled: &Compiled,
-    advantage: &Expr,
+    guess: &Expr,
 ) -> Result<Program, Declined> {
     let effort = &mut CompileBudget::up_to(CompileBudget::MOST);
-    Compiler::new(world, machine, compiled.layout.clone(), effort).for_each_player(advantage, false)
+    Compiler::new(world, machine, compiled.layout.clone(), effort).for_each_player(guess, false)
 }
 
 pub(super) struct Compiler<'a> {

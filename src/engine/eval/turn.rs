@@ -147,9 +147,14 @@ impl<'a> Evaluator<'a> {
 
     fn run_pass(&mut self) -> Eval<()> {
         self.machine.journalled.clear();
-        self.world.pass_body().map_or(Ok(()), |body| {
-            self.as_rule(&body.code, |this, frame| this.run(frame, 0).map(drop))
-        })
+        self.world
+            .pass_body()
+            .map_or(Ok(()), |body| self.run_body(body))
+    }
+
+    /// Of a pass, or of a constraint.
+    pub fn run_body(&mut self, body: &Routine<crate::lang::ir::Function>) -> Eval<()> {
+        self.as_rule(&body.code, |this, frame| this.run(frame, 0).map(drop))
     }
 
     /// Ends a move: tests the endings for the player who made it, and hands on the turn.
@@ -260,6 +265,13 @@ impl<'a> Evaluator<'a> {
     fn stuck_outcome(&mut self) -> Eval<Option<Outcome>> {
         let stuck = self.machine.position.turn;
         let world = self.world;
+        if world.has_constraints() {
+            return Ok(Some(if self.is_solved()? {
+                Outcome::Won(0)
+            } else {
+                Outcome::Drawn
+            }));
+        }
         let playing = world.playing(world.out(&self.machine.position));
         for other in playing.filter(|&other| other != stuck && world.has_passes()) {
             let can_move = |this: &mut Self| {
@@ -348,6 +360,15 @@ impl<'a> Evaluator<'a> {
             }
         }
         Ok(false)
+    }
+
+    /// The greatest of a puzzle's estimates, and its place among them.
+    pub fn estimate(&mut self) -> Eval<(i64, usize)> {
+        let mut greatest = (0, 0);
+        for (n, estimate) in self.world.estimates.iter().enumerate() {
+            greatest = greatest.max((self.formula(estimate, 0)?, n));
+        }
+        Ok(greatest)
     }
 
     /// The word that it gives with `me` as that player.

@@ -117,6 +117,32 @@ impl<const W: usize, const L: usize> GameTree for LaneMachine<'_, W, L> {
         Ok(())
     }
 
+    fn estimates(&mut self, states: &Children, estimates: &mut Vec<i64>) -> Searched<()> {
+        for batch in states.list.chunks(L) {
+            let mut greatest = [0; L];
+            for runner in &mut self.estimates {
+                for (lane, &one) in batch.iter().enumerate() {
+                    for (register, words) in runner
+                        .inputs()
+                        .iter_mut()
+                        .zip(states.state(one)[1..].chunks_exact(W))
+                    {
+                        register.set_lane(lane, words);
+                    }
+                }
+                super::run(runner, self.isa, super::first_lanes(batch.len()))?;
+                greatest =
+                    std::array::from_fn(|lane| greatest[lane].max(runner.output(0).int(lane)));
+            }
+            estimates.extend(&greatest[..batch.len()]);
+        }
+        Ok(())
+    }
+
+    fn without_line<'s>(&self, state: &'s [u64]) -> &'s [u64] {
+        &state[..1 + (self.now.len() - usize::from(self.record.is_some())) * W]
+    }
+
     fn lines(&self) -> Option<&Lines> {
         self.record.as_ref().map(|_| &self.setup.lines)
     }

@@ -55,6 +55,7 @@ pub(crate) struct Setup {
     /// For each player's turn, if there is a goal.
     pub goals: Vec<GoalProgram>,
     pub hopeless: Vec<Program>,
+    pub estimates: Vec<Program>,
     /// A puzzle's, which decides no ending, if the search wants it.
     pub score: Option<Program>,
     /// If the search wants it.
@@ -91,6 +92,7 @@ impl Setup {
             start,
             goals: Vec::new(),
             hopeless: Vec::new(),
+            estimates: Vec::new(),
             score: None,
             advantage: None,
             played,
@@ -168,6 +170,7 @@ struct LaneMachine<'c, const W: usize, const L: usize> {
     /// If players can go out, the register that says who has, or else its constant value.
     out: Option<Result<usize, i64>>,
     hopeless: Vec<Runner<'c, W, L>>,
+    estimates: Vec<Runner<'c, W, L>>,
     /// Of each ending.
     verdicts: Vec<Verdict>,
     /// The positions being worked on.
@@ -274,6 +277,7 @@ impl<'c, const W: usize, const L: usize> LaneMachine<'c, W, L> {
                 .order
                 .map(|order| compiled.layout.int_state(order.out)),
             hopeless: setup.hopeless.iter().map(Runner::new).collect(),
+            estimates: setup.estimates.iter().map(Runner::new).collect(),
             fallback: setup.machine.as_ref().map(fallback).map(Box::new),
             world,
             compiled,

@@ -287,6 +287,18 @@ impl GameTree for EvaluatorTree<'_, '_> {
         Ok(())
     }
 
+    fn estimates(&mut self, states: &Children, estimates: &mut Vec<i64>) -> Searched<()> {
+        for &one in &states.list {
+            self.load(states.state(one));
+            estimates.push(self.evaluator.estimate()?.0);
+        }
+        Ok(())
+    }
+
+    fn without_line<'s>(&self, state: &'s [u64]) -> &'s [u64] {
+        &state[..1 + parts(state).0.len()]
+    }
+
     fn lines(&self) -> Option<&Lines> {
         self.numbers.lines.as_ref()
     }

@@ -98,6 +98,12 @@ pub(crate) trait GameTree {
     /// nothing.
     fn advantages(&mut self, states: &Children, advantages: &mut Vec<i64>) -> Searched<()>;
 
+    /// Appends the greatest of a puzzle's estimates in each of some states that are not over.
+    fn estimates(&mut self, states: &Children, estimates: &mut Vec<i64>) -> Searched<()>;
+
+    /// A state's identity, without the line of play that led to it.
+    fn without_line<'s>(&self, state: &'s [u64]) -> &'s [u64];
+
     /// The lines of play that its states name, if the rules call `repeats`.
     fn lines(&self) -> Option<&lines::Lines>;
 

@@ -12,6 +12,7 @@ use crate::base::wording;
 use crate::engine::bytecode::Chunk;
 use crate::lang::ir::Hide;
 use crate::lang::ir::{Effects, Formula, Function, Rule, Stuck, Tier, Verdict};
+use crate::lang::ir::{Level, Sought, Unknown};
 use crate::model::grid::{Dir, Kinds, Piece, Shared};
 use crate::model::notation::{Legend, Printer};
 use crate::model::position::Position;
@@ -41,6 +42,10 @@ pub(crate) struct World {
     pub needs: Effects,
     pub score: Option<Arc<Routine<Formula>>>,
     pub hopeless: Vector<Arc<Routine<Formula>>>,
+    pub estimates: Vector<Arc<Routine<Formula>>>,
+    pub unknowns: Vector<Unknown<Arc<Routine<Formula>>>>,
+    pub constraints: Vector<Arc<Routine<Function>>>,
+    pub levels: Vector<Level>,
     /// Only if the game has `out when` or `next`.
     pub order: Option<TurnOrder>,
     pub outs: Vector<Arc<Routine<Formula>>>,
@@ -69,6 +74,10 @@ impl Default for World {
             needs: Effects::NONE,
             score: None,
             hopeless: Vector::new(),
+            estimates: Vector::new(),
+            unknowns: Vector::new(),
+            constraints: Vector::new(),
+            levels: Vector::new(),
             order: None,
             outs: Vector::new(),
             payoff: None,
@@ -141,6 +150,25 @@ impl World {
 
     pub fn printer(&self, position: &Position) -> Printer<'_> {
         Printer::new(&self.legend, position.geometry())
+    }
+
+    /// Whether it is a puzzle of unknowns and constraints.
+    pub fn has_constraints(&self) -> bool {
+        !self.unknowns.is_empty() || !self.constraints.is_empty()
+    }
+
+    pub fn seeks(&self, what: Sought) -> bool {
+        self.unknowns.iter().any(|unknown| unknown.what == what)
+    }
+
+    /// Whether some position could be `solved`.
+    pub fn can_be_solved(&self) -> bool {
+        self.has_constraints()
+            || (self.turns() == 1
+                && self
+                    .endings
+                    .iter()
+                    .any(|ending| ending.verdict == Verdict::Win))
     }
 
     /// Whether a player who is stuck passes.

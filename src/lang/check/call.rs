@@ -176,7 +176,7 @@ impl Checker<'_> {
         self.fail(problem, name.span)
     }
 
-    fn call_function(&mut self, index: usize, args: &[ast::Expr], span: Span) -> Expr {
+    pub(super) fn call_function(&mut self, index: usize, args: &[ast::Expr], span: Span) -> Expr {
         let info = self.scope.functions[index].clone();
         if args.len() != info.parameters.len() {
             args.iter().for_each(|arg| _ = self.value(arg));

@@ -61,6 +61,18 @@ impl Checker<'_> {
                 let args = phrase.parts.iter().zip(row).filter_map(slot).collect();
                 Verb::Rule(phrase, args)
             }
+            Some(PhraseMatch::BuiltIn(phrase, _)) if phrase.verb == BuiltInVerb::Level => {
+                let problem = Problem::new(
+                    Code::Misplaced,
+                    "a level is many statements, so it cannot be tried, asked about or counted",
+                );
+                self.report(
+                    problem
+                        .at(command.span)
+                        .help("let `setup level` stand on its own"),
+                );
+                return None;
+            }
             Some(PhraseMatch::BuiltIn(phrase, slots)) => {
                 let args: Vec<Expr> = slots
                     .into_iter()
@@ -432,5 +444,6 @@ fn built_in_verb(verb: BuiltInVerb, args: Vec<Expr>) -> Verb {
         }
         BuiltInVerb::Turn => return Verb::Turn(Box::new(next())),
         BuiltInVerb::Pass => return Verb::Pass,
+        BuiltInVerb::Level => unreachable!("it is a statement of its own"),
     }))
 }

@@ -27,8 +27,11 @@ impl Checker<'_> {
         span: Span,
     ) {
         use ast::Declaration as D;
+        if !self.keep_to_one_kind(declaration, span) {
+            return;
+        }
         match declaration {
-            D::UseGame(..) | D::UseFile(..) | D::Option(_) => {
+            D::UseGame(..) | D::UseFile(..) | D::Option(_) | D::Level(_) => {
                 unreachable!("the loader takes these")
             }
             D::Style { name, words } => self.style(*name, words, span),
@@ -62,6 +65,9 @@ impl Checker<'_> {
             D::Payoff(payoff) => self.payoff(payoff, replaces, span),
             D::Advantage(advantage) => self.advantage(advantage, replaces, span),
             D::Hide(hide) => self.hide(hide, replaces, span),
+            D::Unknown(unknown) => self.unknown(unknown, replaces, span),
+            D::Constraint(body) => self.constraint(body, replaces, span),
+            D::Estimate(moves) => self.estimate(moves, replaces, span),
         }
         if matches!(
             declaration,
@@ -232,7 +238,7 @@ impl Checker<'_> {
             .is_ok()
     }
 
-    fn mention_sandbox(&self, problem: Problem) -> Problem {
+    pub(super) fn mention_sandbox(&self, problem: Problem) -> Problem {
         if self.scope.has_sandbox(self.sources) {
             problem.help("this is the default world; declare a `board` first to start your own")
         } else {

@@ -29,20 +29,7 @@ impl Checker<'_> {
             unit: self.unit,
             span,
         };
-        let causes = Vec::new();
-        let callees = imbl::OrdSet::new();
-        let none = Effects::NONE;
-        let info = FunctionInfo {
-            name: name.text.into(),
-            parameters,
-            result,
-            origin,
-            effects: none,
-            causes,
-            callees,
-            forbidden: none,
-            caller: None,
-        };
+        let info = FunctionInfo::new(name.text, parameters, result, origin);
         let earlier = self.scope.functions.len();
         let replaced = self
             .scope

@@ -322,6 +322,11 @@ impl Loader<'_> {
                 None => self.checker.scope.lost = true,
             },
             D::Option(setting) => self.option(setting, span),
+            D::Level(level) => self.checker.level(
+                level,
+                self.is_asked() && !self.checker.role.takes_value(),
+                span,
+            ),
             _ => self.checker.declaration(declaration, replaces, span),
         }
     }

@@ -18,6 +18,7 @@ mod file;
 pub(crate) mod index;
 mod infer;
 mod layers;
+mod levels;
 mod lint;
 mod names;
 mod operator;
@@ -25,6 +26,7 @@ mod options;
 mod pattern;
 mod phrases;
 mod players;
+mod puzzles;
 mod recover;
 mod scope;
 mod statement;
@@ -324,6 +326,7 @@ impl Checker<'_> {
             (Effects::WRITES, "change the position"),
             (Effects::OPERATES, "change the board"),
             (Effects::REQUIRES, "use `require`"),
+            (Effects::REPEATS, "call `repeats`"),
             (Effects::ASSIGNS, "assign to a variable"),
         ];
         let (effect, wording) = wordings

@@ -33,6 +33,7 @@ pub(super) enum BuiltInVerb {
     Pass,
     Setup,
     Fill,
+    Level,
     Turn,
 }
 
@@ -51,7 +52,7 @@ const fn phrase(
 }
 
 #[rustfmt::skip]
-pub(crate) static BUILT_IN_PHRASES: [BuiltInPhrase; 20] = [
+pub(crate) static BUILT_IN_PHRASES: [BuiltInPhrase; 21] = [
     phrase("put KIND at CELLS", &[], BuiltInVerb::Put, "Adds a piece or a mark. Refused with `occupied` (pieces only) or `off_board`."),
     phrase("change CELLS to PIECE", &[], BuiltInVerb::Change, "Makes each cell hold the piece, replacing the one there, if any. Refused with `off_board`."),
     phrase("clear CELLS", &[], BuiltInVerb::Clear, "Removes the pieces, whole piles too, and leaves the marks and fences. Refused with `off_board`."),
@@ -71,6 +72,7 @@ pub(crate) static BUILT_IN_PHRASES: [BuiltInPhrase; 20] = [
     phrase("pass", &[], BuiltInVerb::Pass, "Makes the pass that `when stuck pass` forces. Refused with `not_allowed` where a move exists."),
     phrase("setup TEXT", &[], BuiltInVerb::Setup, "Replaces all pieces and marks with a diagram, and resets the turn, the states and the layers."),
     phrase("setup LAYER from TEXT", &[], BuiltInVerb::Fill, "Fills a declared layer from a table of numbers."),
+    phrase("setup level LEVEL", &[], BuiltInVerb::Level, "Runs the statements of a level, by its name or by its number from 1."),
     phrase("turn PIECE", &[], BuiltInVerb::Turn, "Makes it that player's turn."),
 ];
 
@@ -159,6 +161,17 @@ impl Names<'_> {
         match rule {
             Some(rule) if rule.starts_with(first) && !self.in_rule => Some(PhraseMatch::Rule(rule)),
             _ => built_in().or(rule.map(PhraseMatch::Rule)),
+        }
+    }
+
+    /// What follows `setup level`, if this is that.
+    pub(super) fn level_in<'r, 's>(
+        &self,
+        command: &'r ast::Command<'s>,
+    ) -> Option<&'r ast::Expr<'s>> {
+        match self.find(&command.items)? {
+            PhraseMatch::BuiltIn(phrase, slots) if phrase.verb == BuiltInVerb::Level => slots[0].1,
+            _ => None,
         }
     }
 

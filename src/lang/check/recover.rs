@@ -49,6 +49,8 @@ impl Checker<'_> {
             Some("rule") => {
                 assumed_declared.extend(words.next().map(|word| format!("rule {word}")))
             }
+            Some("unknown") => _ = assumed_declared.insert("rule set".into()),
+            Some("level") => _ = assumed_declared.insert("level".into()),
             Some("players") => _ = assumed_declared.insert("players".into()),
             Some("board") => self.scope.has_board = true,
             Some("use") => self.scope.lost = true,
@@ -73,7 +75,7 @@ impl Checker<'_> {
             && words
                 .iter()
                 .take(4)
-                .any(|word| ["fn", "rule", "when"].contains(word))
+                .any(|word| ["fn", "rule", "when", "constraint", "level"].contains(word))
         {
             self.framed(
                 Surroundings {

@@ -42,6 +42,10 @@ pub(crate) struct Scope {
     pub(super) advantage: Option<Origin>,
     pub(super) stuck: Option<Origin>,
     pub(super) score: Option<Origin>,
+    /// The first `unknown` or `constraint`, and the first of what cannot go with those.
+    pub(super) constraints: Option<Span>,
+    pub(super) play: Option<Span>,
+    pub(super) levels: Vector<DeclaredLevel>,
     pub(super) needs: Effects,
     pub(super) has_board: bool,
     pub(super) extent: super::stray::Extent,
@@ -114,7 +118,28 @@ pub(super) struct FunctionInfo {
     pub caller: Option<Span>,
 }
 
+#[derive(Clone)]
+pub(super) struct DeclaredLevel {
+    pub level: crate::lang::ir::Level,
+    pub function: usize,
+    pub origin: Origin,
+}
+
 impl FunctionInfo {
+    pub fn new(name: &str, parameters: Vec<(String, Type)>, result: Type, origin: Origin) -> Self {
+        Self {
+            name: name.into(),
+            parameters,
+            result,
+            origin,
+            effects: Effects::NONE,
+            causes: Vec::new(),
+            callees: OrdSet::new(),
+            forbidden: Effects::NONE,
+            caller: None,
+        }
+    }
+
     pub fn note(&mut self, effects: Effects, span: Span) {
         if self.effects.with(effects) != self.effects {
             self.effects = self.effects.with(effects);

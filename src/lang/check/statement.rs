@@ -24,7 +24,16 @@ impl Checker<'_> {
         if let S::Break | S::Continue | S::Return(_) = statement.kind {
             self.effects = self.effects.with(Effects::JUMPS);
         }
+        if let Some(question) = self.puzzle_question(statement) {
+            return Some(question);
+        }
         Some(match &statement.kind {
+            S::Command {
+                command,
+                tried: false,
+            } if let Some(which) = self.names().level_in(command) => {
+                return self.set_up_level(which, span);
+            }
             S::Broken(broken) => return self.broken(broken, span),
             S::Declaration(_) | S::Redefinition(_) | S::Test { .. } => {
                 self.assume_declared(self.sources.text(span).to_owned().as_str());

@@ -225,7 +225,7 @@ builtins! {
             Questions "after"(ms: [Move], e: Item) -> Item, "`e` as it would be after a move, a list of moves, or short forms in a text.";
         }
         Meaning::Solve { wants_way: true } => {
-            Questions "solve"() -> [Move], "A shortest list of at most `n` moves after which `goal`, by default `solved`, holds. An error if there is none.";
+            Questions "solve"() -> [Move], "A shortest list of at most `n` moves after which `goal`, by default `solved`, holds; with unknowns, any solution. An error if there is none.";
             Questions "solve"(goal: Bool) -> [Move], "";
             Questions "solve"(goal: Bool, n: Int) -> [Move], "";
         }
@@ -450,7 +450,19 @@ builtins! {
             Turn "knowledge"(p: Piece) -> Text, "All that `p` has observed since the last edit. Two lines of play give one text exactly when `p` cannot tell them apart; its form may change. In a puzzle it takes no player.";
         }
         SolversKnowledge reads Line { Turn "knowledge"() -> Text, ""; }
-        Solved reads Result { Turn "solved" -> Bool, "Whether a puzzle's `win when` has come true."; }
+        Solved reads Result { Turn "solved" -> Bool, "Whether a puzzle's `win when` has come true, or nothing is blank and its constraints hold."; }
+        Solutions reads Game { Questions "solutions"(n: Int) -> [[Move]], "Up to `n` lists of moves, each ending in a different solved position; fewer only if there are no more."; }
+        Unique reads Game { Questions "unique" -> Bool, "Whether there is exactly one of `solutions`."; }
+        // These three take the script's own message, or an empty text.
+        ExpectUnique reads Game {}
+        ExpectSolved reads Game {}
+        WhySolved reads Game {}
+        // The number of a level, among so many of the first.
+        LevelNamed reads Game {}
+        LevelNumbered reads Game {}
+        // These two take such a number.
+        LevelSetUp reads Game {}
+        ExpectLevel reads Game {}
         Legal reads Game { Questions "legal"(command: Move) -> Bool, "Whether a command, written out or held as a move, would not be refused."; }
         Moves reads Game { Questions "moves"() -> [Move], "The legal moves, in rule order and then slot order."; }
         Perft reads Game { Questions "perft"(n: Int) -> Int, "The number of ways to play exactly `n` turns."; }

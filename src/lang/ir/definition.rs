@@ -57,6 +57,17 @@ pub(crate) enum Declaration {
     Needs(Effects),
     Score(Arc<Formula>),
     Hopeless(Arc<Formula>),
+    Estimate {
+        moves: Arc<Formula>,
+        replaces: bool,
+    },
+    /// Its rule has just been declared.
+    Unknown(super::Unknown<Arc<Formula>>),
+    Constraint {
+        body: Arc<Function>,
+        replaces: bool,
+    },
+    Level(super::Level),
     Team(Vec<Piece>),
     /// Two states that the script cannot name: a bit for each player who is out, and the seat that
     /// `next` has given.

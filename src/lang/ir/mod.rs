@@ -5,6 +5,7 @@ mod builtin;
 mod command;
 mod definition;
 mod effects;
+mod puzzle;
 mod tree;
 mod walk;
 
@@ -12,6 +13,7 @@ pub(crate) use builtin::*;
 pub(crate) use command::*;
 pub(crate) use definition::*;
 pub(crate) use effects::Effects;
+pub(crate) use puzzle::{Level, Sought, Unknown, level_number};
 pub(crate) use tree::*;
 pub(crate) use walk::Visitor;
 

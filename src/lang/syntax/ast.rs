@@ -145,6 +145,25 @@ pub(crate) enum Declaration<'s> {
     Payoff(Expr<'s>),
     Advantage(Expr<'s>),
     Hide(Box<Hide<'s>>),
+    Unknown(Box<Unknown<'s>>),
+    Constraint(Block<'s>),
+    Estimate(Expr<'s>),
+    Level(Box<Level<'s>>),
+}
+
+/// `unknown NAME in RANGE at AT`.
+#[derive(Clone, Debug)]
+pub(crate) struct Unknown<'s> {
+    pub name: Name<'s>,
+    pub range: Option<Expr<'s>>,
+    pub at: Option<Expr<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Level<'s> {
+    pub name: Expr<'s>,
+    pub par: Option<Expr<'s>>,
+    pub body: Block<'s>,
 }
 
 /// `hide WHAT at AT as DISGUISE when CONDITION`.
@@ -367,6 +386,7 @@ impl<'s> Statement<'s> {
             | StatementKind::While { body, .. }
             | StatementKind::Repeat { body, .. } => holds(body),
             StatementKind::Declaration(Declaration::Function(function)) => holds(&function.body),
+            StatementKind::Declaration(Declaration::Level(level)) => holds(&level.body),
             StatementKind::Expr(Expr {
                 kind: ExprKind::If { arms, otherwise },
                 ..

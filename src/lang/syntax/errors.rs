@@ -155,7 +155,7 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::size => "a size such as `8x8`",
         Rule::text => "text in quotes",
         Rule::command => "a command",
-        Rule::hide_at => "`at`",
+        Rule::at => "`at`",
         Rule::hide_as => "`as`",
         Rule::hide_when => "`when`",
         Rule::loose_operator | Rule::tight_operator => "an operator",
@@ -259,6 +259,14 @@ pub(crate) fn form(word: &str) -> Option<&'static str> {
         }
         "chance" => "`chance rule roll (n in 1..6) { … }`, for a move that no player makes",
         "hopeless" => "`hopeless when COND`, for positions from which the puzzle cannot be solved",
+        "unknown" => {
+            "`unknown MARK`, `unknown FENCE` or `unknown LAYER in 1..9`, each perhaps with `at CELLS`"
+        }
+        "constraint" => {
+            "`constraint { require COND else \"message\" }`, for what every solution meets"
+        }
+        "estimate" => "`estimate EXPR`, for the least number of moves that may be left to `solved`",
+        "level" => "`level \"name\" { … }` or `level \"name\" par 8 { … }`",
         "weight" => "`weight N`, in a `chance rule`, to give the move its odds",
         "style" => "`style B \"navy disc\"` or `style board \"checkered\"`",
         "written" => "`written TEXT`, in a rule, to give the move its short form",
@@ -270,11 +278,13 @@ pub(crate) fn form(word: &str) -> Option<&'static str> {
         "require" => "`require COND` or `require COND else \"message\"`",
         "print" => "`print a, b`",
         "expect" => {
-            "`expect COND`, `expect COND else \"message\"`, `expect board TEXT`, `expect layer NAME TEXT`, `expect refused COMMAND` or `expect never COND`"
+            "`expect COND`, `expect COND else \"message\"`, `expect board TEXT`, `expect layer NAME TEXT`, `expect refused COMMAND`, `expect never COND` or `expect unique`"
         }
         "test" => "`test \"name\" { … }`",
         "try" => "`try COMMAND`, which is skipped silently if it is refused",
-        "why" => "`why COMMAND`, which says what it would change or why it is refused",
+        "why" => {
+            "`why COMMAND`, which says what it would change or why it is refused; or `why solved`"
+        }
         "debug" => "`debug a, b`, which prints on standard error",
         "stop" => "`stop`, with nothing after it",
         "undo" => "`undo` or `undo N`",

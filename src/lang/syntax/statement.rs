@@ -220,24 +220,37 @@ impl<'s> Builder<'s, '_> {
             Rule::payoff => Declaration::Payoff(self.first(&of)?),
             Rule::advantage => Declaration::Advantage(self.first(&of)?),
             Rule::hide => Declaration::Hide(Box::new(self.hide(&of)?)),
+            Rule::unknown => Declaration::Unknown(Box::new(ast::Unknown {
+                name: self.named(&of)?,
+                range: self.optional(&of, 0)?,
+                at: self.clause(&of, Rule::at)?,
+            })),
+            Rule::constraint => Declaration::Constraint(self.body(&of)?),
+            Rule::estimate => Declaration::Estimate(self.first(&of)?),
+            Rule::level => Declaration::Level(Box::new(ast::Level {
+                name: self.text(of.one(Rule::text)?)?,
+                par: self.optional(&of, 0)?,
+                body: self.body(&of)?,
+            })),
             _ => return Err(errors::unexpected(of.span)),
         })
     }
 
     fn hide(&mut self, of: &Inner) -> Result<ast::Hide<'s>, Problem> {
-        let what = self.first(of)?;
-        let mut clause = |rule| {
-            of.all(rule)
-                .next()
-                .map(|clause| self.first(&self.children(&clause)))
-                .transpose()
-        };
         Ok(ast::Hide {
-            what,
-            at: clause(Rule::hide_at)?,
-            disguise: clause(Rule::hide_as)?,
-            condition: clause(Rule::hide_when)?,
+            what: self.first(of)?,
+            at: self.clause(of, Rule::at)?,
+            disguise: self.clause(of, Rule::hide_as)?,
+            condition: self.clause(of, Rule::hide_when)?,
         })
+    }
+
+    /// The value in a part that may be left out.
+    fn clause(&mut self, of: &Inner, rule: Rule) -> Result<Option<Expr<'s>>, Problem> {
+        of.all(rule)
+            .next()
+            .map(|clause| self.first(&self.children(&clause)))
+            .transpose()
     }
 
     fn board(&mut self, of: &Inner) -> Result<ast::BoardDeclaration<'s>, Problem> {

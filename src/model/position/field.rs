@@ -5,7 +5,7 @@
 
 use crate::model::grid::{Fence, Index, Mark, Side};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) enum Field {
     /// On each cell, the number of its kind of piece.
     Pieces,

@@ -349,6 +349,31 @@ impl<H: Host> Interpreter<H> {
         )
     }
 
+    pub(crate) fn at_level(&self) -> Option<run::AtLevel> {
+        self.runtime.session.progress.level()
+    }
+
+    /// They count from 1.
+    pub(crate) fn set_up_level(
+        &mut self,
+        number: usize,
+        observers: Observers,
+    ) -> Result<(), Error> {
+        self.attempt(
+            Source::new("<level>", None, format!("setup level {number}")),
+            Role::Entry,
+            observers,
+        )
+        .map(drop)
+    }
+
+    /// Leaves nothing to undo.
+    pub(crate) fn forget_history(&mut self) {
+        self.runtime
+            .session
+            .forget(&mut self.runtime.machine.position);
+    }
+
     pub(crate) fn seed(&self) -> u64 {
         self.runtime.session.progress.seed
     }

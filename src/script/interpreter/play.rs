@@ -95,6 +95,25 @@ impl<H: Host> Interpreter<H> {
         Ok(outcome.map(|outcome| Outcome::of(outcome, self.world())))
     }
 
+    /// As `expect solved` in a puzzle of constraints, whatever the script has made of those words.
+    #[cfg(feature = "page")]
+    pub(crate) fn expect_solved(&mut self) -> Result<(), Error> {
+        self.command("expect solved".into(), |span| {
+            let no_message =
+                Expr::constant(model::value::Value::text(String::new()), Type::Text, span);
+            let question = Expr::of(
+                crate::lang::ir::Question::ExpectSolved,
+                vec![no_message],
+                Type::Bool,
+                span,
+            );
+            StmtKind::Discard(Box::new(Expr {
+                effects: crate::lang::ir::Effects::QUESTION,
+                ..question
+            }))
+        })
+    }
+
     pub(super) fn question<T>(
         &mut self,
         code: &str,

@@ -156,6 +156,9 @@ fn standing(evaluator: &mut Evaluator) -> String {
     let is_puzzle = world.players.is_empty();
     match evaluator.status() {
         Ok(Status::Over(outcome)) => result(evaluator, outcome),
+        Ok(_) if world.has_constraints() && evaluator.is_solved().unwrap_or(false) => {
+            "solved".into()
+        }
         Ok(Status::MustPass) => format!("{mover} must pass"),
         Ok(_) if evaluator.is_chance_due().unwrap_or(false) => {
             if is_puzzle {

@@ -6,9 +6,11 @@ use super::{Run, Shell};
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::engine::bytecode::{Chunk, Emitter};
+use crate::engine::constraints::Reads;
 use crate::engine::eval::{Eval, Machine};
 use crate::engine::world::TurnOrder;
 use crate::engine::world::{Ending, Player, Routine, StateVariable, World};
+use crate::lang::ir::Unknown;
 use crate::lang::ir::{Declaration, Stuck, place_ending};
 use crate::lang::ir::{Formula, Hide};
 use crate::model::grid::Kinds;
@@ -39,7 +41,8 @@ impl Shell<'_> {
         world: &mut World,
         machine: &mut Machine,
     ) -> Eval<()> {
-        // What a file says is hopeless holds of its own rules, and may not of a variant's.
+        // What a file estimates or says is hopeless holds of its own rules, and may not of a
+        // variant's.
         if matches!(
             declaration,
             Declaration::Rule(_) | Declaration::Ending { .. } | Declaration::Players(_)
@@ -48,6 +51,9 @@ impl Shell<'_> {
             world
                 .hopeless
                 .retain(|condition| condition.span.source == span.source);
+            world
+                .estimates
+                .retain(|estimate| estimate.span.source == span.source);
         }
         match declaration {
             Declaration::FreshWorld => {
@@ -65,8 +71,50 @@ impl Shell<'_> {
                 machine.position.replace_board(machine.position.geometry());
                 self.forget_history(machine);
             }
+            Declaration::Level(level) => {
+                let earlier = world
+                    .levels
+                    .iter()
+                    .rev()
+                    .take_while(|earlier| earlier.span.source == span.source)
+                    .count();
+                self.session
+                    .progress
+                    .note_level(Some(super::AtLevel::Due(world.levels.len() + 1 - earlier)));
+                world.levels.push_back(level.clone());
+                return Ok(());
+            }
+            Declaration::Unknown(Unknown { what, domain, rule }) => {
+                world.unknowns.retain(|earlier| earlier.what != *what);
+                world.unknowns.push_back(Unknown {
+                    what: *what,
+                    domain: routine(domain, machine, Emitter::formula_of_value),
+                    rule: *rule,
+                });
+            }
+            &Declaration::Constraint { ref body, replaces } => {
+                if replaces {
+                    world.constraints.clear();
+                }
+                world
+                    .constraints
+                    .push_back(routine(body, machine, Emitter::function));
+            }
+            &Declaration::Estimate {
+                ref moves,
+                replaces,
+            } => {
+                if replaces {
+                    world.estimates.clear();
+                }
+                world
+                    .estimates
+                    .push_back(routine(moves, machine, Emitter::formula));
+            }
             Declaration::Settle => {
+                let level = self.session.progress.level();
                 self.forget_history(machine);
+                self.session.progress.note_level(level);
                 let title = match self.environment.sources.text(span) {
                     "" if world.rules.is_empty() => "start".to_owned(),
                     "" => format!("use {}", crate::lang::library::DEFAULT),
@@ -276,6 +324,7 @@ impl Shell<'_> {
         if world.has_outs() {
             limits::PLAYERS_WHO_GO_OUT.check(world.players.len())?;
         }
+        Reads::check_domains(world)?;
         world.recount_secrets();
         if self.keeps_line(world, &machine.position) {
             machine.position.line.get_or_insert_default();

@@ -19,6 +19,7 @@ mod fences;
 mod history;
 mod input;
 mod play;
+mod puzzles;
 mod questions;
 mod random;
 mod refusal;
@@ -89,6 +90,29 @@ pub(crate) struct Progress {
     /// Input or `random` has been used.
     has_drawn: bool,
     pub printed: bool,
+    /// With the count of steps when that was so.
+    level: Option<(AtLevel, u64)>,
+}
+
+/// How the position stands to the levels, which count from 1.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum AtLevel {
+    /// This is the first of the latest file's, and nothing has been set up since they were
+    /// declared.
+    Due(usize),
+    SetUp(usize),
+}
+
+impl Progress {
+    pub fn level(&self) -> Option<AtLevel> {
+        self.level
+            .filter(|level| level.1 == self.steps)
+            .map(|level| level.0)
+    }
+
+    fn note_level(&mut self, level: Option<AtLevel>) {
+        self.level = level.map(|level| (level, self.steps));
+    }
 }
 
 impl Runtime {
@@ -103,6 +127,7 @@ impl Runtime {
             input_at: 0,
             has_drawn: false,
             printed: false,
+            level: None,
         };
         let session = Session {
             history: History::default(),

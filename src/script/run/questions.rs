@@ -10,7 +10,8 @@ use crate::engine::eval::about_result;
 use crate::engine::eval::{Args, Eval, Frame};
 use crate::engine::tree::Goal;
 use crate::engine::world::World;
-use crate::lang::ir::{Question, Verdict};
+use crate::lang::ir::Question;
+use crate::lang::ir::level_number;
 use crate::model::grid::Shared;
 use crate::model::notation::drawing;
 use crate::model::value::Value;
@@ -25,11 +26,72 @@ pub(super) fn count(count: i64, span: Span, what: &str) -> Result<u64, Problem> 
     })
 }
 
+/// An expectation's failure, with the script's message if it has one.
+fn in_own_words(problem: Problem, own: &str) -> Problem {
+    if own.is_empty() || problem.code() != Code::ExpectFailed {
+        return problem;
+    }
+    let usual = problem.message().to_owned();
+    problem.reword(|_| own.into()).note(usual)
+}
+
 impl Run<'_, '_> {
     pub(super) fn question(&mut self, builtin: Question, args: Args, site: &Site) -> Eval<Value> {
         let span = site.span;
         Ok(match builtin {
-            Question::Over | Question::Winner | Question::Winners | Question::Solved => {
+            Question::Solved => Value::Bool(self.eval().is_solved()?),
+            Question::Solutions => {
+                let most = crate::base::limits::as_size(count(
+                    self.machine.argument(args, 0),
+                    site.operands[0],
+                    "solutions",
+                )? as i64);
+                Value::list(
+                    self.solutions(most, Some(span))?
+                        .into_iter()
+                        .map(Value::moves),
+                )
+            }
+            Question::Unique => Value::Bool(self.solutions(2, None)?.len() == 1),
+            Question::ExpectUnique | Question::ExpectSolved => {
+                let own = self.machine.value(args.frame, args.refs[0]).clone();
+                let met = if builtin == Question::ExpectUnique {
+                    self.expect_unique(span)
+                } else {
+                    self.expect_solved(span)
+                };
+                met.map_err(|stop| stop.amend(|problem| in_own_words(problem, own.as_str())))?;
+                Value::Bool(true)
+            }
+            Question::WhySolved => self.why_solved(span).map(|()| Value::Bool(true))?,
+            Question::LevelNamed | Question::LevelNumbered => {
+                let which = if builtin == Question::LevelNamed {
+                    self.machine.value(args.frame, args.refs[0]).clone()
+                } else {
+                    Value::Int(self.machine.argument(args, 0))
+                };
+                let known = self
+                    .world
+                    .levels
+                    .iter()
+                    .take(self.machine.argument::<i64>(args, 1) as usize);
+                Value::Int(
+                    level_number(known, &which).map_err(|problem| problem.at(site.operands[0]))?
+                        as i64,
+                )
+            }
+            Question::LevelSetUp => {
+                let number = self.machine.argument::<i64>(args, 0) as usize;
+                self.shell
+                    .session
+                    .progress
+                    .note_level(Some(super::AtLevel::SetUp(number)));
+                Value::Bool(true)
+            }
+            Question::ExpectLevel => self
+                .expect_level(self.machine.argument::<i64>(args, 0) as usize)
+                .map(|()| Value::Bool(true))?,
+            Question::Over | Question::Winner | Question::Winners => {
                 about_result(self.world, builtin, self.eval().outcome()?)
             }
             Question::Payoff | Question::SolversPayoff => {
@@ -201,24 +263,24 @@ impl Run<'_, '_> {
         most: Option<Counted>,
         wants_way: bool,
     ) -> Eval<Value> {
-        let can_be_won = self
-            .world
-            .endings
-            .iter()
-            .any(|ending| ending.verdict == Verdict::Win);
-        if by_default && (self.world.turns() > 1 || !can_be_won) {
-            let why = if can_be_won || self.world.turns() > 1 {
-                "has players"
-            } else {
-                "has no `win when`"
-            };
-            let problem = Problem::new(
-                Code::BadValue,
-                format!("this game {why}, so it is never `solved`"),
-            );
-            return Err(problem
-                .help("say what to look for, as in `solve(over)` or `solve(a1 in king)`")
-                .into());
+        if by_default {
+            self.need_puzzle().map_err(|problem| {
+                problem.help("say what to look for, as in `solve(over)` or `solve(a1 in king)`")
+            })?;
+        }
+        match most {
+            _ if !self.world.has_constraints() => {}
+            None => return self.complete(goal, wants_way),
+            Some(Counted(_, bound)) => {
+                let problem = Problem::new(
+                    Code::BadValue,
+                    "a puzzle of constraints takes no bound on its moves",
+                )
+                .at(bound);
+                return Err(problem
+                    .help("put a count in the goal, as in `solve(count(star) <= 8)`")
+                    .into());
+            }
         }
         let most = most
             .map(|most| self.counted(goal.frame, most, "moves"))
@@ -229,7 +291,7 @@ impl Run<'_, '_> {
                 .map(Value::Bool);
         }
         let solution = self.search(|search| search.solve(goal, most))?;
-        let trusted = self.world.hopeless.front().filter(|_| goal.is_solved());
+
         match solution.way {
             Some(way) => Ok(Value::moves(way)),
             None => {
@@ -243,10 +305,12 @@ impl Run<'_, '_> {
                     Code::NoSolution,
                     format!("there is no solution{within}: {visited} visited"),
                 );
-                Err(match trusted {
-                    Some(hopeless) => problem.note_at("the search trusted", hopeless.span).into(),
-                    None => problem.into(),
-                })
+                Err(if goal.is_solved() {
+                    self.mention_trust(problem)
+                } else {
+                    problem
+                }
+                .into())
             }
         }
     }

@@ -224,10 +224,10 @@ fn tally(script: &str, isa: Option<Isa>, games: u64) -> Option<Tally> {
     })
 }
 
-/// In a debug build they share all their code but one function, which only random play calls.
+/// In some builds they share all their code but one function, which only random play calls.
 fn distinct_isas() -> Vec<Isa> {
     let mut all = Isa::available();
-    if cfg!(debug_assertions) {
+    if cfg!(any(debug_assertions, target_feature = "avx2")) {
         all.split_off(all.len() - 1)
     } else {
         all

@@ -1,9 +1,11 @@
 //! The designer's report: many games at several strengths, and what they show.
 
+mod levels;
 mod report;
 
 use std::time::{Duration, Instant};
 
+pub(crate) use levels::LevelReport;
 pub(crate) use report::Report;
 
 use crate::base::diagnostic::{Code, Problem, Sources};

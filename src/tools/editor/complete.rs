@@ -80,6 +80,8 @@ fn keywords_after(items: &[&str]) -> (&'static [&'static str], bool) {
         ["forced" | "chance"] | ["secret", "forced" | "chance"] => (&["rule"], false),
         ["secret"] => (&["rule", "chance", "forced"], false),
         ["hide", _, ..] => (&["at", "as", "when"], true),
+        ["unknown", _, ..] => (&["in", "at"], true),
+        ["level", _] => (&["par"], false),
         ["show"] => (&["for"], false),
         ["use", _] => (&["with"], false),
         ["board", .., "rows"] => (&["up", "down"], false),

@@ -207,6 +207,66 @@ impl Collection {
     /// A script with a test for each record; or one that sets up the record `pick`, from 1, at its
     /// top level.
     pub fn script(&self, pick: Option<usize>) -> String {
+        self.each_record(pick, |number, title, setup, record| {
+            let title = format!(
+                "{} {number}{}{title}",
+                self.noun(),
+                if title.is_empty() { "" } else { ": " }
+            );
+            match pick {
+                Some(_) => format!("# {title}\n{}\n", setup.join("\n")),
+                None => format!(
+                    "test {} {{\n{}}}\n",
+                    escape::quoted(&title),
+                    indented(&[setup, &record.checks].concat().join("\n"))
+                ),
+            }
+        })
+    }
+
+    /// A script with a `level` for each record, and a test for each that has a solution.
+    pub fn levels(&self) -> String {
+        let mut names = std::collections::HashSet::new();
+        self.each_record(None, |number, title, setup, record| {
+            let mut name = if title.is_empty() {
+                format!("level {number}")
+            } else {
+                title.into()
+            };
+            while !names.insert(name.clone()) {
+                name += &format!(" ({number})");
+            }
+            let level = format!(
+                "level {} {{\n{}}}\n",
+                escape::quoted(&name),
+                indented(&setup.join("\n"))
+            );
+            if record
+                .checks
+                .iter()
+                .all(|check| check.starts_with("expect count("))
+            {
+                return level;
+            }
+            let steps = format!(
+                "setup level {}\n{}",
+                escape::quoted(&name),
+                record.checks.join("\n")
+            );
+            format!(
+                "{level}\ntest {} {{\n{}}}\n",
+                escape::quoted(&format!("the moves of {name}")),
+                indented(&steps)
+            )
+        })
+    }
+
+    /// `write` gets a record's number, its title, and the statements that set it up.
+    fn each_record(
+        &self,
+        pick: Option<usize>,
+        mut write: impl FnMut(usize, &str, &[String], &ImportedRecord) -> String,
+    ) -> String {
         let file = one_line(&self.source.name);
         let game = &self.game;
         let mut script = format!("# Imported from {file}.\nuse {game}\n");
@@ -222,25 +282,15 @@ impl Collection {
                     continue;
                 }
             };
-            let title = one_line(&record.title);
-            let title = format!(
-                "{} {number}{}{title}",
-                self.noun(),
-                if title.is_empty() { "" } else { ": " }
-            );
             let notes = record
                 .unused
                 .iter()
                 .map(|note| format!("# Not used: {}", one_line(note)));
             let setup: Vec<String> = notes.chain(record.setup.iter().cloned()).collect();
-            script += &match pick {
-                Some(_) => format!("\n# {title}\n{}\n", setup.join("\n")),
-                None => format!(
-                    "\ntest {} {{\n{}}}\n",
-                    escape::quoted(&title),
-                    indented(&[&setup[..], &record.checks].concat().join("\n"))
-                ),
-            };
+            script += &format!(
+                "\n{}",
+                write(number, &one_line(&record.title), &setup, record)
+            );
         }
         script
     }

@@ -7,6 +7,7 @@
 
 mod host;
 mod moves;
+mod puzzle;
 #[cfg(test)]
 mod secrecy;
 mod sides;
@@ -25,10 +26,12 @@ use serde_json::{Value as Json, json};
 
 pub(crate) use host::Surroundings;
 
+use crate::base::diagnostic::Code;
 use crate::base::diagnostic::{Problem, Sources};
+use crate::base::wording;
 use crate::base::{escape, text};
 use crate::engine::world::World;
-use crate::lang::ir::{Tier, Verdict};
+use crate::lang::ir::Tier;
 use crate::lang::library;
 use crate::model::position::Position;
 use crate::search::Effort;
@@ -54,6 +57,9 @@ struct PageRequest {
     script: PageScript,
     #[serde(default)]
     entries: Vec<String>,
+    /// From 1. With none, the game starts as it does in the REPL.
+    #[serde(default)]
+    level: Option<usize>,
     /// Seeds chance and the computer, if the game is loaded afresh.
     #[serde(default)]
     luck: u64,
@@ -103,6 +109,8 @@ pub(crate) struct Backend {
 struct LoadedGame {
     script: PageScript,
     repl: Repl<Page>,
+    /// That which was asked for.
+    level: Option<usize>,
     options: Vec<Json>,
     /// The position before the latest entries, whose changes are marked.
     before: Option<Position>,
@@ -128,6 +136,7 @@ impl Backend {
         &mut self,
         PageRequest {
             mut script,
+            level,
             entries,
             luck,
             computer,
@@ -147,15 +156,14 @@ impl Backend {
         }
         let goes_on = |game: &LoadedGame| {
             game.script == script
-                && game.repl.codes().len() <= entries.len() + 1
-                && game.repl.codes().skip(1).zip(&entries).all(|(a, b)| a == b)
+                && game.level == level
+                && game.entries().len() <= entries.len()
+                && game.entries().zip(&entries).all(|(a, b)| a == b)
         };
-        let mut game = match self
-            .game
-            .take()
-            .filter(goes_on)
-            .map_or_else(|| LoadedGame::load(script, &self.surroundings, luck), Ok)
-        {
+        let mut game = match self.game.take().filter(goes_on).map_or_else(
+            || LoadedGame::load(script, level, &self.surroundings, luck),
+            Ok,
+        ) {
             Ok(game) => game,
             Err(said) => return json!({ "said": said }),
         };
@@ -163,11 +171,16 @@ impl Backend {
         let kept = game.catch_up(&entries);
         let ask = if kept < entries.len() { Ask::Look } else { ask };
         game.seat_viewer(&computer, viewer);
+        let opened = game.opened();
         let mut reply = game.act(ask);
+        if game.opened() != opened {
+            game.level = game.opened();
+        }
+        reply["level"] = game.level.into();
         game.repl.let_chance_move();
         reply["view"] = game.view();
         reply["kept"] = kept.into();
-        reply["entries"] = game.repl.codes().skip(1).collect();
+        reply["entries"] = game.entries().collect();
         let page = game.repl.interpreter().host_mut();
         reply["said"] = std::mem::take(&mut page.said).into();
         reply["file"] = page.file.take().map_or(
@@ -180,13 +193,10 @@ impl Backend {
 }
 
 fn can_be_solved(world: &World) -> bool {
-    world.turns() == 1
+    world.can_be_solved()
+        && !world.has_constraints()
         && !world.has(Tier::Chance)
         && !world.has_secrets
-        && world
-            .endings
-            .iter()
-            .any(|ending| ending.verdict == Verdict::Win)
 }
 
 /// Each as its start and end in UTF-16, and its class.
@@ -220,12 +230,21 @@ fn colours(source: &str) -> Json {
 
 impl LoadedGame {
     /// Or else what is wrong.
-    fn load(script: PageScript, surroundings: &Surroundings, luck: u64) -> Result<Self, Vec<Json>> {
+    fn load(
+        script: PageScript,
+        mut level: Option<usize>,
+        surroundings: &Surroundings,
+        luck: u64,
+    ) -> Result<Self, Vec<Json>> {
         let mut repl = Repl::new(
             Page::new(&script, surroundings, luck).into_interpreter(),
             None,
         );
-        if let Err(error) = repl.accept(&format!("use {}", escape::quoted(&script.name))) {
+        let used = repl.accept(&format!("use {}", escape::quoted(&script.name)));
+        // An edit may have taken it away.
+        level =
+            level.filter(|number| (1..=repl.interpreter().world().levels.len()).contains(number));
+        if let Err(error) = used.and_then(|_| repl.open_level(level)) {
             repl.report(&error);
             return Err(std::mem::take(&mut repl.interpreter().host_mut().said));
         }
@@ -249,9 +268,27 @@ impl LoadedGame {
         Ok(Self {
             script,
             repl,
+            level,
             options,
             before: None,
         })
+    }
+
+    /// The level that was set up straight after the `use`.
+    fn opened(&self) -> Option<usize> {
+        self.repl
+            .codes()
+            .nth(1)?
+            .strip_prefix(crate::tools::repl::OPENING)?
+            .parse()
+            .ok()
+    }
+
+    /// Those after that, which the page keeps.
+    fn entries(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.repl
+            .codes()
+            .skip(1 + usize::from(self.opened().is_some()))
     }
 
     fn complain(&mut self, problem: Problem) {
@@ -263,7 +300,7 @@ impl LoadedGame {
 
     /// Makes the entries that it lacks, as far as they are legal. Says how many it then has.
     fn catch_up(&mut self, entries: &[String]) -> usize {
-        let made = self.repl.codes().len() - 1;
+        let made = self.entries().len();
         for (n, entry) in entries.iter().enumerate().skip(made) {
             // What chance did is marked along with the move before it.
             if n + 4 >= entries.len()
@@ -321,6 +358,25 @@ impl LoadedGame {
     }
 
     fn hint(&mut self, effort: Effort) -> Json {
+        if self.repl.interpreter().world().has_constraints() {
+            let forced = self.repl.forced_move().map_err(|problem| {
+                let wrong = if problem.code() == Code::NoSolution {
+                    self.wrong_entries()
+                } else {
+                    Vec::new()
+                };
+                let words = |usual: &str| {
+                    if wrong.is_empty() {
+                        usual.into()
+                    } else {
+                        format!("there is a mistake at {}", wording::listed(&wrong, 8))
+                    }
+                };
+                self.complain(problem.reword(words).cells(&wrong));
+            });
+            let legend = &self.repl.interpreter().world().legend;
+            return json!({ "solution": forced.ok().flatten().map(|one| [one.command(legend)]) });
+        }
         if can_be_solved(self.repl.interpreter().world()) {
             let way = self
                 .repl

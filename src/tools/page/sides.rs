@@ -23,6 +23,14 @@ pub(super) fn described(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<Json> 
             }
         }
     }
+    listed(evaluator, builders)
+}
+
+/// The same, given those numbers.
+pub(super) fn listed(
+    evaluator: &Evaluator,
+    mut builders: foldhash::HashMap<(Index, Side), Vec<usize>>,
+) -> Vec<Json> {
     if builders.is_empty() {
         return Vec::new();
     }

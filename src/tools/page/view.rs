@@ -64,6 +64,8 @@ impl LoadedGame {
         let landings = look(&mut self.repl, sight.as_ref(), |evaluator| {
             moves::landings(evaluator, &told.legal)
         });
+        let is_solved = sight.is_none() && self.repl.is_solved();
+        let level = self.repl.level();
         let interpreter = self.repl.interpreter();
         let world = interpreter.world();
         let position = sight
@@ -72,7 +74,12 @@ impl LoadedGame {
         let geometry = position.geometry();
         let mut glyphs = scene::Glyphs::new();
         let cells = || 0..geometry.size() as Index;
-        json!({
+        let fills = world.has_constraints() && sight.is_none();
+        let mut view = json!({
+            "fills": fills,
+            "isSolved": is_solved,
+            "levels": world.levels.iter().map(|level| json!({ "name": level.name, "par": level.par })).collect::<Vec<_>>(),
+            "level": level,
             "ground": scene::ground(world, position),
             "cells": glyphs.of(world, position),
             "glyphs": glyphs.all(),
@@ -93,7 +100,11 @@ impl LoadedGame {
             "firstSlots": moves::first_slots(world),
             "options": self.options,
             "seen": sight.as_ref().map(|sight| json!({ "viewer": sight.viewer, "record": sight.record(world) })),
-        })
+        });
+        if fills {
+            self.show_entries(&mut view);
+        }
+        view
     }
 
     fn told_to(&mut self, sight: &Sight) -> Told {

@@ -5,6 +5,7 @@ use super::paint::{self, INK, Paint};
 use super::placement::Placement;
 use crate::base::escape::escaped;
 use crate::engine::world::World;
+use crate::lang::ir::Sought;
 use crate::model::grid::Side;
 use crate::model::grid::{Mark, Piece};
 use crate::model::notation::{Content, Face, Shape, Subject};
@@ -39,7 +40,12 @@ pub(super) fn glyph(world: &World, layout: Placement, face: &Face) -> String {
     } else {
         pile(world, layout, &top, &face.buried)
     };
-    if !face.numbers.is_empty() {
+    let sought = (0..legend.layers.len() as u16)
+        .filter(|&layer| world.seeks(Sought::Layer(layer)))
+        .collect::<Vec<_>>();
+    if let [sought] = sought[..] {
+        out += &entry(face, sought);
+    } else if !face.numbers.is_empty() {
         out += &numbers(&face.numbers_in(0..legend.layers.len() as u16), content);
     }
     out += &fences(world, layout, face.fences);
@@ -117,6 +123,23 @@ fn numbers(numbers: &str, content: Content) -> String {
     );
     format!(
         r#"{plate}<text x="24" y="{base:.1}" font-size="{size:.1}" text-anchor="middle" fill="{INK}">{numbers}</text>"#
+    )
+}
+
+/// The number that is to be found, and in a corner those of the other layers.
+fn entry(face: &Face, sought: u16) -> String {
+    let (own, clues): (Vec<_>, Vec<_>) = face.numbers.iter().partition(|number| number.0 == sought);
+    let own: String = own
+        .iter()
+        .map(|(_, number)| numbers(&number.to_string(), face.content))
+        .collect();
+    let clues: Vec<String> = clues.iter().map(|(_, number)| number.to_string()).collect();
+    if clues.is_empty() {
+        return own;
+    }
+    own + &format!(
+        r##"<text x="5" y="14" font-size="11" fill="{INK}" stroke="#fbfaf7" stroke-width="3" paint-order="stroke">{}</text>"##,
+        clues.join(" ")
     )
 }
 

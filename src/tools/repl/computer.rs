@@ -194,6 +194,15 @@ impl<F: FrontEnd> Repl<F> {
     /// `:hint`.
     pub(super) fn hint(&mut self, argument: &str) -> Result<(), Problem> {
         let effort = effort_in(argument)?.unwrap_or(self.computer.effort);
+        if self.interpreter.world().has_constraints() {
+            if let Some(one) = self.forced_move()? {
+                self.say(&escape::printable(&format!(
+                    "every solution has: {}",
+                    one.command(&self.interpreter.world().legend)
+                )));
+            }
+            return Ok(());
+        }
         let (heading, rows) = self.advice(effort)?;
         if !rows.is_empty() {
             self.say(&heading);

@@ -10,7 +10,7 @@ use crate::lang::ir::Stuck;
 use crate::tools::manual;
 
 /// Each name, what follows it, and what it does.
-pub(crate) const COMMANDS: [(&str, &str, &str); 12] = [
+pub(crate) const COMMANDS: [(&str, &str, &str); 14] = [
     (
         "help",
         "[NAME or CODE]",
@@ -32,8 +32,14 @@ pub(crate) const COMMANDS: [(&str, &str, &str); 12] = [
         "PLAYER",
         "show only what that player sees; `off` shows everything",
     ),
+    ("levels", "", "list the levels"),
+    ("level", "[NAME or N]", "start a level, by default the next"),
     ("redo", "", "take back the last `undo`"),
-    ("reset", "", "go back to the last `use` or `:load`"),
+    (
+        "reset",
+        "",
+        "go back to the start of the level, or to the last `use` or `:load`",
+    ),
     ("load", "FILE", "use a script"),
     ("reload", "", "read the files again, and replay the entries"),
     (
@@ -74,6 +80,8 @@ impl<F: FrontEnd> Repl<F> {
             ("hint", _) => self.hint(argument),
             ("computer", _) => self.computer(argument),
             ("as", _) => self.change_viewer(argument),
+            ("levels", "") => self.list_levels(),
+            ("level", _) => self.change_level(argument),
             ("redo", "") => self.redo(),
             ("reset", "") => self.reset(),
             ("reload", "") => self.reload(),
@@ -138,9 +146,11 @@ impl<F: FrontEnd> Repl<F> {
             .iter()
             .map(|rule| rule.span)
             .chain(world.endings.iter().map(|ending| ending.condition.span));
+        let spans = spans.chain(world.constraints.iter().map(|constraint| constraint.span));
         let formulas = world
             .outs
             .iter()
+            .chain(&world.estimates)
             .chain(&world.score)
             .chain(&world.payoff)
             .chain(&world.advantage);
@@ -172,11 +182,11 @@ impl<F: FrontEnd> Repl<F> {
         Ok(())
     }
 
-    /// How many entries there are up to the last `use`.
+    /// How many entries there are up to the last `use` or level.
     fn base(&self) -> usize {
         self.entries
             .iter()
-            .rposition(|entry| entry.code.starts_with("use "))
+            .rposition(|entry| entry.is_use() || entry.code.starts_with(super::levels::OPENING))
             .map_or(0, |last| last + 1)
     }
 
@@ -208,7 +218,7 @@ impl<F: FrontEnd> Repl<F> {
 
     /// Starts again and makes the entries, up to one that fails; says how many were made. If one of
     /// the first `needed` fails, everything stays as it was.
-    fn replay(&mut self, entries: &[Entry], needed: usize) -> Result<usize, Problem> {
+    pub(super) fn replay(&mut self, entries: &[Entry], needed: usize) -> Result<usize, Problem> {
         let kept = (
             self.interpreter.snapshot(),
             std::mem::take(&mut self.entries),

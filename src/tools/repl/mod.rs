@@ -3,12 +3,14 @@
 mod chance;
 mod computer;
 mod front_end;
+mod levels;
 mod meta;
 mod remote;
 mod save;
 mod veil;
 
 pub(crate) use front_end::{FrontEnd, Screen};
+pub(crate) use levels::OPENING;
 pub(crate) use meta::COMMANDS;
 pub(crate) use veil::{Sight, Viewer};
 
@@ -31,7 +33,7 @@ use crate::script::run::{self, Testing};
 use crate::{Error, Interpreter};
 
 /// An accepted entry.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Entry {
     /// As a script would say it.
     pub code: String,
@@ -43,6 +45,14 @@ struct Entry {
     pub declares_world: bool,
     /// It met a `stop`, which in a script would end more than the entry.
     pub stopped: bool,
+    /// It changed the position.
+    pub is_step: bool,
+}
+
+impl Entry {
+    fn is_use(&self) -> bool {
+        self.code.starts_with("use ")
+    }
 }
 
 pub(crate) struct Repl<F> {
@@ -63,6 +73,8 @@ pub(crate) struct Repl<F> {
     dice: Option<rand_pcg::Pcg32>,
     computer: computer::Computer,
     viewer: Viewer,
+    /// The last that was set up.
+    level: Option<usize>,
     /// Which of the commands that can be undone were made by chance or by the computer.
     unasked: Vec<usize>,
     /// Those that its entries have declared.
@@ -94,6 +106,7 @@ impl<F: FrontEnd> Repl<F> {
             dice,
             computer,
             viewer: Viewer::Usual,
+            level: None,
             unasked,
             seed,
             entries,
@@ -156,6 +169,7 @@ impl<F: FrontEnd> Repl<F> {
 
     /// Shows how things stand before the first entry, or after starting again.
     pub fn begin(&mut self) {
+        self.announce_level();
         self.let_chance_move();
         self.draw(None);
         self.let_computer_move();
@@ -184,6 +198,11 @@ impl<F: FrontEnd> Repl<F> {
             .map(|unasked| unasked + 1);
         let done =
             self.play_or_accept(&further.map_or(entry.into(), |count| format!("undo {count}")));
+        if done.is_ok() && entry.starts_with("use ") {
+            self.open_level(None)
+                .unwrap_or_else(|error| self.report(&error));
+            self.announce_level();
+        }
         if done.is_ok() && !is_undo {
             self.let_chance_move();
         }
@@ -194,6 +213,7 @@ impl<F: FrontEnd> Repl<F> {
                     self.mention_waiting();
                 } else {
                     self.let_computer_move();
+                    self.offer_next_level();
                 }
             }
             Ok(_) => {}
@@ -320,6 +340,15 @@ impl<F: FrontEnd> Repl<F> {
             let kept = commands.min(self.interpreter.commands_made());
             self.unasked.retain(|&command| command < kept);
         }
+        match self.interpreter.at_level() {
+            Some(run::AtLevel::SetUp(number)) => self.level = Some(number),
+            _ if code.starts_with("use ") => self.level = None,
+            _ => {}
+        }
+        // `undo` would take a level apart.
+        if code.starts_with(levels::OPENING) {
+            self.interpreter.forget_history();
+        }
         self.options.append(&mut program.options);
         let code = as_script(code, &program);
         let leaves_default = self.interpreter.scope().has_implicit_world();
@@ -331,6 +360,7 @@ impl<F: FrontEnd> Repl<F> {
                 has_sandbox: self.interpreter.has_sandbox(),
                 declares_world,
                 stopped: program.stopped,
+                is_step: self.interpreter.steps_made() != steps,
             });
         }
         Ok(declares_world)

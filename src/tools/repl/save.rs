@@ -73,7 +73,7 @@ impl<F: FrontEnd> Repl<F> {
             .entries
             .iter()
             .position(|entry| !entry.leaves_default)
-            .filter(|&first| !self.entries[first].code.starts_with("use "))
+            .filter(|&first| !self.entries[first].is_use())
         else {
             let needed = self
                 .entries
@@ -202,6 +202,7 @@ fn subject(declaration: &Declaration) -> Option<String> {
         Declaration::Score(_) => "score".into(),
         Declaration::Payoff(_) => "payoff".into(),
         Declaration::Advantage(_) => "advantage".into(),
+        Declaration::Unknown(unknown) => format!("unknown {}", unknown.name.text),
         _ => return None,
     })
 }
