@@ -57,6 +57,7 @@ pub fn short_form(bytes: &[u8]) {
         "use sokoban",
         "use connect_four",
         "use draughts",
+        "use chess",
         "use sandbox",
         "use peg_solitaire",
         "use lights_out",

@@ -91,6 +91,17 @@ pub(super) enum CliCommand {
         #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
         seconds: Duration,
     },
+    /// Be an engine for a game on standard input and output, in UGI, UCI or GTP
+    Engine {
+        /// A script, or the name of a game in the library
+        #[arg(value_name = "FILE or GAME")]
+        game: String,
+        /// For a move whose command sets no limit: a time such as 2s or 50ms, or a number of playouts
+        #[arg(long, value_name = "EFFORT", default_value = "1s")]
+        thinking: Effort,
+    },
+    /// Referee a match between two engines, or check an engine's legal moves
+    Match(crate::tools::arena::MatchArgs),
     /// Report every syntax and type error, and warn of likely mistakes, without running
     Check {
         /// The scripts to check
@@ -114,7 +125,7 @@ pub(super) enum CliCommand {
     },
     /// Run `test` blocks and golden files, judge cases, or a stress test
     Test(TestArgs),
-    /// Print a script made from a file of Othello, Sokoban or Life
+    /// Print a script made from a file of games, positions, levels or patterns
     Import {
         /// The file, or `-` for standard input
         file: PathBuf,

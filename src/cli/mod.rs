@@ -80,6 +80,10 @@ pub fn main(words: Vec<OsString>) -> u8 {
             level,
             seconds,
         }) => assess::assess(&context, &game, level.as_deref(), seconds),
+        Some(CliCommand::Engine { game, thinking }) => {
+            crate::tools::arena::serve(&context, &game, thinking)
+        }
+        Some(CliCommand::Match(terms)) => crate::tools::arena::referee(&context, &terms),
         Some(CliCommand::Check { files }) => check::check(&context, &files),
         Some(CliCommand::Fmt { paths, check }) => fmt::fmt(&context, &paths, check),
         Some(CliCommand::Lsp { .. }) => Ok(lsp::serve()),

@@ -160,6 +160,26 @@ fn idle_flag(cli: &Cli, matches: &ArgMatches) -> Option<Problem> {
             );
         }
         CliCommand::Test(test)
+            if (test.tolerance.is_some() || test.judge.is_some())
+                && test.generator.is_none()
+                && test.cases.is_none() =>
+        {
+            let flag = if test.judge.is_some() {
+                "--judge"
+            } else {
+                "--tolerance"
+            };
+            return Some(
+                usage(format!("{flag} needs --gen or --cases"))
+                    .help("one of them gives the outputs that it is for"),
+            );
+        }
+        CliCommand::Test(test) if test.interactor.is_some() && !test.paths.is_empty() => {
+            return Some(
+                usage("with --interactor, a script has no answers to give").help("leave it out"),
+            );
+        }
+        CliCommand::Test(test)
             if test.tools().next().is_some()
                 && test.generator.is_none()
                 && test.cases.is_none() =>
@@ -195,6 +215,32 @@ fn idle_flag(cli: &Cli, matches: &ArgMatches) -> Option<Problem> {
         | CliCommand::Repl { .. }
         | CliCommand::Assess { .. }
         | CliCommand::Test(_) => return None,
+        CliCommand::Engine { .. } => (
+            "`lagno engine`",
+            &[
+                "set",
+                "seed",
+                "threads",
+                "max_steps",
+                "max_memory",
+                "timeout",
+            ],
+        ),
+        CliCommand::Match(terms) if terms.check_moves => (
+            "--check-moves",
+            &["set", "seed", "max_steps", "max_memory", "timeout"],
+        ),
+        CliCommand::Match(_) => (
+            "`lagno match`",
+            &[
+                "set",
+                "seed",
+                "threads",
+                "max_steps",
+                "max_memory",
+                "timeout",
+            ],
+        ),
         CliCommand::Check { .. } => ("`lagno check`", &["strict", "set"]),
         CliCommand::Fmt { .. } => ("`lagno fmt`", &[]),
         CliCommand::Lsp { .. } => ("`lagno lsp`", &[]),

@@ -18,12 +18,12 @@ const LEAST_TRAIL: usize = 1 << 18;
 pub(super) enum Round {
     Found(Vec<Pick>),
     Beyond {
-    /// The least bound that allows more, if any does.
-    next: Option<u64>,
-    /// How often a position within the bound was one that had been met, and how often not.
-    met_again: u64,
-    new: u64,
-},
+        /// The least bound that allows more, if any does.
+        next: Option<u64>,
+        /// How often a position within the bound was one that had been met, and how often not.
+        met_again: u64,
+        new: u64,
+    },
 }
 
 /// A position that is to be expanded.
@@ -46,7 +46,14 @@ const DEPTH: u64 = (1 << 24) - 1;
 
 impl Deepening {
     pub fn new(room: usize) -> Self {
-        Self { table: vec![[0; 2]; 1 << (room / size_of::<PositionKey>()).clamp(1, MOST_SLOTS).ilog2()] }
+        Self {
+            table: vec![
+                [0; 2];
+                1 << (room / size_of::<PositionKey>())
+                    .clamp(1, MOST_SLOTS)
+                    .ilog2()
+            ],
+        }
     }
 
     fn slot(&self, key: PositionKey) -> usize {
@@ -57,25 +64,46 @@ impl Deepening {
     fn is_nearer(&mut self, Open { key, depth, .. }: Open) -> bool {
         let slot = self.slot(key);
         let [first, second] = self.table[slot];
-        let is_known = first == key[0] && (second ^ key[1]) & !DEPTH == 0 && second & DEPTH <= u64::from(depth);
+        let is_known = first == key[0]
+            && (second ^ key[1]) & !DEPTH == 0
+            && second & DEPTH <= u64::from(depth);
         if !is_known && u64::from(depth) <= DEPTH {
             self.table[slot] = [key[0], key[1] & !DEPTH | u64::from(depth)];
         }
         !is_known
     }
 
-    pub fn round(&mut self, game: &mut dyn GameTree, job: &Job, aim: Aim, bound: u64) -> Searched<Round> {
+    pub fn round(
+        &mut self,
+        game: &mut dyn GameTree,
+        job: &Job,
+        aim: Aim,
+        bound: u64,
+    ) -> Searched<Round> {
         self.table.fill([0; 2]);
-        let mut stack = Children { words: game.root(), list: Vec::new() };
+        let mut stack = Children {
+            words: game.root(),
+            list: Vec::new(),
+        };
         stack.finish(0, false, 0);
         let key = key_of(game, &stack.words);
-        let mut open = vec![Open { key, parent: key, depth: 0, step: 0 }];
+        let mut open = vec![Open {
+            key,
+            parent: key,
+            depth: 0,
+            step: 0,
+        }];
         let mut trail = vec![Step { parent: 0, tag: 0 }];
         let mut longest_trail = LEAST_TRAIL;
         let mut next = None;
         let mut met_again = 0;
-let mut new = 0;
-        let (mut states, mut brood, mut onward, mut estimates): (Children, Brood, Vec<Open>, Vec<i64>) = Default::default();
+        let mut new = 0;
+        let (mut states, mut brood, mut onward, mut estimates): (
+            Children,
+            Brood,
+            Vec<Open>,
+            Vec<i64>,
+        ) = Default::default();
 
         while !open.is_empty() {
             let kept = open.len().saturating_sub(BATCH);
@@ -88,12 +116,24 @@ let mut new = 0;
                 let state = brood.children.state(child);
                 let parent = open[kept + brood.parents[n]];
                 if aim.is_met(game, state)? {
-                    return Ok(Round::Found(way(game, &trail, Step { parent: parent.step, tag: child.tag })?));
+                    return Ok(Round::Found(way(
+                        game,
+                        &trail,
+                        Step {
+                            parent: parent.step,
+                            tag: child.tag,
+                        },
+                    )?));
                 }
                 let key = key_of(game, state);
                 if key != parent.parent && Header::read(state).outcome.is_none() {
                     brood.children.list[onward.len()] = child;
-                    onward.push(Open { key, parent: parent.key, depth: parent.depth + 1, step: parent.step });
+                    onward.push(Open {
+                        key,
+                        parent: parent.key,
+                        depth: parent.depth + 1,
+                        step: parent.step,
+                    });
                 }
             }
             brood.children.list.truncate(onward.len());
@@ -104,18 +144,30 @@ let mut new = 0;
 
             let length = |n: usize| u64::from(onward[n].depth) + estimates[n].max(1) as u64;
             let within = || (0..onward.len()).filter(|&n| length(n) <= bound);
-            next = (0..onward.len()).map(length).filter(|&length| length > bound).chain(next).min();
+            next = (0..onward.len())
+                .map(length)
+                .filter(|&length| length > bound)
+                .chain(next)
+                .min();
             // They wait for memory together.
-            std::hint::black_box(within().fold(0, |all, n| all ^ self.table[self.slot(onward[n].key)][0]));
+            std::hint::black_box(
+                within().fold(0, |all, n| all ^ self.table[self.slot(onward[n].key)][0]),
+            );
             for n in within() {
                 if !self.is_nearer(onward[n]) {
                     met_again += 1;
                     continue;
                 }
                 new += 1;
-let child = brood.children.list[n];
-open.push(Open { step: trail.len() as u32, ..onward[n] });
-                trail.push(Step { parent: onward[n].step, tag: child.tag });
+                let child = brood.children.list[n];
+                open.push(Open {
+                    step: trail.len() as u32,
+                    ..onward[n]
+                });
+                trail.push(Step {
+                    parent: onward[n].step,
+                    tag: child.tag,
+                });
                 stack.words.extend_from_slice(brood.children.state(child));
                 stack.finish(0, false, 0);
             }
@@ -124,7 +176,11 @@ open.push(Open { step: trail.len() as u32, ..onward[n] });
                 longest_trail = LEAST_TRAIL.max(2 * trail.len());
             }
         }
-        Ok(Round::Beyond { next, met_again, new })
+        Ok(Round::Beyond {
+            next,
+            met_again,
+            new,
+        })
     }
 }
 
@@ -154,7 +210,10 @@ fn tidy(trail: &mut Vec<Step>, open: &mut [Open]) {
     let mut kept = 0;
     for step in (0..trail.len()).filter(|&step| is_needed[step]) {
         places[step] = kept as u32;
-        trail[kept] = Step { parent: places[trail[step].parent as usize], ..trail[step] };
+        trail[kept] = Step {
+            parent: places[trail[step].parent as usize],
+            ..trail[step]
+        };
         kept += 1;
     }
     trail.truncate(kept);

@@ -21,11 +21,22 @@ const FEW: usize = 400_000;
 /// What is done with them has found a way, or shown that there is none.
 type Answer = Option<Solution<Vec<Pick>>>;
 
-pub(super) fn shortest(game: &mut dyn GameTree, job: &mut Job, aim: Aim) -> Searched<Solution<Vec<Pick>>> {
+pub(super) fn shortest(
+    game: &mut dyn GameTree,
+    job: &mut Job,
+    aim: Aim,
+) -> Searched<Solution<Vec<Pick>>> {
     let root = game.root();
     let is_solved = aim.is_met(game, &root)?;
-    if is_solved || Header::read(&root).outcome.is_some() || (aim.prunes && game.is_hopeless(&root)?) {
-        return Ok(Solution { way: is_solved.then(Vec::new), visited: 1, cut_off: false });
+    if is_solved
+        || Header::read(&root).outcome.is_some()
+        || (aim.prunes && game.is_hopeless(&root)?)
+    {
+        return Ok(Solution {
+            way: is_solved.then(Vec::new),
+            visited: 1,
+            cut_off: false,
+        });
     }
     let room = game.budget().memory_left() as usize / 4;
     let mut best_first = BestFirst::new(game, &root, aim)?;
@@ -35,26 +46,43 @@ pub(super) fn shortest(game: &mut dyn GameTree, job: &mut Job, aim: Aim) -> Sear
     loop {
         let is_worth_it = |search: &BestFirst| {
             search.graph.bytes() < room
-                && (search.graph.count() < FEW || !is_tree_like || is_graph_like(search.met_again, search.graph.count() as u64))
+                && (search.graph.count() < FEW
+                    || !is_tree_like
+                    || is_graph_like(search.met_again, search.graph.count() as u64))
         };
         if let Some(answer) = best_first.run(game, job, is_worth_it)? {
             return Ok(answer);
         }
-        bound = best_first.open.first_key_value().map_or(bound, |least| bound.max(*least.0));
+        bound = best_first
+            .open
+            .first_key_value()
+            .map_or(bound, |least| bound.max(*least.0));
         let deepening = deepening.get_or_insert_with(|| Deepening::new(room));
-        
+
         let round = deepening.round(game, job, aim, bound)?;
         let visited = job.done.load(Relaxed);
         match round {
             Round::Found(way) => {
-                return Ok(Solution { way: Some(way), visited, cut_off: false });
+                return Ok(Solution {
+                    way: Some(way),
+                    visited,
+                    cut_off: false,
+                });
             }
-            Round::Beyond { next: Some(next), met_again, new } if aim.most.is_none_or(|most| next <= most) => {
+            Round::Beyond {
+                next: Some(next),
+                met_again,
+                new,
+            } if aim.most.is_none_or(|most| next <= most) => {
                 bound = next;
                 is_tree_like = !is_graph_like(met_again, new);
             }
             Round::Beyond { next, .. } => {
-                return Ok(Solution { way: None, visited, cut_off: next.is_some() });
+                return Ok(Solution {
+                    way: None,
+                    visited,
+                    cut_off: next.is_some(),
+                });
             }
         }
     }
@@ -81,7 +109,14 @@ impl BestFirst {
     fn new(game: &mut dyn GameTree, root: &[u64], aim: Aim) -> Searched<Self> {
         let mut graph = Graph::default();
         graph.add(game, root, Step { parent: 0, tag: 0 })?;
-        let mut search = Self { graph, depths: vec![0], open: BTreeMap::new(), met_again: 0, cut_off: false, aim };
+        let mut search = Self {
+            graph,
+            depths: vec![0],
+            open: BTreeMap::new(),
+            met_again: 0,
+            cut_off: false,
+            aim,
+        };
         search.reopen(game, &[0], 0)?;
         Ok(search)
     }
@@ -104,30 +139,50 @@ impl BestFirst {
         Ok(())
     }
 
-    fn run(&mut self, game: &mut dyn GameTree, job: &Job, goes_on: impl Fn(&Self) -> bool) -> Searched<Answer> {
+    fn run(
+        &mut self,
+        game: &mut dyn GameTree,
+        job: &Job,
+        goes_on: impl Fn(&Self) -> bool,
+    ) -> Searched<Answer> {
         let mut states = Children::default();
         let mut brood = Brood::default();
         while goes_on(self) {
             let Some(mut least) = self.open.first_entry() else {
-                return Ok(Some(Solution { way: None, visited: job.done.load(Relaxed), cut_off: self.cut_off }));
+                return Ok(Some(Solution {
+                    way: None,
+                    visited: job.done.load(Relaxed),
+                    cut_off: self.cut_off,
+                }));
             };
             let length = *least.key();
             // Few at first, so that a good estimate leads straight to the goal.
-            let kept = least.get().len().saturating_sub((1 + self.graph.count() / 256).min(BATCH));
+            let kept = least
+                .get()
+                .len()
+                .saturating_sub((1 + self.graph.count() / 256).min(BATCH));
             let batch = least.get_mut().split_off(kept);
             if kept == 0 {
                 least.remove();
             }
-            let batch: Vec<(u32, u32)> =
-                batch.into_iter().filter(|&(number, depth)| self.depths[number as usize] == depth).collect();
-            self.graph.gather(&Vec::from_iter(batch.iter().map(|open| open.0)), &mut states);
+            let batch: Vec<(u32, u32)> = batch
+                .into_iter()
+                .filter(|&(number, depth)| self.depths[number as usize] == depth)
+                .collect();
+            self.graph.gather(
+                &Vec::from_iter(batch.iter().map(|open| open.0)),
+                &mut states,
+            );
             brood.expand(game, &states, self.aim.prunes)?;
 
             let mut nearer = Vec::new();
             for (&child, &parent) in brood.children.list.iter().zip(&brood.parents) {
                 let state = brood.children.state(child);
                 let (parent, depth) = batch[parent];
-                let step = Step { parent, tag: child.tag };
+                let step = Step {
+                    parent,
+                    tag: child.tag,
+                };
                 if self.aim.is_met(game, state)? {
                     return Ok(Some(Solution {
                         way: Some(way(game, &self.graph.steps, step)?),
@@ -144,7 +199,14 @@ impl BestFirst {
     }
 
     /// The number of a position, if this is the best way to it so far.
-    fn reach(&mut self, game: &mut dyn GameTree, job: &Job, state: &[u64], step: Step, depth: u32) -> Searched<Option<u32>> {
+    fn reach(
+        &mut self,
+        game: &mut dyn GameTree,
+        job: &Job,
+        state: &[u64],
+        step: Step,
+        depth: u32,
+    ) -> Searched<Option<u32>> {
         let (number, is_new) = self.graph.add(game, state, step)?;
         if is_new {
             self.depths.push(u32::MAX);

@@ -1,10 +1,14 @@
 //! What is built on the interpreter.
 
 #[cfg(feature = "cli")]
+pub(crate) mod arena;
+#[cfg(feature = "cli")]
 pub(crate) mod assess;
 #[cfg(feature = "cli")]
 pub(crate) mod diff;
 pub(crate) mod editor;
+#[cfg(feature = "cli")]
+mod handicap;
 #[cfg(feature = "cli")]
 pub(crate) mod import;
 #[cfg(feature = "cli")]

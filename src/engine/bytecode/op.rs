@@ -205,8 +205,8 @@ pub(crate) enum Op {
     Make { command: u32 },
     Again,
     /// Jumps unless the move's short form is wanted.
-    UnlessWriting { target: u32 },
-    Written { text: Ref },
+    UnlessNoting { noting: crate::model::value::Noting, target: u32 },
+    Written { forms: Ref },
     Weight { from: Reg },
     Stuck { to: Reg },
     /// The slots hold a candidate.
@@ -273,7 +273,7 @@ impl Op {
             | Self::NextCell { target, .. }
             | Self::Find { target, .. }
             | Self::Offer { target, .. }
-            | Self::UnlessWriting { target }
+            | Self::UnlessNoting { target, .. }
             | Self::IfShown { target } => Some(target),
             _ => None,
         }

@@ -88,12 +88,18 @@ impl Emitter {
                 this.emit(Op::Return, span);
             }
             StmtKind::Require(parts) => this.require(&parts.0, parts.1.as_ref(), span),
-            StmtKind::Written(text) => {
+            &StmtKind::Written(noting, ref forms) => {
                 let after = this.label();
-                this.emit(Op::UnlessWriting { target: after.0 }, span);
+                this.emit(
+                    Op::UnlessNoting {
+                        noting,
+                        target: after.0,
+                    },
+                    span,
+                );
                 this.scoped(span, |this| {
-                    let text = this.value(text);
-                    this.emit(Op::Written { text }, span);
+                    let forms = this.value(forms);
+                    this.emit(Op::Written { forms }, span);
                 });
                 this.place(after);
             }

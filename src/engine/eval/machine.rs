@@ -11,6 +11,7 @@ use crate::lang::ir::Var;
 use crate::model::grid::Shared;
 use crate::model::position::{Area, Checkpoint, Position};
 use crate::model::value::List;
+use crate::model::value::Noting;
 use crate::model::value::{Packed, Value, Written};
 
 #[derive(Clone)]
@@ -35,7 +36,7 @@ pub(crate) struct Machine {
     /// The last `weight` of the body being run, and where it stands.
     pub(super) weight: Option<(u64, Span)>,
     /// Whether `written` is worked out, and what it gave in the body being run.
-    pub(super) is_writing: bool,
+    pub(super) noting: Noting,
     pub(super) written: Written,
     /// While the endings are tested, who is to move next.
     pub(super) next_mover: Option<u8>,
@@ -160,7 +161,7 @@ impl Machine {
             in_formula: false,
             again: false,
             weight: None,
-            is_writing: false,
+            noting: Noting::Nothing,
             written: Written::default(),
             next_mover: None,
             journalled: Vec::new(),

@@ -9,16 +9,24 @@ use crate::engine::world::Routine;
 use crate::lang::ir::{Rule, Tier};
 use crate::model::value::{Move, Value};
 
-/// What `written` is given, if `play` could find it in a text.
-pub(super) fn short_form<T: for<'t> From<&'t str>>(text: &str) -> Result<T, Problem> {
-    if text.is_empty() || text.starts_with(|c: char| c.is_whitespace() || c == ',') {
+/// What `written` is given, if `play` could find each in a text.
+pub(super) fn short_forms(forms: &Value) -> Result<Vec<String>, Problem> {
+    let forms: Vec<String> = forms
+        .as_list()
+        .iter()
+        .map(|form| form.as_str().into())
+        .collect();
+    if forms
+        .iter()
+        .any(|text| text.is_empty() || text.starts_with(|c: char| c.is_whitespace() || c == ','))
+    {
         let problem = Problem::new(
             Code::BadValue,
             "a short form cannot be empty, nor start with a space or a comma",
         );
         return Err(problem.help("`play` passes over those, and would lose the move"));
     }
-    Ok(text.into())
+    Ok(forms)
 }
 
 impl<'a> Evaluator<'a> {
@@ -102,6 +110,22 @@ impl<'a> Evaluator<'a> {
             Ok(true)
         });
         listed.map(drop)
+    }
+
+    /// The candidates that their rules write, and then refuse.
+    pub fn refused_moves(&mut self) -> Eval<Vec<Move>> {
+        let mut moves = Vec::new();
+        for rule in &self.world.rules {
+            self.each_candidate(rule, |this, frame| {
+                let is_refused = this.speculate(|this| this.try_body(rule, frame))?.is_none();
+                moves.extend(
+                    (is_refused && this.machine.written.0.is_some())
+                        .then(|| this.move_in(rule, frame)),
+                );
+                Ok(true)
+            })?;
+        }
+        Ok(moves)
     }
 
     /// Checks the values against their domains and runs the body. Says whether the player goes

@@ -502,10 +502,12 @@ pub(super) fn step(
                 frame.chunk.sites[place].span,
             ))
         }
-        Op::UnlessWriting { target } => return Ok((!machine.is_writing).then_some(target)),
-        Op::Written { text } => {
-            let text = super::rule::short_form(value!(text).as_str())?;
-            machine.written.0 = Some(text)
+        Op::UnlessNoting { noting, target } => {
+            return Ok((machine.noting < noting).then_some(target));
+        }
+        Op::Written { forms } => {
+            let forms = super::rule::short_forms(value!(forms))?;
+            machine.written.notes_mut().forms = forms
         }
         Op::Stuck { to } => {
             let stuck = top_level!(Evaluator::new(world, machine, &mut Sealed).is_stuck());

@@ -21,6 +21,7 @@ use crate::engine::world::Routine;
 use crate::engine::world::TurnOrder;
 use crate::lang::ir::{Effects, Formula, Rule, Stuck, Tier, Verdict};
 use crate::model::position::{MoveKind, Outcome, Status};
+use crate::model::value::Noting;
 use crate::model::value::{Move, Pick, Value, Written};
 
 const TIERS: [Tier; 3] = [Tier::Chance, Tier::Forced, Tier::Ordinary];
@@ -114,9 +115,18 @@ impl<'a> Evaluator<'a> {
     /// Runs `work` so that the moves which it names or makes have the short forms that their rules
     /// write.
     pub fn writing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.machine.is_writing, true);
+        let noting = if self.machine.noting == Noting::Nothing {
+            Noting::ShortForm
+        } else {
+            self.machine.noting
+        };
+        self.noting(noting, work)
+    }
+
+    pub fn noting<T>(&mut self, noting: Noting, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.machine.noting, noting);
         let result = work(self);
-        self.machine.is_writing = outer;
+        self.machine.noting = outer;
         result
     }
 

@@ -3,11 +3,13 @@
 use super::Checker;
 use super::names::Wanted;
 use crate::base::diagnostic::{Code, Problem, Span};
+use crate::lang::ir::Expr;
 use crate::lang::ir::Question;
 use crate::lang::ir::{
     Action, Block, Builtin, Data, Effects, ExprKind, If, Io, Stmt, StmtKind, Var,
 };
 use crate::lang::syntax::ast::{self, Statement, StatementKind};
+use crate::model::value::Noting;
 use crate::model::value::Type;
 
 impl Checker<'_> {
@@ -109,19 +111,55 @@ impl Checker<'_> {
                 self.effect(Effects::WEIGHS, span);
                 StmtKind::Weight(Box::new(self.expect(weight, Type::Int)))
             }
-            S::Written(text) => {
-                self.effect(Effects::WRITTEN, span);
-                // Searches pass over it, so it can change nothing.
-                StmtKind::Written(Box::new(
-                    self.looking("`written`", |this| this.expect(text, Type::Text)),
-                ))
-            }
+            S::Written(forms) => self.written(forms, span),
             S::Command { command, tried } => match self.names().as_subtraction(command) {
                 Some(expr) => return self.evaluation(&expr),
                 None => StmtKind::Command(self.command(command, *tried)?),
             },
             _ => StmtKind::Action(Box::new(self.action(statement)?)),
         })
+    }
+
+    /// Where the short form stands alone at the head of a list, the others are worked out only for `play`.
+    fn written(&mut self, forms: &ast::Expr, span: Span) -> StmtKind {
+        const TEXTS: Type = Type::List(&Type::Text);
+        let alone = |text: Expr| Expr {
+            ty: TEXTS,
+            effects: text.effects,
+            span: text.span,
+            kind: ExprKind::List(Box::new([text])),
+        };
+        self.effect(Effects::WRITTEN, span);
+        // Searches pass over it, so it can change nothing.
+        let forms = self.looking("`written`", |this| {
+            let forms = this.value(forms);
+            if forms.ty.depth() > 0 {
+                this.convert(forms, TEXTS)
+            } else {
+                alone(this.convert(forms, Type::Text))
+            }
+        });
+        let head = forms
+            .args_of(Data::Concat)
+            .map_or(&forms, |parts| &parts[0]);
+        let short = match &head.kind {
+            ExprKind::List(items)
+                if !items.is_empty()
+                    && !matches!(&forms.kind, ExprKind::List(all) if all.len() == 1) =>
+            {
+                alone(items[0].clone())
+            }
+            _ => return StmtKind::Written(Noting::ShortForm, Box::new(forms)),
+        };
+        let steps =
+            [(Noting::ShortForm, short), (Noting::Everything, forms)].map(|(noting, forms)| Stmt {
+                kind: StmtKind::Written(noting, Box::new(forms)),
+                span,
+            });
+        StmtKind::Block(Box::new(Block {
+            statements: steps.into(),
+            ..Block::default()
+        }))
     }
 
     fn action(&mut self, statement: &Statement) -> Option<Action> {

@@ -246,7 +246,8 @@ pub(crate) enum StmtKind {
     Return(Option<Box<Expr>>),
     Require(Box<(Expr, Option<Expr>)>),
     Again,
-    Written(Box<Expr>),
+    /// A list of texts, which is worked out only if that much is being noted.
+    Written(crate::model::value::Noting, Box<Expr>),
     Weight(Box<Expr>),
     Command(Command),
     Action(Box<Action>),

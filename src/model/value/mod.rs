@@ -110,9 +110,30 @@ pub(crate) enum Move {
 /// What a player chooses of a move: its rule, and the values of the `in` slots. `None` is a pass.
 pub(crate) type Pick = Option<(usize, Vec<Value>)>;
 
-/// The short form that a move's rule gave it, if any. It is no part of what the move is.
+/// What a move's rule has noted of it, if anything. That is no part of what the move is.
 #[derive(Clone, Default, Debug)]
-pub(crate) struct Written(pub Option<Arc<str>>);
+pub(crate) struct Written(pub Option<Arc<Notes>>);
+
+#[derive(Clone, Default, Debug)]
+pub(crate) struct Notes {
+    /// Its short form, and then the others that `play` reads.
+    pub forms: Vec<String>,
+}
+
+/// How much of that is worked out.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Debug)]
+#[repr(u8)]
+pub(crate) enum Noting {
+    Nothing,
+    ShortForm,
+    Everything,
+}
+
+impl Written {
+    pub fn notes_mut(&mut self) -> &mut Notes {
+        Arc::make_mut(self.0.get_or_insert_default())
+    }
+}
 
 impl PartialEq for Written {
     fn eq(&self, _: &Self) -> bool {
@@ -147,10 +168,15 @@ impl Move {
     }
 
     pub fn written(&self) -> Option<&str> {
-        if let Self::Rule(_, _, written) = self {
-            written.0.as_deref()
+        self.forms().first().map(String::as_str)
+    }
+
+    /// Those that its rule has written.
+    pub fn forms(&self) -> &[String] {
+        if let Self::Rule(_, _, Written(Some(notes))) = self {
+            &notes.forms
         } else {
-            None
+            &[]
         }
     }
 }

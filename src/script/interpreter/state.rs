@@ -181,9 +181,19 @@ impl State {
 
     /// A good move, from a tree search with so many playouts. `None` if there is no move.
     pub fn think(&self, playouts: u64, seed: u64) -> Result<Option<Move>, Error> {
-        let mut thought = self
-            .interpreter()
-            .search(|search| search.think(Effort::Playouts(playouts), seed, 1))?;
+        self.think_with(Effort::Playouts(playouts), seed, Arc::default())
+    }
+
+    /// It fails once `stop` is set.
+    pub(crate) fn think_with(
+        &self,
+        effort: Effort,
+        seed: u64,
+        stop: Arc<std::sync::atomic::AtomicBool>,
+    ) -> Result<Option<Move>, Error> {
+        let mut interpreter = self.interpreter();
+        interpreter.stop_on(stop);
+        let mut thought = interpreter.search(|search| search.think(effort, seed, 1))?;
         Ok(thought.moves.pop().map(|best| self.public(best.one)))
     }
 
@@ -324,6 +334,28 @@ impl State {
             one,
             legend: self.frozen.world.legend.clone(),
         }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn geometry(&self) -> crate::model::grid::Geometry {
+        self.position.geometry()
+    }
+
+    /// After how many moves a game between players who think is cut off.
+    #[cfg(feature = "cli")]
+    pub(crate) fn longest_game(&self) -> usize {
+        crate::search::longest_game(&self.frozen.world, self.position.geometry().size(), &[1])
+    }
+
+    /// The same position, which costs less to keep. It has no history.
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_undo(&self) -> Self {
+        Self::new(
+            self.game.clone(),
+            self.frozen.clone(),
+            self.position.snapshot(),
+            self.session.without_history(),
+        )
     }
 
     /// The cells that the last move changed.

@@ -67,12 +67,17 @@ impl<'r> Run<'r, '_> {
                     return trial.reject_text(self.point_into(problem, text, at..at + 1, span));
                 }
             };
-            number += 1;
             let mover = self.machine.position.checkpoint();
-            let reading = self.next_reading(text, at, tokens.joint(), span)?;
-            let Some(reading) = reading else {
-                return trial.reject_text(self.not_a_move(text, at, number, span));
+            let reading = match self.next_reading(text, at, tokens.joint(), span) {
+                Ok(None) if tokens.skip_remark() => continue,
+                Ok(None) => return trial.reject_text(self.not_a_move(text, at, number + 1, span)),
+                Ok(Some(reading)) => reading,
+                Err(Stop::Failed(problem)) if problem.code() == Code::Ambiguous => {
+                    return trial.reject_text(problem);
+                }
+                Err(stop) => return Err(stop),
             };
+            number += 1;
             let tried = match self.whole_chain(&reading, text, at, span)? {
                 Some(hops) => self.play_moves(hops.iter(), trial)?,
                 None => self.try_step(
@@ -226,7 +231,7 @@ impl<'r> Run<'r, '_> {
         let world = self.world;
         let before = self.machine.position.checkpoint();
         if world.needs.meets(Effects::WRITTEN)
-            && let written = short::written(world, &mut self.eval(), text, at)?
+            && let written = short::written(world, &mut self.eval(), text, at, true)?
             && !written.is_empty()
         {
             return Ok((Vec::new(), written));
@@ -245,6 +250,13 @@ impl<'r> Run<'r, '_> {
                     ..reading.clone()
                 });
             }
+        }
+        if legal.is_empty()
+            && world.needs.meets(Effects::WRITTEN)
+            && let refused = short::written(world, &mut self.eval(), text, at, false)?
+            && !refused.is_empty()
+        {
+            return Ok((refused, legal));
         }
         Ok((readings, legal))
     }

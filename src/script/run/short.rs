@@ -8,6 +8,7 @@ use crate::engine::world::{Routine, World};
 use crate::lang::ir::Rule;
 use crate::model::grid::CellSet;
 use crate::model::grid::{Cell, Dir, Geometry};
+use crate::model::value::Noting;
 use crate::model::value::{Move, Part, Type, Value};
 
 /// How many values of a domain are compared with the text. Ints beyond them are still read.
@@ -179,10 +180,34 @@ impl<'t> Tokens<'t> {
             cell: reading.last_cell,
             again,
         });
-        self.at = reading.end;
+        // As in `Bb5+!?`.
+        let rest = self.text[reading.end..].trim_start_matches(['+', '#', '!', '?']);
+        self.at = if rest.chars().next().is_none_or(is_separator) {
+            self.text.len() - rest.len()
+        } else {
+            reading.end
+        };
         if self.open.last().is_some_and(|open| !open.2) {
             self.go_round(reading.end);
         }
+    }
+
+    /// Passes over a comment, a `$1` or a final result, where no move starts. Says whether there is one.
+    pub fn skip_remark(&mut self) -> bool {
+        let rest = &self.text[self.at..];
+        let word = word_at(rest, 0);
+        let is_glyph = word
+            .strip_prefix('$')
+            .is_some_and(|number| number.parse::<u8>().is_ok());
+        let is_result =
+            self.last.is_some() && ["1-0", "0-1", "1/2-1/2", "*"].contains(&rest.trim_end());
+        let length = if rest.starts_with('{') {
+            rest.find('}').map(|end| end + 1)
+        } else {
+            (is_glyph || is_result).then_some(word.len())
+        };
+        self.at += length.unwrap_or(0);
+        length.is_some()
     }
 
     fn go_round(&mut self, end: usize) {
@@ -242,26 +267,50 @@ fn joined_prefix(text: &str, form: &str) -> Option<usize> {
     Some(at + 1 + prefix(text[at..].strip_prefix(['-', 'x', 'X'])?, rest)?)
 }
 
-/// The legal moves that their rules write as the longest start of the text at an offset. The same
-/// case is preferred.
+/// The length of one of a move's further forms at the start of a text. It must be a whole word, and a letter that may name a column keeps its case.
+fn further_form(text: &str, form: &str, geometry: Geometry) -> Option<usize> {
+    let length = prefix(text, form).or_else(|| joined_prefix(text, form))?;
+    let goes_on = text[length..].starts_with(|c: char| c.is_alphanumeric() || c == '-');
+    let may_be_column = form.contains(|c: char| c.is_ascii_digit())
+        && form
+            .get(..1)
+            .and_then(|letter| Cell::parse(&format!("{letter}1")))
+            .is_some_and(|cell| cell.col <= geometry.width);
+    (!goes_on && (!may_be_column || text.get(..1) == form.get(..1))).then_some(length)
+}
+
+/// The moves that their rules write as the longest start of the text at an offset: the `legal` ones, or else those that are refused. The same case is preferred.
 pub(super) fn written<'w>(
     world: &'w World,
     evaluator: &mut Evaluator,
     text: &str,
     at: usize,
+    legal: bool,
 ) -> Eval<Vec<Reading<'w>>> {
     // An error in a rule is met again if the text means one of its moves.
-    let moves = match evaluator.moves() {
+    let moves = match evaluator.noting(
+        Noting::Everything,
+        if legal {
+            Evaluator::moves
+        } else {
+            Evaluator::refused_moves
+        },
+    ) {
         Err(Stop::Failed(problem)) if !problem.is_cut_short() => Vec::new(),
         moves => moves?,
     };
+    let geometry = evaluator.machine.position.geometry();
     let fit = |one: &Move| {
         let text = &text[at..];
-        let form = one.written()?;
-        Some((
-            prefix(text, form).or_else(|| joined_prefix(text, form))?,
-            text.starts_with(form),
-        ))
+        let fit = |(n, form): (usize, &String)| {
+            let length = if n == 0 && legal {
+                prefix(text, form).or_else(|| joined_prefix(text, form))
+            } else {
+                further_form(text, form, geometry)
+            };
+            Some((length?, text.starts_with(form)))
+        };
+        one.forms().iter().enumerate().filter_map(fit).max()
     };
     let Some(best) = moves.iter().filter_map(fit).max() else {
         return Ok(Vec::new());
@@ -274,7 +323,7 @@ pub(super) fn written<'w>(
             rule: Some(&*world.rules[phrase.rule]),
             allowed: values.len(),
             values,
-            legal: true,
+            legal,
             end: at + best.0,
             last_cell: None,
         })

@@ -1,13 +1,18 @@
-//! Othello, Sokoban and Life files to scripts. Knows formats, not rules: the script that it writes
+//! Players' records, levels and patterns to scripts. Knows formats, not rules: the script that it writes
 //! does the judging.
 
 mod charset;
+mod chess;
 mod csv;
+mod epd;
 mod foreign;
 mod ggf;
+mod kinds;
 mod life;
+mod movetext;
 mod obf;
 mod othello;
+mod pdn;
 mod pgn;
 mod sgf;
 mod shared;
@@ -25,11 +30,18 @@ pub(crate) enum Format {
     /// Othello games, one a line
     #[value(alias = "txt")]
     Transcript,
-    /// Othello games with tags
+    /// Games of Othello with tags, or of chess if the moves show that
     Pgn,
+    /// Games of chess in PGN
+    Chess,
+    /// Chess positions in EPD or FEN, one a line
+    #[value(alias = "fen")]
+    Epd,
+    /// Games of English draughts
+    Pdn,
     /// Othello games of the Generic Game Server
     Ggf,
-    /// Othello games in the Smart Game Format
+    /// Games of Go, Othello or Hex in the Smart Game Format
     Sgf,
     /// Othello games in a table, with a column of moves
     #[value(alias = "tsv")]
@@ -61,6 +73,8 @@ struct ImportedRecord {
     title: String,
     /// What sets it up.
     setup: Vec<String>,
+    /// That starts with a `use` of its own.
+    is_whole: bool,
     /// What a test then checks.
     checks: Vec<String>,
     /// The parts of the record that no statement uses. The script keeps them as comments.
@@ -136,19 +150,22 @@ impl Collection {
         let unknown = || {
             let problem = Problem::new(
                 Code::BadRecord,
-                format!("{name} holds no Othello game or position, nor any Sokoban level"),
+                format!("{name} holds no game, position, level or pattern that is known"),
             );
             problem
-                .note("it is no pattern of Life either")
+                .note(foreign::WHAT_IS_READ)
                 .help("`--format` names the format, and then the error says what does not fit it")
         };
-        let format = format.or_else(|| detect(text)).ok_or_else(unknown)?;
-        let mut game = if matches!(format, Format::Sokoban | Format::Slc) {
-            "sokoban"
-        } else {
-            "lagno"
-        }
-        .to_owned();
+        let format = match format {
+            Some(Format::Pgn) => kinds::detect(text).unwrap_or(Format::Pgn),
+            format => format.or_else(|| detect(text)).ok_or_else(unknown)?,
+        };
+        let mut game = String::from(match format {
+            Format::Sokoban | Format::Slc => "sokoban",
+            Format::Chess | Format::Epd => chess::GAME,
+            Format::Pdn => pdn::GAME,
+            _ => "lagno",
+        });
         let entries = match format {
             Format::Rle | Format::Cells | Format::Lif => {
                 let pattern = match format {
@@ -161,6 +178,9 @@ impl Collection {
                 vec![entry]
             }
             Format::Pgn => pgn::read(text),
+            Format::Chess => chess::read(text),
+            Format::Epd => epd::read(text),
+            Format::Pdn => pdn::read(text),
             Format::Ggf => ggf::read(text),
             Format::Sgf => sgf::read(text),
             Format::Csv => csv::read(text),
@@ -197,7 +217,7 @@ impl Collection {
 
     pub fn noun(&self) -> &'static str {
         match self.format {
-            Format::Obf => "position",
+            Format::Obf | Format::Epd => "position",
             Format::Rle | Format::Cells | Format::Lif => "pattern",
             Format::Sokoban | Format::Slc => "level",
             _ => "game",
@@ -215,11 +235,13 @@ impl Collection {
             );
             match pick {
                 Some(_) => format!("# {title}\n{}\n", setup.join("\n")),
-                None => format!(
-                    "test {} {{\n{}}}\n",
-                    escape::quoted(&title),
-                    indented(&[setup, &record.checks].concat().join("\n"))
-                ),
+                None => {
+                    format!(
+                        "test {} {{\n{}}}\n",
+                        escape::quoted(&title),
+                        indented(&[setup, &record.checks].concat().join("\n"))
+                    )
+                }
             }
         })
     }
@@ -268,8 +290,14 @@ impl Collection {
         mut write: impl FnMut(usize, &str, &[String], &ImportedRecord) -> String,
     ) -> String {
         let file = one_line(&self.source.name);
-        let game = &self.game;
-        let mut script = format!("# Imported from {file}.\nuse {game}\n");
+        let mut script = format!("# Imported from {file}.\n");
+        let mut records = self
+            .picked(pick)
+            .filter_map(|(_, entry)| entry.as_ref().ok())
+            .peekable();
+        if records.peek().is_none() || records.any(|record| !record.is_whole) {
+            script += &format!("use {}\n", self.game);
+        }
         for (number, entry) in self.picked(pick) {
             let record = match entry {
                 Ok(record) => record,
@@ -379,8 +407,9 @@ fn detect(text: &str) -> Option<Format> {
         _ if sgf::is_likely(text) => Some(Format::Sgf),
         _ if text.contains("(;") && text.contains("BO[") => Some(Format::Ggf),
         _ if text.trim_start().starts_with("(;") => Some(Format::Sgf),
+        _ if let Some(format) = kinds::detect(text) => Some(format),
         _ if some_line(obf::is_likely) => Some(Format::Obf),
-        _ if some_line(pgn::is_tag) && !sokoban::is_likely(text) => Some(Format::Pgn),
+        _ if some_line(movetext::is_tag) && !sokoban::is_likely(text) => Some(Format::Pgn),
         _ if sokoban::is_likely(text) => Some(Format::Sokoban),
         _ if pgn::is_numbered_by_lines(text) => Some(Format::Pgn),
         _ if shared::is_likely(text) => Some(Format::Shared),

@@ -89,6 +89,7 @@ fn position(offset: usize, line: &str) -> Imported {
         checks,
         unused,
         warning: None,
+        is_whole: false,
     })
 }
 

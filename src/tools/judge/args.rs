@@ -46,16 +46,45 @@ pub(crate) struct TestArgs {
     /// A script or a command that reads each input first, and fails if it is not valid
     #[arg(long, value_name = "FILE or CMD", conflicts_with = "list")]
     pub validate: Option<PathBuf>,
-    /// A script or a testlib command that judges each output, where several may be right
+    /// A script or a command that judges each output, where several may be right
     #[arg(long, value_name = "FILE or CMD", conflicts_with = "list")]
     pub checker: Option<PathBuf>,
+    /// Let a number differ from the answer's by so much, absolutely or relatively
+    #[arg(long, value_name = "ERROR", value_parser = tolerance, conflicts_with_all = ["checker", "list"])]
+    pub tolerance: Option<f64>,
+    /// Whose ways to keep in calling a checker or a validator, and in comparing without one [default: testlib]
+    #[arg(long, value_name = "SYSTEM", conflicts_with = "list")]
+    pub judge: Option<Convention>,
+    /// A script that talks with the program of --against, and judges it
+    #[arg(long, value_name = "FILE", requires = "against", conflicts_with_all = ["checker", "tolerance", "bless"])]
+    pub interactor: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Default, clap::ValueEnum)]
+pub(crate) enum Convention {
+    #[default]
+    Testlib,
+    Kattis,
+    Cms,
+}
+
+fn tolerance(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|error| (0.0..f64::INFINITY).contains(error))
+        .ok_or_else(|| "give a number from 0, such as 1e-6".into())
 }
 
 impl TestArgs {
-    /// What `--gen`, `--validate` and `--checker` give.
+    /// What `--gen`, `--validate`, `--checker` and `--interactor` give.
     pub fn tools(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.generator, &self.validate, &self.checker]
-            .into_iter()
-            .flatten()
+        [
+            &self.generator,
+            &self.validate,
+            &self.checker,
+            &self.interactor,
+        ]
+        .into_iter()
+        .flatten()
     }
 }

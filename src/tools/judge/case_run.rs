@@ -42,6 +42,12 @@ pub(super) fn run(jury: &Jury, args: &TestArgs, entry: &CaseFiles) -> Findings {
 fn judge(jury: &Jury, args: &TestArgs, case: &JudgeCase, findings: &mut Findings) -> Judgement {
     let input = files::read(&case.input)?;
     jury.validate(&input)?;
+    if let Some((interactor, program)) = jury.interactor.as_ref().zip(jury.program.as_ref()) {
+        let mut time = Duration::ZERO;
+        let verdict = interactor.judge(program, &input, &mut time);
+        findings.slowest = (!time.is_zero()).then(|| (time, files::name_of(&case.input)));
+        return verdict;
+    }
     let needs_answer = jury
         .checker
         .as_ref()
@@ -86,7 +92,10 @@ fn judge(jury: &Jury, args: &TestArgs, case: &JudgeCase, findings: &mut Findings
             .map_err(|rejection| rejection.showing("the script printed", own.as_bytes()));
     }
     let expected = encoding::decode(answer.unwrap_or_default()).0;
-    if compare::same_to_a_judge(expected.as_bytes(), own.as_bytes()) {
+    if compare::same_to_a_judge(
+        expected.as_bytes(),
+        &jury.leniency.reconciled(&expected, own.clone().into()),
+    ) {
         return Ok(());
     }
     Err(Rejection::new(

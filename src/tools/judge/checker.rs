@@ -2,8 +2,10 @@
 
 use std::sync::OnceLock;
 
+use super::args::Convention;
 use super::child::Execution;
 use super::program::CommandLine;
+use super::tools::{ACCEPTED, REJECTED, with_files};
 use super::tools::{Tool, has_crashed, has_not_started, is_objection, message};
 use super::trial::Trial;
 use super::verdict::{FailureKind, Judgement, Rejection};
@@ -19,6 +21,7 @@ const PARTLY_CORRECT: &str = "partially correct (";
 
 pub(super) struct OutputChecker<'c> {
     tool: Tool<'c>,
+    convention: Convention,
     /// A script with no option `answer` judges without one.
     pub needs_answer: bool,
     /// Once it has been tried on nonsense: the nonsense that it passed, if it did.
@@ -26,11 +29,12 @@ pub(super) struct OutputChecker<'c> {
 }
 
 impl<'c> OutputChecker<'c> {
-    pub fn new(tool: Tool<'c>) -> Result<Self, Problem> {
+    pub fn new(tool: Tool<'c>, convention: Convention) -> Result<Self, Problem> {
         let passed_nonsense = OnceLock::new();
         let Tool::Script(context, path) = &tool else {
             return Ok(Self {
                 tool,
+                convention,
                 needs_answer: true,
                 passed_nonsense,
             });
@@ -54,6 +58,7 @@ impl<'c> OutputChecker<'c> {
         Ok(Self {
             needs_answer: has("answer"),
             tool,
+            convention,
             passed_nonsense,
         })
     }
@@ -102,10 +107,17 @@ impl<'c> OutputChecker<'c> {
             Tool::Script(..) => {
                 "a script says no with a failed `expect`; what it prints does not count"
             }
-            Tool::Command(_) => {
-                "a command is given the input, the output and the answer, and says no by exiting with 1; a score that \
-                 it prints, as for CMS or DMOJ, does not count"
-            }
+            Tool::Command(_) => match self.convention {
+                Convention::Testlib => {
+                    "a command is given the input, the output and the answer, and says no by exiting with 1; for one that prints a score, give --judge cms"
+                }
+                Convention::Kattis => {
+                    "a command reads the output, is given the input, the answer and a folder, and says no by exiting with 43"
+                }
+                Convention::Cms => {
+                    "a command is given the input, the answer and the output, and says no by printing a score below 1"
+                }
+            },
         };
         Err(
             usage("the checker accepts nonsense, so it cannot tell right from wrong")
@@ -135,7 +147,7 @@ impl<'c> OutputChecker<'c> {
     /// In whatever language, a command that cannot start makes the same complaint with its files as
     /// without them.
     fn check_start(&self, files: [&[u8]; 3]) -> Judgement {
-        let Tool::Command(program) = &self.tool else {
+        let (Tool::Command(program), Convention::Testlib) = (&self.tool, self.convention) else {
             return Ok(());
         };
         let finished = run_on(program, files)?;
@@ -180,28 +192,85 @@ impl<'c> OutputChecker<'c> {
                     )),
                 }
             }
-            Tool::Command(program) => {
-                verdict_of(program, &run_on(program, [input, output, answer])?)
-            }
+            Tool::Command(program) => match self.convention {
+                Convention::Testlib => {
+                    verdict_of(program, &run_on(program, [input, output, answer])?)
+                }
+                Convention::Kattis => ask_as_kattis(program, input, output, answer),
+                Convention::Cms => ask_as_cms(program, input, output, answer),
+            },
         }
     }
 }
 
 /// As testlib's checkers are called.
-fn run_on(program: &CommandLine, files: [&[u8]; 3]) -> Result<Execution, Problem> {
-    let unwritable = |error| Problem::unwritable("the checker's files", &error);
-    let folder = tempfile::Builder::new()
-        .prefix("lagno-")
-        .tempdir()
-        .map_err(unwritable)?;
-    let mut program = program.clone();
-    for (name, bytes) in ["input", "output", "answer"].into_iter().zip(files) {
-        std::fs::write(folder.path().join(name), bytes).map_err(unwritable)?;
-        program
-            .words
-            .push(folder.path().join(name).to_string_lossy().into());
-    }
+fn run_on(
+    program: &CommandLine,
+    [input, output, answer]: [&[u8]; 3],
+) -> Result<Execution, Problem> {
+    let (_folder, program) = with_files(
+        program,
+        &[("input", input), ("output", output), ("answer", answer)],
+    )?;
     program.run(&[], 0)
+}
+
+fn ask_as_kattis(program: &CommandLine, input: &[u8], output: &[u8], answer: &[u8]) -> Judgement {
+    let (folder, mut program) = with_files(program, &[("input", input), ("answer", answer)])?;
+    program
+        .words
+        .push(folder.path().join("").to_string_lossy().into());
+    let mut finished = program.run(output, 0)?;
+    for name in ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"] {
+        finished
+            .errors
+            .extend(files::read_regular(&folder.path().join(name)).unwrap_or_default());
+    }
+    match finished.end.code() {
+        Some(ACCEPTED) => Ok(()),
+        Some(REJECTED) => Err(Rejection::new(
+            FailureKind::Wrong,
+            None,
+            format!("wrong answer{}", message(&finished)),
+        )),
+        _ => Err(Rejection::new(
+            FailureKind::Tool,
+            None,
+            format!(
+                "{FAILED}: it {}, not with 42 or 43{}",
+                program.fate(&finished.end),
+                message(&finished)
+            ),
+        )),
+    }
+}
+
+fn ask_as_cms(program: &CommandLine, input: &[u8], output: &[u8], answer: &[u8]) -> Judgement {
+    let (_folder, program) = with_files(
+        program,
+        &[("input", input), ("answer", answer), ("output", output)],
+    )?;
+    let mut finished = program.run(&[], 0)?;
+    let printed = String::from_utf8_lossy(&std::mem::take(&mut finished.output)).into_owned();
+    let said = message(&finished).replace("translate:", "");
+    let (kind, verdict) = match printed
+        .lines()
+        .next()
+        .and_then(|score| score.trim().parse::<f64>().ok())
+    {
+        _ if !finished.end.is_success() => (
+            FailureKind::Tool,
+            format!("{FAILED}: it {}", program.fate(&finished.end)),
+        ),
+        Some(1.0) => return Ok(()),
+        Some(0.0) => (FailureKind::Wrong, "wrong answer".into()),
+        Some(score @ 0.0..1.0) => (FailureKind::Wrong, format!("partial score of {score}")),
+        _ => (
+            FailureKind::Tool,
+            format!("{FAILED}: it printed no score from 0 to 1"),
+        ),
+    };
+    Err(Rejection::new(kind, None, verdict + &said))
 }
 
 /// By testlib's exit statuses.
@@ -218,6 +287,10 @@ fn verdict_of(program: &CommandLine, finished: &Execution) -> Judgement {
     let (kind, verdict) = match finished.end.code() {
         Some(_) if is_partial => (FailureKind::Wrong, "partial score".into()),
         Some(0) => return Ok(()),
+        Some(ACCEPTED | REJECTED) => (
+            FailureKind::Tool,
+            format!("{FAILED}: it exited as Kattis's do; for those, give --judge kattis"),
+        ),
         _ if has_crashed(finished) || has_not_started(finished) => failed(),
         Some(1) => (FailureKind::Wrong, "wrong answer".into()),
         Some(2 | 4 | 8) => (FailureKind::Wrong, "presentation error".into()),

@@ -7,6 +7,8 @@ mod cases;
 mod checker;
 mod child;
 mod compare;
+mod interactor;
+mod leniency;
 mod listing;
 mod naming;
 mod nonsense;
@@ -169,7 +171,11 @@ fn judge_all(
         .as_ref()
         .map(|command| CommandLine::new(context, "--against", command))
         .transpose()?;
-    let needs_script = program.is_none() || cases.is_none() || args.bless || !args.paths.is_empty();
+    let interactor = args.interactor.as_deref();
+    let needs_script = program.is_none()
+        || (cases.is_none() && interactor.is_none())
+        || args.bless
+        || !args.paths.is_empty();
     let flag = if cases.is_none() {
         "--gen"
     } else if args.bless {
@@ -192,6 +198,7 @@ fn judge_all(
     let scripts = || {
         script
             .into_iter()
+            .chain(interactor)
             .chain(tools.iter().flatten().filter_map(Tool::script))
     };
     if let Err(status) = scripts().try_for_each(|script| trial::check(context, script)) {
@@ -200,18 +207,25 @@ fn judge_all(
     trial::check_settings(context, scripts())?;
 
     let [generator, validator, checker] = tools;
-    let validator = validator.map(Validator::new);
-    let checker = checker.map(OutputChecker::new).transpose()?;
+    let convention = args.judge.unwrap_or_default();
     let jury = &Jury {
         context,
         script,
         program,
-        validator,
-        checker,
+        validator: validator.map(|tool| Validator::new(tool, convention)),
+        checker: checker
+            .map(|tool| OutputChecker::new(tool, convention))
+            .transpose()?,
+        interactor: interactor
+            .map(|script| interactor::Interactor::new(context, script))
+            .transpose()?,
+        leniency: leniency::Leniency::of(args),
     };
-    if let (Some(generator), Some(script), Some(program)) =
-        (&generator.map(Generator), script, &jury.program)
-    {
+    if let (Some(generator), Some(script), Some(program)) = (
+        &generator.map(Generator),
+        script.or(interactor),
+        &jury.program,
+    ) {
         return Ok(Stress {
             jury,
             script,

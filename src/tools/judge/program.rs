@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::TIME_LIMIT;
 use super::child::{self, Execution, Exit};
-use crate::base::diagnostic::{Problem, usage};
+use crate::base::diagnostic::Problem;
 use crate::tools::system::context::Context;
+use crate::tools::system::dialogue::{cannot_start, command_words};
 
 /// How much more than is expected of it a program may write before it is killed.
 const FLOOD: usize = 16 << 20;
@@ -18,13 +19,10 @@ pub(super) struct CommandLine<'p> {
 
 impl<'p> CommandLine<'p> {
     pub fn new(context: &'p Context, flag: &str, command: &str) -> Result<Self, Problem> {
-        let words = split(command, cfg!(windows))
-            .filter(|words| !words.is_empty())
-            .ok_or_else(|| {
-                usage(format!("{flag} needs a command, with its quotes closed"))
-                    .help(format!("for example {flag} 'python3 mine.py'"))
-            })?;
-        Ok(Self { context, words })
+        Ok(Self {
+            context,
+            words: command_words(flag, command)?,
+        })
     }
 
     /// As a shell would take it.
@@ -36,22 +34,20 @@ impl<'p> CommandLine<'p> {
             .join(" ")
     }
 
-    fn time(&self) -> Duration {
+    pub fn time(&self) -> Duration {
         self.context.global.timeout.unwrap_or(TIME_LIMIT)
     }
 
     /// `expected` is about how many bytes it should write.
     pub fn run(&self, input: &[u8], expected: usize) -> Result<Execution, Problem> {
-        child::run(&self.words, input.to_vec(), self.time(), FLOOD + expected, || self.context.is_cancelled()).map_err(
-            |error| {
-                let is_missing = error.kind() == std::io::ErrorKind::NotFound;
-                let why = if is_missing { "there is no such program".into() } else { error.kind().to_string() };
-                usage(format!("cannot start `{}`: {why}", self.words[0])).help(
-                "no shell runs it: write `./mine` for a program in this folder, `python3 mine.py` for a script, and \
-                 `sh -c '…'` for a pipeline",
-            )
-            },
+        child::run(
+            &self.words,
+            input.to_vec(),
+            self.time(),
+            FLOOD + expected,
+            || self.context.is_cancelled(),
         )
+        .map_err(|error| cannot_start(&self.words[0], &error))
     }
 
     /// What follows the name of a program that ended so.
@@ -70,35 +66,4 @@ impl<'p> CommandLine<'p> {
 
 pub(super) fn quote(word: &str) -> String {
     shlex::try_quote(word).map(String::from).unwrap_or_default()
-}
-
-/// On Windows a backslash parts the folders of a path, and escapes nothing.
-fn split(command: &str, windows: bool) -> Option<Vec<String>> {
-    // No argument holds a zero byte, so that can stand in for a backslash.
-    let words = shlex::split(&if windows {
-        command.replace('\\', "\0")
-    } else {
-        command.into()
-    })?;
-    Some(
-        words
-            .into_iter()
-            .map(|word| word.replace('\0', "\\"))
-            .collect(),
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_backslash_escapes_except_on_windows() {
-        assert_eq!(
-            super::split(r"./my\ program 'a\b'", false).unwrap(),
-            ["./my program", r"a\b"]
-        );
-        assert_eq!(
-            super::split(r#".\mine.exe "C:\My Files\" 'a\b'"#, true).unwrap(),
-            [r".\mine.exe", r"C:\My Files\", r"a\b"]
-        );
-    }
 }

@@ -126,6 +126,12 @@ impl Stress<'_> {
             }
             return Some(found(None, rejection));
         }
+        if let Some(interactor) = &self.jury.interactor {
+            return interactor
+                .judge(self.program, input, &mut Duration::default())
+                .err()
+                .map(|rejection| found(None, rejection));
+        }
         match self.jury.run_script(self.script, input, coverage) {
             Ok(answer) => {
                 let verdict = self.jury.judge(
@@ -165,7 +171,8 @@ impl Stress<'_> {
     ) -> Failure {
         let Rejection { kind, mut failure } = rejection;
         let mut advice = String::new();
-        if answer.is_some() || matches!(kind, FailureKind::Reference(_)) {
+        let has_talked = self.jury.interactor.is_some() && !matches!(kind, FailureKind::Invalid(_));
+        if answer.is_some() || has_talked || matches!(kind, FailureKind::Reference(_)) {
             match self.save(seed, &input, answer.as_deref()) {
                 Ok(saved) if answer.is_some() => {
                     let input = files::name_of(&saved);

@@ -88,6 +88,30 @@ impl<'t> Tool<'t> {
     }
 }
 
+/// A new folder with those files in it, and the command with their paths as its last arguments.
+pub(super) fn with_files<'c>(
+    program: &CommandLine<'c>,
+    files: &[(&str, &[u8])],
+) -> Result<(tempfile::TempDir, CommandLine<'c>), Problem> {
+    let unwritable = |error| Problem::unwritable("a temporary file", &error);
+    let folder = tempfile::Builder::new()
+        .prefix("lagno-")
+        .tempdir()
+        .map_err(unwritable)?;
+    let mut program = program.clone();
+    for (name, bytes) in files {
+        std::fs::write(folder.path().join(name), bytes).map_err(unwritable)?;
+        program
+            .words
+            .push(folder.path().join(name).to_string_lossy().into());
+    }
+    Ok((folder, program))
+}
+
+/// Kattis's exit statuses for yes and for no.
+pub(super) const ACCEPTED: i32 = 42;
+pub(super) const REJECTED: i32 = 43;
+
 /// What a command wrote, for the heading of a verdict.
 pub(super) fn message(finished: &Execution) -> String {
     let said = encoding::decode([&finished.errors[..], &finished.output].concat()).0;

@@ -15,17 +15,32 @@ use crate::tools::system::context::Context;
 use crate::tools::system::files;
 use crate::tools::system::status::ExitStatus;
 use crate::{Capture, Diagnostic, Error, Host, Interpreter, Options};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// One who reads what a script prints, and writes what it reads.
+pub(super) trait Partner {
+    fn hear(&mut self, text: &str);
+
+    /// As [`Host::read_input`].
+    fn answer(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize>;
+}
 
 /// Captures like [`Capture`], and lets the script read files.
 #[derive(Default)]
 struct TrialHost {
     capture: Capture,
     was_asked_for_input: bool,
+    partner: Option<Rc<RefCell<dyn Partner>>>,
 }
 
 impl Host for TrialHost {
     fn print(&mut self, text: &str) -> io::Result<()> {
-        self.capture.print(text)
+        match &self.partner {
+            Some(partner) => partner.borrow_mut().hear(text),
+            None => self.capture.print(text)?,
+        }
+        Ok(())
     }
 
     fn warn(&mut self, warning: Diagnostic) {
@@ -34,7 +49,10 @@ impl Host for TrialHost {
 
     fn read_input(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
         self.was_asked_for_input = true;
-        self.capture.read_input(buffer)
+        match &self.partner {
+            Some(partner) => partner.borrow_mut().answer(buffer),
+            None => self.capture.read_input(buffer),
+        }
     }
 
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
@@ -218,6 +236,20 @@ impl Trial {
         }
     }
 
+    /// The same, as an interactor.
+    pub fn talk_with<P: Partner + 'static>(&mut self, partner: P) -> (TrialRun, P) {
+        let partner = Rc::new(RefCell::new(partner));
+        self.interpreter.host_mut().partner = Some(partner.clone());
+        let run = self.run_as_judge(Vec::new());
+        (
+            run,
+            Rc::into_inner(partner).map_or_else(
+                || unreachable!("the run has dropped its host"),
+                RefCell::into_inner,
+            ),
+        )
+    }
+
     pub fn run(&mut self, input: Vec<u8>, testing: &mut Testing) -> TrialRun {
         let start = Instant::now();
         let interpreter = &mut self.interpreter;
@@ -234,6 +266,7 @@ impl Trial {
         let TrialHost {
             capture,
             was_asked_for_input: reads_input,
+            ..
         } = std::mem::take(interpreter.host_mut());
         let Capture {
             output,

@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
+use super::args::Convention;
 use super::child::Exit;
+use super::tools::{ACCEPTED, with_files};
 use super::tools::{Tool, has_crashed, has_not_started, is_objection, message};
 use super::trial::Trial;
 use super::verdict::{FailureKind, Judgement, Rejection};
@@ -20,6 +22,7 @@ const READ_ERRORS: [&str; 4] = ["ValueError", "EOFError", "InputMismatch", "NoSu
 
 pub(super) struct Validator<'v> {
     tool: Tool<'v>,
+    convention: Convention,
     /// Whether it objects to nonsense, once that has been tried.
     can_object: OnceLock<bool>,
 }
@@ -33,9 +36,10 @@ enum Reply {
 }
 
 impl<'v> Validator<'v> {
-    pub fn new(tool: Tool<'v>) -> Self {
+    pub fn new(tool: Tool<'v>, convention: Convention) -> Self {
         Self {
             tool,
+            convention,
             can_object: OnceLock::new(),
         }
     }
@@ -89,7 +93,14 @@ impl<'v> Validator<'v> {
                 })
             }
             Tool::Command(program) => {
-                let finished = program.run(input, 0)?;
+                let finished = match self.convention {
+                    Convention::Cms => {
+                        let (_folder, program) = with_files(program, &[("input", input)])?;
+                        program.run(input, 0)?
+                    }
+                    _ => program.run(input, 0)?,
+                };
+                let is_kattis = self.convention == Convention::Kattis;
                 let said = message(&finished);
                 let errors = String::from_utf8_lossy(&finished.errors);
                 let invalid =
@@ -102,6 +113,13 @@ impl<'v> Validator<'v> {
                     ))
                 };
                 Ok(match &finished.end {
+                    end if end.is_success() && is_kattis => {
+                        failed(": it exited with 0, where Kattis's exit with 42 or 43\n")
+                    }
+                    end if end.code() == Some(ACCEPTED) && !is_kattis => failed(
+                        ": it exited with 42, as Kattis's do; for those, give --judge kattis\n",
+                    ),
+                    end if end.code() == Some(ACCEPTED) => Reply::Passes(String::new()),
                     end if end.is_success() => Reply::Passes(format!(
                         "{errors}{}",
                         String::from_utf8_lossy(&finished.output)

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::checker::OutputChecker;
 use super::child::{Execution, Exit};
+use super::leniency::Leniency;
 use super::program::{CommandLine, quote};
 use super::trial::{self, Trial};
 use super::validator::Validator;
@@ -74,6 +75,8 @@ pub(super) struct Jury<'j> {
     pub program: Option<CommandLine<'j>>,
     pub validator: Option<Validator<'j>>,
     pub checker: Option<OutputChecker<'j>>,
+    pub interactor: Option<super::interactor::Interactor<'j>>,
+    pub leniency: Leniency,
 }
 
 impl<'j> Jury<'j> {
@@ -85,6 +88,8 @@ impl<'j> Jury<'j> {
             program: None,
             validator: None,
             checker: None,
+            interactor: None,
+            leniency: Leniency::default(),
         }
     }
 
@@ -135,10 +140,13 @@ impl<'j> Jury<'j> {
             )
         };
         let expected = answer.map(|answer| encoding::decode(answer.into()).0);
+        let compared = self
+            .leniency
+            .reconciled(expected.as_deref().unwrap_or(""), output.clone());
         let is_right = answer
             .into_iter()
             .chain(expected.as_deref().map(str::as_bytes))
-            .any(|answer| compare::same_to_a_judge(answer, &output));
+            .any(|answer| compare::same_to_a_judge(answer, &compared));
         let decoded = encoding::decode(output.clone()).0;
         let answer_text = expected.as_deref().unwrap_or("");
         // Where only the encoding or a special space is wrong, the two would look alike.
@@ -170,7 +178,14 @@ impl<'j> Jury<'j> {
             {
                 Some(Err(rejection)) => rejection,
                 None if !is_right => {
-                    let difference = compare::first_difference(answer_text, &printed);
+                    let difference = compare::first_difference(
+                        answer_text,
+                        &if looks_right {
+                            printed.clone()
+                        } else {
+                            encoding::decode(compared).0
+                        },
+                    );
                     Rejection::new(
                         FailureKind::Wrong,
                         None,

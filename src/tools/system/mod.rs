@@ -3,6 +3,7 @@
 
 pub(crate) mod children;
 pub(crate) mod context;
+pub(crate) mod dialogue;
 pub(crate) mod files;
 pub(crate) mod options;
 pub(crate) mod progress;

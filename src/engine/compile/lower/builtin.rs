@@ -6,7 +6,9 @@ use super::{CellSym, Interval, Lowered, Lowering, Set, Sym, decline, may_raise, 
 use crate::base::diagnostic::Span;
 use crate::engine::compile::graph::{LaneOp, NONE, Node, TRUE, Table, UNKNOWN, word_of};
 use crate::engine::compile::outcome_code;
-use crate::lang::ir::{Arithmetic, Builtin, Comparison, Data, Expr, Measure, Question, Reads, Sets, Words};
+use crate::lang::ir::{
+    Arithmetic, Builtin, Comparison, Data, Expr, Measure, Question, Reads, Sets, Words,
+};
 use crate::model::grid::{CellSet, Dir, Kinds, Piece, reach};
 use crate::model::position::Outcome;
 use crate::model::value::{Type, Value};
@@ -15,29 +17,52 @@ use crate::model::value::{Type, Value};
 const LONGEST_RANGE: u64 = 1 << 16;
 
 pub(super) fn asks<T>() -> Lowered<T> {
-    decline("it asks a question", "let the goal look only at the position, `over`, `winner` and `solved`")
+    decline(
+        "it asks a question",
+        "let the goal look only at the position, `over`, `winner` and `solved`",
+    )
 }
 
 /// The value of an argument that must not depend on the position.
 pub(super) fn constant(arg: &Sym) -> Lowered<&Value> {
-    if let Sym::Const(value) = arg { Ok(value) } else { no_form() }
+    if let Sym::Const(value) = arg {
+        Ok(value)
+    } else {
+        no_form()
+    }
 }
 
 impl Lowering<'_> {
     /// `ty` is that of the result.
     pub fn apply(&mut self, builtin: Builtin, args: &[Sym], ty: Type, span: Span) -> Lowered<Sym> {
-        if let Some(merged) = self.for_each_option(args, |this, args| this.apply(builtin, args, ty, span))? {
+        if let Some(merged) =
+            self.for_each_option(args, |this, args| this.apply(builtin, args, ty, span))?
+        {
             return Ok(merged);
         }
-        let call = PureCall { callee: Callee::Builtin(builtin), types: &[], result: ty, span };
+        let call = PureCall {
+            callee: Callee::Builtin(builtin),
+            types: &[],
+            result: ty,
+            span,
+        };
         let can_fold = self.can_fold(builtin, args);
-        if let (true, Ok(values)) = (can_fold, args.iter().map(|arg| constant(arg).cloned()).collect()) {
-            return self.fold(call, values)?.map_or_else(may_raise, |value| Ok(Sym::Const(value)));
+        if let (true, Ok(values)) = (
+            can_fold,
+            args.iter().map(|arg| constant(arg).cloned()).collect(),
+        ) {
+            return self
+                .fold(call, values)?
+                .map_or_else(may_raise, |value| Ok(Sym::Const(value)));
         }
         let progress = self.progress;
         self.lower(builtin, args, ty, span).or_else(|declined| {
             self.progress = progress;
-            if can_fold { self.tabulate(call, args).map_err(|_| declined) } else { Err(declined) }
+            if can_fold {
+                self.tabulate(call, args).map_err(|_| declined)
+            } else {
+                Err(declined)
+            }
         })
     }
 
@@ -55,14 +80,26 @@ impl Lowering<'_> {
 
     /// Whether it does not look at what is on the board, and gives nothing huge.
     fn can_fold(&self, builtin: Builtin, args: &[Sym]) -> bool {
-        let values: Vec<&Value> =
-            args.iter().filter_map(|arg| if let Sym::Const(value) = arg { Some(value) } else { None }).collect();
+        let values: Vec<&Value> = args
+            .iter()
+            .filter_map(|arg| {
+                if let Sym::Const(value) = arg {
+                    Some(value)
+                } else {
+                    None
+                }
+            })
+            .collect();
         let is_kind = |value: &Value| matches!(value, Value::Piece(_) | Value::Mark(_));
         let folds = match builtin.reads() {
             Reads::Nothing | Reads::Shape | Reads::Turn => true,
-            Reads::Covered => !values
-                .iter()
-                .any(|value| if let Value::List(list) = value { list.iter().any(|item| is_kind(&item)) } else { is_kind(value) }),
+            Reads::Covered => !values.iter().any(|value| {
+                if let Value::List(list) = value {
+                    list.iter().any(|item| is_kind(&item))
+                } else {
+                    is_kind(value)
+                }
+            }),
             Reads::Order => !self.world.has_outs(),
             Reads::Result
             | Reads::Line
@@ -73,7 +110,11 @@ impl Lowering<'_> {
             | Reads::Luck
             | Reads::Outside => false,
         };
-        folds && !(builtin == Data::Range.into() && values.iter().any(|end| end.as_int().unsigned_abs() > LONGEST_RANGE))
+        folds
+            && !(builtin == Data::Range.into()
+                && values
+                    .iter()
+                    .any(|end| end.as_int().unsigned_abs() > LONGEST_RANGE))
     }
 
     fn make_set(&mut self, builtin: Sets, args: &[Sym]) -> Lowered<Set> {
@@ -87,7 +128,11 @@ impl Lowering<'_> {
                 let Some(me) = self.world.players.get(usize::from(self.turn)) else {
                     return may_raise();
                 };
-                self.holding(if builtin == Sets::Mine { me.kinds } else { self.world.opposing(me.piece) })
+                self.holding(if builtin == Sets::Mine {
+                    me.kinds
+                } else {
+                    self.world.opposing(me.piece)
+                })
             }
             Sets::Ours if self.world.players.is_empty() => return may_raise(),
             Sets::Ours => self.holding(self.world.allied(self.turn)),
@@ -105,7 +150,11 @@ impl Lowering<'_> {
             Sets::Spread => {
                 let from = self.set(&args[0])?;
                 match self.fan(&from, &args[1]) {
-                    Some(dirs) => Set::fixed(self.graph.fan(LaneOp::Spread, dirs, [from.base, NONE, NONE])),
+                    Some(dirs) => Set::fixed(self.graph.fan(
+                        LaneOp::Spread,
+                        dirs,
+                        [from.base, NONE, NONE],
+                    )),
                     None => self.along_each(&args[1], |this, dir| this.shifted(&from, dir))?,
                 }
             }
@@ -127,9 +176,14 @@ impl Lowering<'_> {
             }
             Sets::Row | Sets::Column => {
                 let geometry = self.graph.geometry;
-                let cells = if builtin == Sets::Row { reach::row } else { reach::column };
+                let cells = if builtin == Sets::Row {
+                    reach::row
+                } else {
+                    reach::column
+                };
                 (1..=geometry.width.max(geometry.height).into()).fold(Set::fixed(NONE), |all, k| {
-                    let chosen = self.compare(Comparison::EQUAL, &args[0], &Sym::Const(Value::Int(k)));
+                    let chosen =
+                        self.compare(Comparison::EQUAL, &args[0], &Sym::Const(Value::Int(k)));
                     let line = self.graph.cells(&cells(geometry, k));
                     self.merge_sets(chosen, &Set::fixed(line), &all)
                 })
@@ -138,16 +192,29 @@ impl Lowering<'_> {
                 let from = self.set(&args[0])?;
                 let through = self.set(&args[2])?;
                 self.need_own_sights(&from)?;
-                match self.fan(&from, &args[1]).filter(|_| self.graph.geometry.has_even_steps()) {
-                    Some(dirs) => Set::fixed(self.graph.fan(LaneOp::Sight, dirs, [from.base, through.whole(), NONE])),
-                    None => self.along_each(&args[1], |this, dir| this.sight(&from, dir, &through))?,
+                match self
+                    .fan(&from, &args[1])
+                    .filter(|_| self.graph.geometry.has_even_steps())
+                {
+                    Some(dirs) => Set::fixed(self.graph.fan(
+                        LaneOp::Sight,
+                        dirs,
+                        [from.base, through.whole(), NONE],
+                    )),
+                    None => {
+                        self.along_each(&args[1], |this, dir| this.sight(&from, dir, &through))?
+                    }
                 }
             }
             Sets::Rectangle => {
                 let corners = [self.spot(&args[0])?, self.spot(&args[1])?];
                 self.rectangle(corners)
             }
-            Sets::Compared => self.compared(&args[0], &args[1], Comparison::from_bits(constant(&args[2])?.as_int()))?,
+            Sets::Compared => self.compared(
+                &args[0],
+                &args[1],
+                Comparison::from_bits(constant(&args[2])?.as_int()),
+            )?,
             Sets::All | Sets::Edge | Sets::Nowhere | Sets::Rim | Sets::Corners => return no_form(),
         })
     }
@@ -169,8 +236,13 @@ impl Lowering<'_> {
         let ends = |a: i32, b: i32| a.min(b)..=a.max(b);
         match corners {
             [CellSym::Near(a, _), CellSym::Near(b, _)] if geometry.has_even_steps() => {
-                let points = ends(a.up, b.up).flat_map(|up| ends(a.right, b.right).map(move |right| (Dir { right, up }, both)));
-                Set { base: NONE, points: points.collect() }
+                let points = ends(a.up, b.up).flat_map(|up| {
+                    ends(a.right, b.right).map(move |right| (Dir { right, up }, both))
+                });
+                Set {
+                    base: NONE,
+                    points: points.collect(),
+                }
             }
             [CellSym::Fixed(a), CellSym::Fixed(b)] => {
                 // A cell is inside if on each of its four sides there is a corner, or one is level
@@ -181,13 +253,19 @@ impl Lowering<'_> {
                 Set::fixed((0..4).fold(both, |inside, side| {
                     let half = |index| {
                         let (x, y) = geometry.coordinates(index);
-                        let (columns, lines) =
-                            [(0..x + 1, 0..lines), (x..columns, 0..lines), (0..columns, 0..y + 1), (0..columns, y..lines)][side]
-                                .clone();
+                        let (columns, lines) = [
+                            (0..x + 1, 0..lines),
+                            (x..columns, 0..lines),
+                            (0..columns, 0..y + 1),
+                            (0..columns, y..lines),
+                        ][side]
+                            .clone();
                         word_of(&CellSet::rectangle(geometry, columns, lines))
                     };
                     let known = &mut self.effort.known.half_planes[side];
-                    let halves: Table = known.get_or_insert_with(|| (0..columns * lines).map(half).collect()).clone();
+                    let halves: Table = known
+                        .get_or_insert_with(|| (0..columns * lines).map(half).collect())
+                        .clone();
                     self.effort.spent += halves.len() / 16;
                     let [a, b] = indices.map(|index| self.graph.table(halves.clone(), index));
                     let either = self.graph.or(a, b);
@@ -198,7 +276,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn combine_sets(&mut self, args: &[Sym], combine: fn(&mut Self, &Set, &Set) -> Set) -> Lowered<Set> {
+    fn combine_sets(
+        &mut self,
+        args: &[Sym],
+        combine: fn(&mut Self, &Set, &Set) -> Set,
+    ) -> Lowered<Set> {
         let a = self.set(&args[0])?;
         let b = self.set(&args[1])?;
         self.spend((a.points.len() + b.points.len()) / 4)?;
@@ -215,23 +297,32 @@ impl Lowering<'_> {
             Measure::ContainsAll => {
                 let set = self.set(&args[1])?;
                 if let (Sym::Const(Value::List(cells)), []) = (&args[0], &set.points[..])
-                    && cells.iter().all(|cell| self.graph.geometry.contains(cell.as_cell()))
+                    && cells
+                        .iter()
+                        .all(|cell| self.graph.geometry.contains(cell.as_cell()))
                 {
                     let cells = self.set(&args[0])?;
                     return Ok(Sym::Bool(self.is_subset(&cells, &set)));
                 }
-                Sym::Bool(self.items(&args[0])?.into_iter().try_fold(TRUE, |all, (present, cell)| {
-                    let cell = self.spot(&cell)?;
-                    let inside = self.contains(&set, cell);
-                    let left_out = self.graph.without(present, inside);
-                    Ok(self.graph.without(all, left_out))
-                })?)
+                Sym::Bool(self.items(&args[0])?.into_iter().try_fold(
+                    TRUE,
+                    |all, (present, cell)| {
+                        let cell = self.spot(&cell)?;
+                        let inside = self.contains(&set, cell);
+                        let left_out = self.graph.without(present, inside);
+                        Ok(self.graph.without(all, left_out))
+                    },
+                )?)
             }
             Measure::Subset | Measure::Same => {
                 let a = self.set(&args[0])?;
                 let b = self.set(&args[1])?;
                 let forth = self.is_subset(&a, &b);
-                let back = if builtin == Measure::Subset { TRUE } else { self.is_subset(&b, &a) };
+                let back = if builtin == Measure::Subset {
+                    TRUE
+                } else {
+                    self.is_subset(&b, &a)
+                };
                 Sym::Bool(self.graph.and(forth, back))
             }
             Measure::Stays => {
@@ -245,19 +336,34 @@ impl Lowering<'_> {
             Measure::Count => {
                 let set = self.set(&args[0])?;
                 if set.base == NONE && set.points.len() <= super::sets::MOST_LOOPED {
-                    let ones = self.points_on_board(&set).into_iter().map(|point| (point.1, Sym::Const(Value::Int(1))));
+                    let ones = self
+                        .points_on_board(&set)
+                        .into_iter()
+                        .map(|point| (point.1, Sym::Const(Value::Int(1))));
                     return self.fold_ints(Data::Sum, ones.collect());
                 }
-                let most = self.graph.most_cells(set.whole(), &mut 96).min(self.graph.geometry.size());
-                Sym::Int(Interval::new(self.graph.of_set(LaneOp::Count, set.whole()), 0, most as i64))
+                let most = self
+                    .graph
+                    .most_cells(set.whole(), &mut 96)
+                    .min(self.graph.geometry.size());
+                Sym::Int(Interval::new(
+                    self.graph.of_set(LaneOp::Count, set.whole()),
+                    0,
+                    most as i64,
+                ))
             }
             Measure::First | Measure::Last => {
                 let set = self.set(&args[0])?;
                 let any = self.any(&set);
                 self.unless(any);
-                Sym::Cell(CellSym::Fixed(
-                    self.graph.of_set(if builtin == Measure::First { LaneOp::First } else { LaneOp::Last }, set.whole()),
-                ))
+                Sym::Cell(CellSym::Fixed(self.graph.of_set(
+                    if builtin == Measure::First {
+                        LaneOp::First
+                    } else {
+                        LaneOp::Last
+                    },
+                    set.whole(),
+                )))
             }
             Measure::Only => self.locate_only(&args[0])?,
             Measure::Line => {
@@ -301,10 +407,16 @@ impl Lowering<'_> {
             Words::Least => self.fold_ints(Data::Min, sure(args))?,
             Words::Greatest => self.fold_ints(Data::Max, sure(args))?,
             Words::Abs => {
-                let negated = self.arithmetic(Arithmetic::Subtract, &Sym::Const(Value::Int(0)), &args[0])?;
+                let negated =
+                    self.arithmetic(Arithmetic::Subtract, &Sym::Const(Value::Int(0)), &args[0])?;
                 self.fold_ints(Data::Max, sure(&[args[0].clone(), negated]))?
             }
-            Words::ColOf | Words::RowOf if matches!(args[0], Sym::Cell(CellSym::Fixed(_) | CellSym::Near(_, TRUE))) => {
+            Words::ColOf | Words::RowOf
+                if matches!(
+                    args[0],
+                    Sym::Cell(CellSym::Fixed(_) | CellSym::Near(_, TRUE))
+                ) =>
+            {
                 return no_form();
             }
             Words::ColOf | Words::RowOf => {
@@ -312,7 +424,11 @@ impl Lowering<'_> {
                 let geometry = self.graph.geometry;
                 let on_board = self.on_board(cell);
                 self.unless(on_board);
-                Sym::Int(Interval::new(UNKNOWN, 1, geometry.width.max(geometry.height).into()))
+                Sym::Int(Interval::new(
+                    UNKNOWN,
+                    1,
+                    geometry.width.max(geometry.height).into(),
+                ))
             }
             Words::Xor => {
                 let either = self.arithmetic(Arithmetic::Or, &args[0], &args[1])?;
@@ -324,18 +440,26 @@ impl Lowering<'_> {
                 None => return no_form(),
             },
             // With a constant cell it is a table.
-Words::Distance if let geometry = self.graph.geometry && geometry.lattice() == crate::model::grid::Lattice::Squares && !geometry.wrap && !geometry.has_paths() && args.iter().all(|cell| matches!(cell, Sym::Cell(CellSym::Fixed(_)))) => {
-    let mut sum = Sym::Const(Value::Int(0));
-    for axis in [Words::ColOf, Words::RowOf] {
-        let from = self.apply(axis.into(), &args[..1], Type::Int, span)?;
-        let to = self.apply(axis.into(), &args[1..], Type::Int, span)?;
-        let offset = self.arithmetic(Arithmetic::Subtract, &from, &to)?;
-        let apart = self.on_words(Words::Abs, &[offset], span)?;
-        sum = self.arithmetic(Arithmetic::Add, &sum, &apart)?;
-    }
-    sum
-}
-Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow => {
+            Words::Distance
+                if let geometry = self.graph.geometry
+                    && geometry.lattice() == crate::model::grid::Lattice::Squares
+                    && !geometry.wrap
+                    && !geometry.has_paths()
+                    && args
+                        .iter()
+                        .all(|cell| matches!(cell, Sym::Cell(CellSym::Fixed(_)))) =>
+            {
+                let mut sum = Sym::Const(Value::Int(0));
+                for axis in [Words::ColOf, Words::RowOf] {
+                    let from = self.apply(axis.into(), &args[..1], Type::Int, span)?;
+                    let to = self.apply(axis.into(), &args[1..], Type::Int, span)?;
+                    let offset = self.arithmetic(Arithmetic::Subtract, &from, &to)?;
+                    let apart = self.on_words(Words::Abs, &[offset], span)?;
+                    sum = self.arithmetic(Arithmetic::Add, &sum, &apart)?;
+                }
+                sum
+            }
+            Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow => {
                 return no_form();
             }
             Words::Repeats => self.repeats(0..self.world.turns())?,
@@ -348,7 +472,10 @@ Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow 
                     return decline("`stuck` is compiled only in an ending", "use `over`");
                 };
                 asked.stuck = self.graph.or(asked.stuck, self.progress.guard);
-                Sym::Bool(self.graph.input(asked.input + usize::from(self.world.turns()), true))
+                Sym::Bool(
+                    self.graph
+                        .input(asked.input + usize::from(self.world.turns()), true),
+                )
             }
             Words::Foe => self.foe()?,
             Words::Width | Words::Height | Words::Me | Words::Seat | Words::Forward => {
@@ -359,11 +486,23 @@ Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow 
 
     fn repeats(&mut self, players: std::ops::Range<u8>) -> Lowered<Sym> {
         let Some(asked) = &mut self.asked else {
-            return decline("`repeats` is compiled only in a rule's body or an ending", "keep its answer in a state");
+            return decline(
+                "`repeats` is compiled only in a rule's body or an ending",
+                "keep its answer in a state",
+            );
         };
-        asked.boards.push((self.board.planes(), self.board.edit_count()));
+        asked
+            .boards
+            .push((self.board.planes(), self.board.edit_count()));
         let count = |player| {
-            (TRUE, Sym::Int(Interval::new(self.graph.input(asked.input + usize::from(player), false), 0, u32::MAX.into())))
+            (
+                TRUE,
+                Sym::Int(Interval::new(
+                    self.graph.input(asked.input + usize::from(player), false),
+                    0,
+                    u32::MAX.into(),
+                )),
+            )
         };
         let counts = players.map(count).collect();
         self.fold_ints(Data::Sum, counts)
@@ -374,18 +513,31 @@ Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow 
         let offset = |cell: &Sym| match *cell {
             _ if !self.graph.geometry.has_even_steps() => None,
             // The anchor is not the first slot when a free slot's cells are sought.
-            _ if matches!(to, Sym::Cell(CellSym::Near(..))) != matches!(from, Sym::Cell(CellSym::Near(..))) => None,
+            _ if matches!(to, Sym::Cell(CellSym::Near(..)))
+                != matches!(from, Sym::Cell(CellSym::Near(..))) =>
+            {
+                None
+            }
             Sym::Cell(CellSym::Near(offset, there)) => Some((offset, there)),
-            Sym::Cell(CellSym::Fixed(cell)) => self.offsets.0.iter().find(|slot| slot.0 == cell).map(|slot| (slot.1, TRUE)),
+            Sym::Cell(CellSym::Fixed(cell)) => self
+                .offsets
+                .0
+                .iter()
+                .find(|slot| slot.0 == cell)
+                .map(|slot| (slot.1, TRUE)),
             _ => None,
         };
         let Some(((to, a), (from, b))) = offset(to).zip(offset(from)) else {
-            return decline("the direction between these cells could be any", "make the direction a slot");
+            return decline(
+                "the direction between these cells could be any",
+                "make the direction a slot",
+            );
         };
         let both = self.graph.and(a, b);
         self.unless(both);
         self.offsets.1 = true;
-        to.plus(from.opposite()).map_or_else(may_raise, |dir| Ok(Sym::Const(Value::Dir(dir))))
+        to.plus(from.opposite())
+            .map_or_else(may_raise, |dir| Ok(Sym::Const(Value::Dir(dir))))
     }
 
     fn cell_at(&mut self, column: &Sym, row: &Sym) -> Lowered<Sym> {
@@ -407,7 +559,9 @@ Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow 
         if geometry.has_holes() {
             cell = self.graph.and(cell, self.graph.board);
         }
-        Ok(Sym::Cell(CellSym::Fixed(self.graph.choose(inside, cell, NONE))))
+        Ok(Sym::Cell(CellSym::Fixed(
+            self.graph.choose(inside, cell, NONE),
+        )))
     }
 
     pub fn in_range(&mut self, n: &Sym, low: &Sym, high: &Sym) -> Node {
@@ -422,17 +576,29 @@ Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow 
                 let outcome = self.outcome()?;
                 Sym::Bool(self.graph.any(outcome))
             }
-            Question::Solved => Sym::Bool(if self.world.turns() == 1 { self.outcome_is(Outcome::Won(0))? } else { NONE }),
-            Question::Winner => {
-                (0..self.world.players.len() as u8).try_fold(Sym::Const(Value::Piece(Piece::NONE)), |others, player| {
+            Question::Solved => Sym::Bool(if self.world.turns() == 1 {
+                self.outcome_is(Outcome::Won(0))?
+            } else {
+                NONE
+            }),
+            Question::Winner => (0..self.world.players.len() as u8).try_fold(
+                Sym::Const(Value::Piece(Piece::NONE)),
+                |others, player| {
                     let won = self.outcome_is(Outcome::Won(player))?;
-                    self.merge(won, Sym::Const(Value::Piece(self.world.players[usize::from(player)].piece)), others)
-                })?
-            }
+                    self.merge(
+                        won,
+                        Sym::Const(Value::Piece(self.world.players[usize::from(player)].piece)),
+                        others,
+                    )
+                },
+            )?,
             Question::Winners => {
                 let mut winners = Vec::new();
                 for player in &self.world.players {
-                    winners.push((self.outcome_is(Outcome::Won(player.team))?, Sym::Const(Value::Piece(player.piece))));
+                    winners.push((
+                        self.outcome_is(Outcome::Won(player.team))?,
+                        Sym::Const(Value::Piece(player.piece)),
+                    ));
                 }
                 Sym::List(winners)
             }
@@ -495,7 +661,11 @@ Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow 
         let mut axes = Vec::new();
         for &dir in dirs {
             // A line is the same from either end, and its instruction goes in reading order.
-            let dir = if (dir.up, -dir.right) > (0, 0) { dir.opposite() } else { dir };
+            let dir = if (dir.up, -dir.right) > (0, 0) {
+                dir.opposite()
+            } else {
+                dir
+            };
             if !axes.contains(&dir) && geometry.longest_line(dir) as i64 >= length {
                 axes.push(dir);
             }
@@ -513,13 +683,19 @@ Words::AddDirs | Words::ScaleDir | Words::Rotate | Words::Distance | Words::Pow 
             }),
             _ => {
                 let strides = self.graph.strides(axes);
-                self.graph.apply(LaneOp::Line(strides, length.min(1 << 15) as u16), [set, NONE, NONE])
+                self.graph.apply(
+                    LaneOp::Line(strides, length.min(1 << 15) as u16),
+                    [set, NONE, NONE],
+                )
             }
         }
     }
 
     pub fn score(&mut self, player: u8) -> Lowered<Sym> {
-        self.world.score.as_ref().map_or_else(may_raise, |score| self.formula_for(&score.expr, player))
+        self.world
+            .score
+            .as_ref()
+            .map_or_else(may_raise, |score| self.formula_for(&score.expr, player))
     }
 
     /// With `me` as that player.

@@ -19,12 +19,19 @@ pub(in crate::engine::compile) struct Set {
 
 impl Set {
     pub const fn fixed(base: Node) -> Self {
-        Self { base, points: Vec::new() }
+        Self {
+            base,
+            points: Vec::new(),
+        }
     }
 
     /// The set as one node, if it does not depend on the anchor.
     pub fn whole(&self) -> Node {
-        if self.points.is_empty() { self.base } else { UNKNOWN }
+        if self.points.is_empty() {
+            self.base
+        } else {
+            UNKNOWN
+        }
     }
 }
 
@@ -32,8 +39,14 @@ impl Lowering<'_> {
     pub fn only(&self, spot: CellSym) -> Set {
         match spot {
             CellSym::Fixed(node) => Set::fixed(node),
-            CellSym::Near(offset, there) => Set { base: NONE, points: vec![(offset, there)] },
-            CellSym::Several(at) => Set { base: NONE, points: self.spots[at as usize].clone() },
+            CellSym::Near(offset, there) => Set {
+                base: NONE,
+                points: vec![(offset, there)],
+            },
+            CellSym::Several(at) => Set {
+                base: NONE,
+                points: self.spots[at as usize].clone(),
+            },
         }
     }
 
@@ -56,7 +69,11 @@ impl Lowering<'_> {
             let room = self.room_for(offset);
             (offset, self.graph.and(present, room))
         };
-        set.points.iter().map(point).filter(|point| point.1 != NONE).collect()
+        set.points
+            .iter()
+            .map(point)
+            .filter(|point| point.1 != NONE)
+            .collect()
     }
 
     /// Takes anything that stands for cells.
@@ -65,15 +82,21 @@ impl Lowering<'_> {
         Ok(match sym {
             Sym::Cells(set) => set.clone(),
             Sym::Cell(spot) => self.only(*spot),
-            Sym::Const(Value::Cell(cell)) => {
-                Set::fixed(self.graph.cells(&crate::model::grid::CellSet::of_cells(geometry, [*cell])))
+            Sym::Const(Value::Cell(cell)) => Set::fixed(
+                self.graph
+                    .cells(&crate::model::grid::CellSet::of_cells(geometry, [*cell])),
+            ),
+            Sym::Const(Value::Cells(set)) => {
+                Set::fixed(self.graph.cells(&set.carried_to(geometry)))
             }
-            Sym::Const(Value::Cells(set)) => Set::fixed(self.graph.cells(&set.carried_to(geometry))),
             Sym::Const(Value::Piece(piece)) => self.holding(Kinds::of(*piece)),
             Sym::Const(Value::Mark(mark)) => self.board.marks[usize::from(mark.0)].clone(),
-            Sym::OneOf(options) => {
-                self.union_of(options.iter().map(|(chosen, value)| (*chosen, Sym::Const(value.clone()))).collect())?
-            }
+            Sym::OneOf(options) => self.union_of(
+                options
+                    .iter()
+                    .map(|(chosen, value)| (*chosen, Sym::Const(value.clone())))
+                    .collect(),
+            )?,
             Sym::List(_) | Sym::Const(Value::List(_)) => {
                 let items = self.items(sym)?;
                 self.union_of(items)?
@@ -83,19 +106,25 @@ impl Lowering<'_> {
     }
 
     fn union_of(&mut self, items: Vec<(Node, Sym)>) -> Lowered<Set> {
-        items.chunk_by(|a, b| a.0 == b.0).try_fold(Set::fixed(NONE), |all, together| {
-            let set = together.iter().try_fold(Set::fixed(NONE), |set, (_, item)| {
-                self.spend(1 + set.points.len() + all.points.len())?;
-                self.set(item).map(|more| self.union(&set, &more))
-            })?;
-            let set = self.only_if(together[0].0, &set);
-            Ok(self.union(&all, &set))
-        })
+        items
+            .chunk_by(|a, b| a.0 == b.0)
+            .try_fold(Set::fixed(NONE), |all, together| {
+                let set = together
+                    .iter()
+                    .try_fold(Set::fixed(NONE), |set, (_, item)| {
+                        self.spend(1 + set.points.len() + all.points.len())?;
+                        self.set(item).map(|more| self.union(&set, &more))
+                    })?;
+                let set = self.only_if(together[0].0, &set);
+                Ok(self.union(&all, &set))
+            })
     }
 
     /// The cells that hold a piece of one of these kinds.
     pub fn holding(&mut self, kinds: Kinds) -> Set {
-        let planes = (1..).zip(self.board.pieces.clone()).filter(|&(kind, _)| kinds.contains(Piece(kind)));
+        let planes = (1..)
+            .zip(self.board.pieces.clone())
+            .filter(|&(kind, _)| kinds.contains(Piece(kind)));
         planes.fold(Set::fixed(NONE), |all, (_, plane)| self.union(&all, &plane))
     }
 
@@ -117,13 +146,27 @@ impl Lowering<'_> {
         }
     }
 
-    fn combine(&mut self, a: &Set, b: &Set, mut op: impl FnMut(&mut Graph, Node, Node) -> Node) -> Set {
+    fn combine(
+        &mut self,
+        a: &Set,
+        b: &Set,
+        mut op: impl FnMut(&mut Graph, Node, Node) -> Node,
+    ) -> Set {
         let base = op(&mut self.graph, a.base, b.base);
         self.with_points(base, a, b, op)
     }
 
-    fn with_points(&mut self, base: Node, a: &Set, b: &Set, mut op: impl FnMut(&mut Graph, Node, Node) -> Node) -> Set {
-        let only_in_b = b.points.iter().filter(|point| a.points.iter().all(|other| other.0 != point.0));
+    fn with_points(
+        &mut self,
+        base: Node,
+        a: &Set,
+        b: &Set,
+        mut op: impl FnMut(&mut Graph, Node, Node) -> Node,
+    ) -> Set {
+        let only_in_b = b
+            .points
+            .iter()
+            .filter(|point| a.points.iter().all(|other| other.0 != point.0));
         let mut points = Vec::new();
         for &(offset, _) in a.points.iter().chain(only_in_b) {
             let x = self.at_offset(a, offset);
@@ -150,7 +193,9 @@ impl Lowering<'_> {
 
     pub fn merge_sets(&mut self, condition: Node, then: &Set, otherwise: &Set) -> Set {
         let base = self.graph.choose(condition, then.base, otherwise.base);
-        self.with_points(base, then, otherwise, |graph, a, b| graph.select(condition, a, b))
+        self.with_points(base, then, otherwise, |graph, a, b| {
+            graph.select(condition, a, b)
+        })
     }
 
     pub fn only_if(&mut self, condition: Node, set: &Set) -> Set {
@@ -161,7 +206,9 @@ impl Lowering<'_> {
         if set.base != NONE {
             return self.graph.any(set.whole());
         }
-        self.points_on_board(set).into_iter().fold(NONE, |found, point| self.graph.or(found, point.1))
+        self.points_on_board(set)
+            .into_iter()
+            .fold(NONE, |found, point| self.graph.or(found, point.1))
     }
 
     /// The cells of a set in reading order, each with the condition that it is there.
@@ -184,20 +231,35 @@ impl Lowering<'_> {
         if set.points.is_empty() && set.base != UNKNOWN {
             self.spend(geometry.size())?;
             let item = |index| {
-                let cell = self.graph.cells(&crate::model::grid::CellSet::of(geometry, [index]));
-                (self.contains(set, CellSym::Fixed(cell)), Sym::Const(Value::Cell(geometry.cell(index))))
+                let cell = self
+                    .graph
+                    .cells(&crate::model::grid::CellSet::of(geometry, [index]));
+                (
+                    self.contains(set, CellSym::Fixed(cell)),
+                    Sym::Const(Value::Cell(geometry.cell(index))),
+                )
             };
-            return Ok(geometry.indices().map(item).filter(|item| item.0 != NONE).collect());
+            return Ok(geometry
+                .indices()
+                .map(item)
+                .filter(|item| item.0 != NONE)
+                .collect());
         }
         // Where steps are uneven, the order of two offsets depends on the anchor.
         if set.base != NONE || set.points.len() > MOST_LOOPED || !geometry.has_even_steps() {
-            return decline("it lists cells that depend on an earlier slot, and could be many", "keep them as a set");
+            return decline(
+                "it lists cells that depend on an earlier slot, and could be many",
+                "keep them as a set",
+            );
         }
         let mut points = set.points.clone();
         points.sort_by_key(|(offset, _)| (-offset.up, offset.right));
         let item = |(offset, present)| {
             let room = self.room_for(offset);
-            (self.graph.and(present, room), Sym::Cell(CellSym::Near(offset, room)))
+            (
+                self.graph.and(present, room),
+                Sym::Cell(CellSym::Near(offset, room)),
+            )
         };
         Ok(points.into_iter().map(item).collect())
     }
@@ -222,10 +284,12 @@ impl Lowering<'_> {
                 // Where the cell happens to be one of the set's offsets from the anchor, that point
                 // decides.
                 let common = self.graph.and(cell, set.base);
-                set.points.iter().fold(self.graph.any(common), |found, &(offset, present)| {
-                    let coincides = self.graph.shift(cell, offset.opposite());
-                    self.graph.select(coincides, present, found)
-                })
+                set.points
+                    .iter()
+                    .fold(self.graph.any(common), |found, &(offset, present)| {
+                        let coincides = self.graph.shift(cell, offset.opposite());
+                        self.graph.select(coincides, present, found)
+                    })
             }
         }
     }
@@ -241,15 +305,24 @@ impl Lowering<'_> {
     pub fn step(&mut self, spot: CellSym, dir: Dir) -> CellSym {
         match spot {
             CellSym::Fixed(cell) => CellSym::Fixed(self.graph.step(cell, self.normal(dir))),
-            CellSym::Near(offset, _) if self.graph.geometry.has_paths() && !is_straight_on(offset, dir) => {
-                CellSym::Fixed(if dir.in_steps().is_some() { UNKNOWN } else { NONE })
+            CellSym::Near(offset, _)
+                if self.graph.geometry.has_paths() && !is_straight_on(offset, dir) =>
+            {
+                CellSym::Fixed(if dir.in_steps().is_some() {
+                    UNKNOWN
+                } else {
+                    NONE
+                })
             }
             CellSym::Several(_) => {
                 let moved = self.shifted(&self.only(spot), dir);
                 self.spot_in(&moved)
             }
             CellSym::Near(offset, there) => {
-                let Some(offset) = offset.plus(self.normal(dir)).map(|offset| self.normal(offset)) else {
+                let Some(offset) = offset
+                    .plus(self.normal(dir))
+                    .map(|offset| self.normal(offset))
+                else {
                     return CellSym::Fixed(NONE);
                 };
                 let room = self.room_for(offset);
@@ -276,33 +349,46 @@ impl Lowering<'_> {
     }
 
     /// The union of what `along` gives for each direction of a list.
-    pub fn along_each(&mut self, dirs: &Sym, mut along: impl FnMut(&mut Self, Dir) -> Set) -> Lowered<Set> {
-        self.members(dirs)?.into_iter().try_fold(Set::fixed(NONE), |all, (present, dir)| {
-            let set = along(self, dir.as_dir());
-            self.spend(1 + set.points.len() + all.points.len() / 8)?;
-            let set = self.only_if(present, &set);
-            Ok(self.union(&all, &set))
-        })
+    pub fn along_each(
+        &mut self,
+        dirs: &Sym,
+        mut along: impl FnMut(&mut Self, Dir) -> Set,
+    ) -> Lowered<Set> {
+        self.members(dirs)?
+            .into_iter()
+            .try_fold(Set::fixed(NONE), |all, (present, dir)| {
+                let set = along(self, dir.as_dir());
+                self.spend(1 + set.points.len() + all.points.len() / 8)?;
+                let set = self.only_if(present, &set);
+                Ok(self.union(&all, &set))
+            })
     }
 
     pub fn ray(&mut self, from: CellSym, dir: Dir, through: &Set) -> Set {
         let start = match from {
-            CellSym::Near(start, _) if self.graph.geometry.has_paths() && !is_straight_on(start, dir) => {
+            CellSym::Near(start, _)
+                if self.graph.geometry.has_paths() && !is_straight_on(start, dir) =>
+            {
                 return Set::fixed(UNKNOWN);
             }
             CellSym::Near(start, _) => start,
             CellSym::Several(_) => {
-                return self.only(from).points.into_iter().fold(Set::fixed(NONE), |all, (offset, there)| {
-                    let ray = self.ray(CellSym::Near(offset, there), dir, through);
-                    self.union(&all, &ray)
-                });
+                return self.only(from).points.into_iter().fold(
+                    Set::fixed(NONE),
+                    |all, (offset, there)| {
+                        let ray = self.ray(CellSym::Near(offset, there), dir, through);
+                        self.union(&all, &ray)
+                    },
+                );
             }
             CellSym::Fixed(cell) if self.graph.geometry.has_even_steps() => {
                 return Set::fixed(self.graph.ray(cell, dir, through.whole()));
             }
             CellSym::Fixed(cell) => {
                 let strides = self.graph.strides([self.normal(dir)]);
-                let reached = self.graph.apply(LaneOp::Flood(strides), [cell, through.whole(), NONE]);
+                let reached = self
+                    .graph
+                    .apply(LaneOp::Flood(strides), [cell, through.whole(), NONE]);
                 let beyond = self.graph.without(reached, cell);
                 return Set::fixed(self.graph.and(beyond, through.whole()));
             }
@@ -323,13 +409,20 @@ impl Lowering<'_> {
 
     /// Round a wrapped board, a cell may be seen from another but not from itself.
     pub(super) fn need_own_sights(&self, from: &Set) -> Lowered<()> {
-        if self.graph.geometry.wrap && self.graph.most_cells(from.base, &mut 96) > 1 { no_form() } else { Ok(()) }
+        if self.graph.geometry.wrap && self.graph.most_cells(from.base, &mut 96) > 1 {
+            no_form()
+        } else {
+            Ok(())
+        }
     }
 
     /// Each cell's ray, with the cell that ends it.
     pub fn sight(&mut self, from: &Set, dir: Dir, through: &Set) -> Set {
-        let mut starts: Vec<CellSym> =
-            self.points_on_board(from).into_iter().map(|point| CellSym::Near(point.0, point.1)).collect();
+        let mut starts: Vec<CellSym> = self
+            .points_on_board(from)
+            .into_iter()
+            .map(|point| CellSym::Near(point.0, point.1))
+            .collect();
         if from.base != NONE {
             starts.push(CellSym::Fixed(from.whole()));
         }

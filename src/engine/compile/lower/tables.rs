@@ -10,7 +10,9 @@ use crate::engine::compile::graph::{LaneOp, NONE, Node, TRUE, UNKNOWN, int_word,
 use crate::engine::compile::{MOST_WORDS, Word};
 use crate::engine::eval::{Evaluator, Sealed};
 use crate::engine::world::World;
-use crate::lang::ir::{Arithmetic, Builtin, Effects, Expr, ExprKind, Reads, Stmt, StmtKind, Visitor};
+use crate::lang::ir::{
+    Arithmetic, Builtin, Effects, Expr, ExprKind, Reads, Stmt, StmtKind, Visitor,
+};
 use crate::lang::ir::{Spatial, Var};
 use crate::model::grid::{Cell, CellSet, Dir, Index};
 use crate::model::value::{Type, Value};
@@ -80,7 +82,10 @@ impl Visitor for Footprint {
     fn statement(&mut self, statement: &Stmt) {
         use StmtKind::{Action, Again, Command, For, Repeat, Require, Weight, While};
         self.loops |= matches!(statement.kind, For(_) | While(_) | Repeat(_));
-        self.reads_position |= matches!(statement.kind, Require(_) | Again | Weight(_) | Command(_) | Action(_));
+        self.reads_position |= matches!(
+            statement.kind,
+            Require(_) | Again | Weight(_) | Command(_) | Action(_)
+        );
     }
 
     fn expr(&mut self, expr: &Expr) {
@@ -93,7 +98,9 @@ impl Visitor for Footprint {
         self.reads_position |= match (&expr.kind, expr.as_builtin()) {
             (_, Some((builtin, args))) => match builtin.reads() {
                 Reads::Nothing | Reads::Shape | Reads::Turn => false,
-                Reads::Covered => args.iter().any(|arg| !matches!(arg.ty.leaf(), Type::Cell | Type::Cells)),
+                Reads::Covered => args
+                    .iter()
+                    .any(|arg| !matches!(arg.ty.leaf(), Type::Cell | Type::Cells)),
                 Reads::Order => {
                     self.reads_order = true;
                     false
@@ -108,7 +115,10 @@ impl Visitor for Footprint {
                 | Reads::Outside => true,
             },
             (kind, None) => {
-                matches!(kind, State(_) | ValueState(_) | Taken(_) | Layer(_) | Legal(_) | After(_) | Solve(_))
+                matches!(
+                    kind,
+                    State(_) | ValueState(_) | Taken(_) | Layer(_) | Legal(_) | After(_) | Solve(_)
+                )
             }
         };
         if let ExprKind::Call(function, _) = expr.kind
@@ -133,7 +143,13 @@ impl Lowering<'_> {
             .known
             .functions
             .entry(function)
-            .or_insert_with(|| Footprint { calls: vec![function], ..Footprint::default() }.with_callees(self.world))
+            .or_insert_with(|| {
+                Footprint {
+                    calls: vec![function],
+                    ..Footprint::default()
+                }
+                .with_callees(self.world)
+            })
     }
 
     /// `None` if it raises an error, or takes too long.
@@ -148,7 +164,11 @@ impl Lowering<'_> {
                 Value::Layer(_) => Type::Layer,
                 _ => value.scalar().map_or(Type::Nothing, |scalar| scalar.ty()),
             };
-            Expr::constant(value.clone(), call.types.get(n).copied().unwrap_or(plain), call.span)
+            Expr::constant(
+                value.clone(),
+                call.types.get(n).copied().unwrap_or(plain),
+                call.span,
+            )
         };
         let args = key.2.iter().enumerate().map(typed).collect();
         let (kind, effects) = match call.callee {
@@ -158,8 +178,15 @@ impl Lowering<'_> {
         let start = self.machine.budget.steps();
         let outer = self.machine.budget.begin_trial(MOST_STEPS);
         let turn = std::mem::replace(&mut self.machine.position.turn, self.turn);
-        let expr = Expr { kind, ty: call.result, effects, span: call.span };
-        let value = Evaluator::new(self.world, self.machine, &mut Sealed).constant(&expr).ok();
+        let expr = Expr {
+            kind,
+            ty: call.result,
+            effects,
+            span: call.span,
+        };
+        let value = Evaluator::new(self.world, self.machine, &mut Sealed)
+            .constant(&expr)
+            .ok();
         self.machine.position.turn = turn;
         self.machine.budget.end_trial(outer);
         self.spend(4 + (self.machine.budget.steps() - start) as usize / 8)?;
@@ -171,10 +198,15 @@ impl Lowering<'_> {
         if let Some(merged) = self.for_each_option(args, |this, args| this.tabulate(call, args))? {
             return Ok(merged);
         }
-        let varying: Vec<usize> = (0..args.len()).filter(|&at| !matches!(args[at], Sym::Const(_))).collect();
+        let varying: Vec<usize> = (0..args.len())
+            .filter(|&at| !matches!(args[at], Sym::Const(_)))
+            .collect();
         let (key, domains) = match varying[..] {
             [] => (Selector::Index(NONE), vec![vec![Value::Nothing]]),
-            [at] if !matches!(&args[at], Sym::Cell(CellSym::Fixed(cell)) if self.looked_up.get(cell).is_some_and(|known| known.0 != UNKNOWN)) => self.key(&args[at]).map(|(key, domain)| (key, vec![domain]))?,
+            [at] if !matches!(&args[at], Sym::Cell(CellSym::Fixed(cell)) if self.looked_up.get(cell).is_some_and(|known| known.0 != UNKNOWN)) => {
+                self.key(&args[at])
+                    .map(|(key, domain)| (key, vec![domain]))?
+            }
             _ => self.common_key(varying.iter().map(|&at| &args[at]))?,
         };
         let mut results = Vec::new();
@@ -191,11 +223,20 @@ impl Lowering<'_> {
         };
         let fails = self.mask(key, results.iter().map(Option::is_none));
         self.may_fail_if(fails);
-        self.look_up(key, &results.into_iter().map(|result| result.unwrap_or(stand_in.clone())).collect::<Vec<_>>())
+        self.look_up(
+            key,
+            &results
+                .into_iter()
+                .map(|result| result.unwrap_or(stand_in.clone()))
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// For cells that all follow from one, as `c` and `centre_of(c)` do: the values of each.
-    fn common_key<'s>(&mut self, cells: impl Iterator<Item = &'s Sym>) -> Lowered<(Selector, Vec<Vec<Value>>)> {
+    fn common_key<'s>(
+        &mut self,
+        cells: impl Iterator<Item = &'s Sym>,
+    ) -> Lowered<(Selector, Vec<Vec<Value>>)> {
         let mut common = None;
         let mut domains = Vec::new();
         for cell in cells {
@@ -207,7 +248,9 @@ impl Lowering<'_> {
                 None if let (Selector::Index(index), values) = self.key(cell)? => (index, values),
                 None => return no_form(),
             };
-            if index == UNKNOWN || *common.get_or_insert((index, values.len())) != (index, values.len()) {
+            if index == UNKNOWN
+                || *common.get_or_insert((index, values.len())) != (index, values.len())
+            {
                 return no_form();
             }
             domains.push(values);
@@ -222,41 +265,72 @@ impl Lowering<'_> {
         Ok(match *sym {
             Sym::Cell(CellSym::Fixed(cell)) => {
                 let name = |index| {
-                    if geometry.has(index) { geometry.cell(index) } else { Cell::OUTSIDE }
+                    if geometry.has(index) {
+                        geometry.cell(index)
+                    } else {
+                        Cell::OUTSIDE
+                    }
                 };
                 let cells = indices.map(name).chain([Cell::OUTSIDE]);
-                (Selector::Index(self.graph.of_set(LaneOp::Index, cell)), cells.map(Value::Cell).collect())
+                (
+                    Selector::Index(self.graph.of_set(LaneOp::Index, cell)),
+                    cells.map(Value::Cell).collect(),
+                )
             }
-            Sym::Cell(CellSym::Near(offset, there)) if let Some(there) = self.graph.value(there) => {
-                let is_there = |anchor: Index| there[anchor as usize / 64] >> (anchor % 64) & 1 != 0;
+            Sym::Cell(CellSym::Near(offset, there))
+                if let Some(there) = self.graph.value(there) =>
+            {
+                let is_there =
+                    |anchor: Index| there[anchor as usize / 64] >> (anchor % 64) & 1 != 0;
                 let cell = |anchor| geometry.step(anchor, offset).filter(|_| is_there(anchor));
-                let value = |anchor| Value::Cell(cell(anchor).map_or(Cell::OUTSIDE, |index| geometry.cell(index)));
+                let value = |anchor| {
+                    Value::Cell(cell(anchor).map_or(Cell::OUTSIDE, |index| geometry.cell(index)))
+                };
                 (Selector::Anchor, indices.map(value).collect())
             }
             Sym::Int(n) => {
-                let Interval { low, high, .. } = if n.high.abs_diff(n.low) < MOST_INTS { n } else { self.narrow(n, USUAL_INTS) };
+                let Interval { low, high, .. } = if n.high.abs_diff(n.low) < MOST_INTS {
+                    n
+                } else {
+                    self.narrow(n, USUAL_INTS)
+                };
                 let start = self.graph.int(low);
                 let index = if low == 0 {
                     n.node
                 } else {
-                    self.graph.apply(LaneOp::Arithmetic(Arithmetic::Subtract), [n.node, start, NONE])
+                    self.graph.apply(
+                        LaneOp::Arithmetic(Arithmetic::Subtract),
+                        [n.node, start, NONE],
+                    )
                 };
-                (Selector::Index(index), (low..=high).map(Value::Int).collect())
+                (
+                    Selector::Index(index),
+                    (low..=high).map(Value::Int).collect(),
+                )
             }
-            Sym::Bool(holds) if self.graph.is_uniform(holds) => (Selector::Index(holds), [false, true].map(Value::Bool).into()),
+            Sym::Bool(holds) if self.graph.is_uniform(holds) => (
+                Selector::Index(holds),
+                [false, true].map(Value::Bool).into(),
+            ),
             _ => return no_form(),
         })
     }
 
     fn mask(&mut self, key: Selector, holds: impl Iterator<Item = bool>) -> Node {
         match key {
-            Selector::Index(index) => {
-                self.graph.table(holds.map(|holds| [u64::from(holds).wrapping_neg(); MOST_WORDS]).collect(), index)
-            }
+            Selector::Index(index) => self.graph.table(
+                holds
+                    .map(|holds| [u64::from(holds).wrapping_neg(); MOST_WORDS])
+                    .collect(),
+                index,
+            ),
             Selector::Anchor => {
                 let geometry = self.graph.geometry;
-                let anchors = (0..).zip(holds).filter(|&(index, holds)| holds && geometry.has(index));
-                self.graph.cells(&CellSet::of(geometry, anchors.map(|found| found.0)))
+                let anchors = (0..)
+                    .zip(holds)
+                    .filter(|&(index, holds)| holds && geometry.has(index));
+                self.graph
+                    .cells(&CellSet::of(geometry, anchors.map(|found| found.0)))
             }
         }
     }
@@ -266,21 +340,33 @@ impl Lowering<'_> {
         let each = |part: &dyn Fn(&Value) -> Value| values.iter().map(part).collect::<Vec<_>>();
         Ok(match &values[0] {
             first if values.iter().all(|value| value == first) => Sym::Const(first.clone()),
-            Value::Bool(_) => Sym::Bool(self.mask(key, values.iter().map(|value| *value == Value::Bool(true)))),
+            Value::Bool(_) => {
+                Sym::Bool(self.mask(key, values.iter().map(|value| *value == Value::Bool(true))))
+            }
             Value::Int(_) => {
                 let ints = || values.iter().map(Value::as_int);
-                let range = Interval::new(UNKNOWN, ints().min().unwrap_or(0), ints().max().unwrap_or(0));
+                let range = Interval::new(
+                    UNKNOWN,
+                    ints().min().unwrap_or(0),
+                    ints().max().unwrap_or(0),
+                );
                 Sym::Int(match key {
-                    Selector::Index(index) => Interval { node: self.graph.table(ints().map(int_word).collect(), index), ..range },
+                    Selector::Index(index) => Interval {
+                        node: self.graph.table(ints().map(int_word).collect(), index),
+                        ..range
+                    },
                     Selector::Anchor => {
-                        let digits = (0..range.width()).map(|digit| self.mask(key, ints().map(|n| n >> digit & 1 != 0)));
+                        let digits = (0..range.width())
+                            .map(|digit| self.mask(key, ints().map(|n| n >> digit & 1 != 0)));
                         let digits = digits.collect();
                         self.of_digits(digits, range)
                     }
                 })
             }
             Value::Cell(_) => {
-                values.iter().try_for_each(|cell| self.spot(&Sym::Const(cell.clone())).map(drop))?;
+                values
+                    .iter()
+                    .try_for_each(|cell| self.spot(&Sym::Const(cell.clone())).map(drop))?;
                 let set = self.set_at(key, values);
                 if let Selector::Index(index) = key {
                     self.looked_up.insert(set.base, (index, values.to_vec()));
@@ -291,24 +377,49 @@ impl Lowering<'_> {
             Value::Tuple(parts) => {
                 let part = |n: usize| {
                     each(&|tuple| {
-                        if let Value::Tuple(parts) = tuple { parts[n].clone() } else { Value::Nothing }
+                        if let Value::Tuple(parts) = tuple {
+                            parts[n].clone()
+                        } else {
+                            Value::Nothing
+                        }
                     })
                 };
-                Sym::Tuple((0..parts.len()).map(|n| self.look_up(key, &part(n))).collect::<Lowered<_>>()?)
+                Sym::Tuple(
+                    (0..parts.len())
+                        .map(|n| self.look_up(key, &part(n)))
+                        .collect::<Lowered<_>>()?,
+                )
             }
             Value::List(_) => {
                 let mut items = Vec::new();
-                while let Some(stand_in) = values.iter().find_map(|list| list.as_list().get(items.len())) {
+                while let Some(stand_in) = values
+                    .iter()
+                    .find_map(|list| list.as_list().get(items.len()))
+                {
                     let n = items.len();
-                    let present = self.mask(key, values.iter().map(|list| list.as_list().len() > n));
-                    items.push((present, self.look_up(key, &each(&|list| list.as_list().get(n).unwrap_or(stand_in.clone())))?));
+                    let present =
+                        self.mask(key, values.iter().map(|list| list.as_list().len() > n));
+                    items.push((
+                        present,
+                        self.look_up(
+                            key,
+                            &each(&|list| list.as_list().get(n).unwrap_or(stand_in.clone())),
+                        )?,
+                    ));
                 }
                 list(items)
             }
             _ => {
-                let distinct = values.iter().enumerate().filter(|&(n, value)| !values[..n].contains(value));
-                let option =
-                    |(_, option): (_, &Value)| (self.mask(key, values.iter().map(|value| value == option)), option.clone());
+                let distinct = values
+                    .iter()
+                    .enumerate()
+                    .filter(|&(n, value)| !values[..n].contains(value));
+                let option = |(_, option): (_, &Value)| {
+                    (
+                        self.mask(key, values.iter().map(|value| value == option)),
+                        option.clone(),
+                    )
+                };
                 Sym::OneOf(distinct.map(option).collect())
             }
         })
@@ -322,29 +433,56 @@ impl Lowering<'_> {
             cell => CellSet::of_cells(geometry, [cell.as_cell()]),
         });
         if let Selector::Index(index) = key {
-            return Set::fixed(self.graph.table(sets.map(|set| word_of(&set)).collect(), index));
+            return Set::fixed(
+                self.graph
+                    .table(sets.map(|set| word_of(&set)).collect(), index),
+            );
         }
         let mut points = Vec::<(Dir, Word)>::new();
-        for (anchor, set) in sets.enumerate().filter(|&(anchor, _)| geometry.has(anchor as Index)) {
+        for (anchor, set) in sets
+            .enumerate()
+            .filter(|&(anchor, _)| geometry.has(anchor as Index))
+        {
             for cell in set.cells() {
                 let Some(offset) = geometry.between(geometry.cell(anchor as Index), cell) else {
                     return Set::fixed(UNKNOWN);
                 };
                 let offset = self.normal(offset);
-                let at = points.iter().position(|point| point.0 == offset).unwrap_or(points.len());
+                let at = points
+                    .iter()
+                    .position(|point| point.0 == offset)
+                    .unwrap_or(points.len());
                 if at == points.len() {
                     points.push((offset, Word::default()));
                 }
                 points[at].1[anchor / 64] |= 1 << (anchor % 64);
             }
         }
-        Set { base: NONE, points: points.into_iter().map(|(offset, anchors)| (offset, self.graph.constant(anchors))).collect() }
+        Set {
+            base: NONE,
+            points: points
+                .into_iter()
+                .map(|(offset, anchors)| (offset, self.graph.constant(anchors)))
+                .collect(),
+        }
     }
 
     /// Notes that the evaluator is to judge where an int is outside the bounds.
     pub fn narrow(&mut self, n: Interval, [low, high]: [i64; 2]) -> Interval {
-        let inside = self.in_range(&Sym::Int(n), &Sym::Const(Value::Int(low)), &Sym::Const(Value::Int(high)));
+        let inside = self.in_range(
+            &Sym::Int(n),
+            &Sym::Const(Value::Int(low)),
+            &Sym::Const(Value::Int(high)),
+        );
         self.unless(inside);
-        if inside == TRUE { n } else { Interval { low: n.low.clamp(low, high), high: n.high.clamp(low, high), ..n } }
+        if inside == TRUE {
+            n
+        } else {
+            Interval {
+                low: n.low.clamp(low, high),
+                high: n.high.clamp(low, high),
+                ..n
+            }
+        }
     }
 }

@@ -229,7 +229,7 @@ impl Encoder<'_, '_> {
                 self.give(value);
             }
             StmtKind::Again
-            | StmtKind::Written(_)
+            | StmtKind::Written(..)
             | StmtKind::Weight(_)
             | StmtKind::Command(_)
             | StmtKind::Action(_) => self.pass_over(statement, "it is a command"),

@@ -43,11 +43,11 @@ impl Translator<'_> {
                     this.set_word(var, next);
                 });
             }
-            Op::UnlessWriting { target } => {
-                let is_writing = self
+            Op::UnlessNoting { noting, target } => {
+                let now = self
                     .b
-                    .load_byte(self.machine.plus(offset_of!(Machine, is_writing)));
-                let skips = self.b.equal(is_writing, 0);
+                    .load_byte(self.machine.plus(offset_of!(Machine, noting)));
+                let skips = self.b.test(IntCC::SignedLessThan, now, noting as i64);
                 self.branch(skips, target);
             }
             Op::Call { function, args, to } => return Some(self.call(function, args, to)),

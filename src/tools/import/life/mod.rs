@@ -229,6 +229,7 @@ pub(super) fn script(pattern: Read) -> (String, Imported) {
             checks,
             unused: notes,
             warning,
+            is_whole: false,
         }),
     )
 }

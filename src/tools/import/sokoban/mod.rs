@@ -201,7 +201,7 @@ fn record(title: String, board: &[LevelLine], notes: &[LevelLine], is_last: bool
         setup: vec![setup],
         checks,
         unused: unused.into_iter().map(Into::into).collect(),
-        warning: None,
+        ..ImportedRecord::default()
     })
 }
 
