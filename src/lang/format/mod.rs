@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use crate::base::diagnostic::{Code, Problem, SourceId, Span};
 use crate::base::text::{self, Cursor};
-use crate::lang::syntax::{Outline, outlines};
+use crate::lang::syntax::{Outline, outlines, outlines_in};
 
 /// What to put in the place of a part of a text.
 pub(crate) type Edit = (Range<usize>, String);
@@ -37,7 +37,7 @@ pub(crate) fn edits(source: SourceId, text: &str) -> Result<Vec<Edit>, Vec<Probl
             let is_same =
                 |after: Vec<Outline>| after.iter().map(|after| &after.shape).eq([&outline.shape]);
             !own.is_empty()
-                && !outlines(source, &applied(&text[start..end], &own)).is_ok_and(is_same)
+                && !outlines_in(source, &applied(&text[start..end], &own), text).is_ok_and(is_same)
         };
         let changed: Vec<Range<usize>> = before
             .iter()

@@ -69,6 +69,10 @@ fn the_style() {
             "drop  -1;drop (1);drop(1);n-1;go a [1]",
             "drop -1; drop (1); drop(1); n - 1; go a [1]\n",
         ),
+        (
+            "use \"a.grid\"\nprint  1+2",
+            "use \"a.grid\"\nprint 1 + 2\n",
+        ),
         ("weight  - 1+2", "weight - 1 + 2\n"),
         (
             "let x =\n if a {\n1\n}\n# why\nelse {\n# last\n}",

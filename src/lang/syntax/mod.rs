@@ -16,7 +16,7 @@ use pest::Parser as _;
 pub(crate) use errors::form;
 pub(crate) use habits::function_advice;
 pub(crate) use lex::is_name_char;
-pub(crate) use outline::{Outline, outlines};
+pub(crate) use outline::{Outline, outlines, outlines_in};
 
 use crate::base::diagnostic::{SourceId, Span};
 use ast::{Statement, StatementKind};

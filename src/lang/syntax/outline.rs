@@ -32,6 +32,15 @@ pub(crate) struct RuleShape(Vec<Option<Rule>>);
 
 /// The statements of a text, or else its syntax errors.
 pub(crate) fn outlines(source: SourceId, text: &str) -> Result<Vec<Outline>, Vec<Problem>> {
+    outlines_in(source, text, text)
+}
+
+/// The same for a part of a file, whose declarations bear on how that is read.
+pub(crate) fn outlines_in(
+    source: SourceId,
+    text: &str,
+    file: &str,
+) -> Result<Vec<Outline>, Vec<Problem>> {
     let mut outlines = Vec::new();
     let mut problems = Vec::new();
     for chunk in Splitter::new(source, text, 0..text.len()) {
@@ -39,7 +48,7 @@ pub(crate) fn outlines(source: SourceId, text: &str) -> Result<Vec<Outline>, Vec
             range: chunk.range.clone(),
             ..Outline::default()
         };
-        outline.add(source, text, chunk, &mut problems);
+        outline.add(source, text, file, chunk, &mut problems);
         outlines.push(outline);
         if problems.len() >= limits::DIAGNOSTICS.most {
             break;
@@ -53,7 +62,7 @@ pub(crate) fn outlines(source: SourceId, text: &str) -> Result<Vec<Outline>, Vec
 }
 
 /// Whether a statement starts with a keyword that the file may have made its own, and reads so.
-fn may_be_own(statement: &Statement) -> bool {
+fn may_be_own(statement: &Statement, file: &str) -> bool {
     let Some(keyword) = statement.keyword() else {
         return false;
     };
@@ -61,7 +70,7 @@ fn may_be_own(statement: &Statement) -> bool {
         .as_command()
         .or_else(|| statement.as_evaluation())
         .is_some();
-    reads_so && may_declare(statement.source, keyword)
+    reads_so && may_declare(file, keyword)
 }
 
 /// Whether a text declares the word, or uses a file that may.
@@ -83,6 +92,7 @@ impl Outline {
         &mut self,
         source: SourceId,
         text: &str,
+        file: &str,
         chunk: StatementText,
         problems: &mut Vec<Problem>,
     ) {
@@ -90,14 +100,14 @@ impl Outline {
         let code = chunk.code(text);
         let statement = parse(Rule::statement, source, text, chunk, 0);
         if let StatementKind::Broken(broken) = &statement.kind
-            && !may_be_own(&statement)
+            && !may_be_own(&statement, file)
         {
             return problems.push(broken.problem.clone());
         }
         // Only the checker knows whether a keyword is the script's own, so every reading must be
         // kept.
         let readings = [Rule::statement, Rule::own_command, Rule::own_evaluation];
-        let readings = &readings[..if may_be_own(&statement) { 3 } else { 1 }];
+        let readings = &readings[..if may_be_own(&statement, file) { 3 } else { 1 }];
         self.starts.push(start);
         let mut insides = Vec::new();
         for pairs in readings
@@ -139,7 +149,7 @@ impl Outline {
                 if problems.len() >= limits::DIAGNOSTICS.most {
                     return;
                 }
-                self.add(source, text, chunk, problems);
+                self.add(source, text, file, chunk, problems);
             }
             self.shape.0.push(None);
         }
