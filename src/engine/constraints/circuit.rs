@@ -66,6 +66,8 @@ pub(super) struct Flood {
     pub nodes: Vec<(Lit, Lit)>,
     /// From a node to a node, and whether the first is reached and the way is open.
     pub edges: Vec<(u32, u32, Lit)>,
+    /// Pairs that cannot both hold. That follows from the rest, but a solver would be long in learning it.
+    pub clashes: Vec<[Lit; 2]>,
 }
 
 pub(super) struct Circuit {
@@ -224,6 +226,7 @@ impl Circuit {
         let mut flood = Flood {
             nodes: Vec::new(),
             edges: Vec::new(),
+            clashes: Vec::new(),
         };
         let mut cells = Vec::new();
         let mut places = HashMap::default();
@@ -257,6 +260,14 @@ impl Circuit {
             }
             from += 1;
         }
+        let has_start = self.any(starts.iter().map(|start| start.1));
+        flood.clashes.extend(
+            flood
+                .nodes
+                .iter()
+                .filter(|_| has_start != TRUE)
+                .map(|node| [node.0, !has_start]),
+        );
         let mut reached: Vec<(Index, Lit)> = cells
             .into_iter()
             .zip(flood.nodes.iter().map(|node| node.0))
@@ -264,6 +275,13 @@ impl Circuit {
         reached.sort_unstable();
         self.floods.push(flood);
         reached
+    }
+
+    /// Notes that the latest flood rules out that both hold.
+    pub fn clash(&mut self, pair: [Lit; 2]) {
+        if let Some(flood) = self.floods.last_mut().filter(|_| !pair.contains(&FALSE)) {
+            flood.clashes.push(pair);
+        }
     }
 
     /// The cells of some unknowns that are enough to give these the values that they have.

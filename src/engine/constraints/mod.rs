@@ -62,6 +62,7 @@ impl Puzzle {
     pub fn new(asking: &mut Asking, kept: Option<Self>) -> Eval<Self> {
         let evaluator = &mut *asking.evaluator;
         let entries = evaluator.entries()?;
+        evaluator.check_for_blanks(&entries)?;
         if let Some(kept) =
             kept.filter(|kept| asking.goal.is_none() && kept.serves(evaluator, &entries))
         {

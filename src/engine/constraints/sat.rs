@@ -157,6 +157,9 @@ impl Sat {
         for (node, ways) in flood.nodes.iter().zip(ways_in) {
             self.define_any(node.0, ways.into_iter());
         }
+        for pair in &flood.clashes {
+            self.clause(pair.map(|lit| !lit));
+        }
     }
 
     /// Whether all can hold, with those. If so, [`Self::holds`] says how.
@@ -203,7 +206,7 @@ impl Sat {
 
     /// Each group of nodes that the last solution has as reached, though no way leads to it; and
     /// the ways in that it has.
-    fn rings(&self, Flood { nodes, edges }: &Flood) -> Vec<(Vec<Lit>, Vec<Lit>)> {
+    fn rings(&self, Flood { nodes, edges, .. }: &Flood) -> Vec<(Vec<Lit>, Vec<Lit>)> {
         let mut onward = vec![Vec::new(); nodes.len()];
         let mut backward = vec![Vec::new(); nodes.len()];
         for &(from, to, is_taken) in edges {

@@ -1,5 +1,6 @@
 //! What is to be found in the position at hand, and whether it has been.
 
+use crate::base::diagnostic::Code;
 use crate::base::diagnostic::Problem;
 use crate::base::limits;
 use crate::engine::eval::{Eval, Evaluator, Stop};
@@ -122,6 +123,39 @@ impl Evaluator<'_> {
             }
         }
         Ok(entries)
+    }
+
+    /// A layer that is declared with a number of its range has no blank, and would pass for solved in one way.
+    pub(super) fn check_for_blanks(&self, entries: &[Entry]) -> Result<(), Problem> {
+        let position = &self.machine.position;
+        for unknown in &self.world.unknowns {
+            let Sought::Layer(layer) = unknown.what else {
+                continue;
+            };
+            let declared = position.declared_number(layer);
+            let own: Vec<&Entry> = entries
+                .iter()
+                .filter(|entry| entry.field == Field::Layer(layer))
+                .collect();
+            if own.iter().all(|entry| entry.given(position).is_some())
+                && own
+                    .iter()
+                    .any(|entry| entry.given(position) == Some(declared))
+            {
+                let name = self.world.legend.layer_name(layer);
+                let message = format!(
+                    "`{name}` has no blank: it is declared as {declared}, which is in its range, and so is a given"
+                );
+                let help = format!(
+                    "declare it as `layer {name} = {}`",
+                    own[0].range[0].saturating_sub(1)
+                );
+                return Err(Problem::new(Code::BadValue, message)
+                    .at(unknown.domain.span)
+                    .help(help));
+            }
+        }
+        Ok(())
     }
 
     /// `None` if the puzzle is solved.

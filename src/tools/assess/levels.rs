@@ -124,7 +124,7 @@ impl LevelReport {
                 ),
                 level
                     .hardness
-                    .map_or("?".into(), |hardness| hardness.to_string()),
+                    .map_or("-".into(), |hardness| hardness.to_string()),
             ]
         };
         let heading = [

@@ -334,13 +334,10 @@ impl Encoder<'_, '_> {
             .members(set)
             .filter(|members| members.len() <= MOST_REGIONS)?;
         let ways = self.ways(&shapes::both_ways(dirs), set, layer, fence)?;
-        let mut claims: Vec<Vec<Lit>> = vec![Vec::new(); self.geometry.size()];
+        let mut is_claimed = vec![FALSE; self.geometry.size()];
         let mut regions = Vec::new();
         for &(first, is_member) in members.iter() {
-            let is_claimed = self
-                .circuit
-                .any(std::mem::take(&mut claims[first as usize]));
-            let is_first = self.circuit.and(is_member, !is_claimed);
+            let is_first = self.circuit.and(is_member, !is_claimed[first as usize]);
             let later = |_: &mut _, cell: Index| {
                 ways[cell as usize]
                     .iter()
@@ -350,7 +347,15 @@ impl Encoder<'_, '_> {
             };
             let region = self.circuit.flood(&[(first, is_first)], later);
             for &(index, is_in) in &region {
-                claims[index as usize].push(is_in);
+                // It is in no earlier region, and leads to no earlier cell.
+                let leads_back = ways[index as usize]
+                    .iter()
+                    .filter(|way| way.0 < first)
+                    .map(|way| way.1);
+                for other in leads_back.chain([is_claimed[index as usize]]) {
+                    self.circuit.clash([is_in, other]);
+                }
+                is_claimed[index as usize] = self.circuit.or(is_claimed[index as usize], is_in);
             }
             regions.push((is_first, self.set(region)));
             self.has_room().then_some(())?;

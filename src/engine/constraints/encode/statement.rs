@@ -229,7 +229,7 @@ impl Encoder<'_, '_> {
                 self.give(value);
             }
             StmtKind::Again
-            | StmtKind::Written(..)
+            | StmtKind::Note(..)
             | StmtKind::Weight(_)
             | StmtKind::Command(_)
             | StmtKind::Action(_) => self.pass_over(statement, "it is a command"),
@@ -255,7 +255,10 @@ impl Encoder<'_, '_> {
         self.forget(&traces);
         if traces.returns {
             let returns = self.circuit.input(Gate::Free);
-            _ = self.under(returns, |this| Ok(this.give(Sym::Opaque)));
+            _ = self.under(returns, |this| {
+                this.give(Sym::Opaque);
+                Ok(())
+            });
         }
     }
 
@@ -317,7 +320,8 @@ impl Encoder<'_, '_> {
         statement: &Stmt,
     ) -> Eval<()> {
         let Some(items) = items else {
-            return Ok(self.pass_over(statement, "what it goes through has no encoding"));
+            self.pass_over(statement, "what it goes through has no encoding");
+            return Ok(());
         };
         self.looping(|this| {
             items.iter().try_for_each(|(is_there, item)| {
