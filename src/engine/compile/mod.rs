@@ -21,6 +21,7 @@ mod bits;
 mod fuse;
 mod generate;
 mod graph;
+mod header;
 mod isa;
 mod layout;
 mod lower;
@@ -39,6 +40,7 @@ mod tests;
 mod vm;
 
 pub(crate) use bits::{Bits, keep_rolled, lane_bits, ones};
+pub(crate) use header::Header;
 pub(crate) use isa::Isa;
 pub(crate) use layout::{Layout, Room};
 pub(crate) use program::Program;

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::schema::Primitive;
-use super::{Layout, Word};
-use crate::engine::tree::Header;
+use super::{Header, Layout, Word};
 use crate::model::grid::{Geometry, Index, Piece};
 use crate::model::position::{Field, Position, Status};
 use crate::model::value::Value;

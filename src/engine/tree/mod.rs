@@ -20,9 +20,9 @@ use foldhash::fast::FixedState;
 
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Code, Problem};
-use crate::engine::compile::{outcome_code, outcome_of};
+pub(crate) use crate::engine::compile::Header;
 use crate::engine::eval::Stop;
-use crate::model::position::{Outcome, Position, Status};
+use crate::model::position::Outcome;
 pub(crate) use crate::model::value::Pick;
 use playout::{Finishes, Playouts};
 
@@ -201,40 +201,6 @@ impl TurnsLeft {
             mid_turn: again,
             depth: self.depth + 1,
         }
-    }
-}
-
-/// The first word of a state. The outcome is that of the endings: a mover who is stuck shows only
-/// on expanding.
-#[derive(Clone, Copy)]
-pub(crate) struct Header {
-    pub turn: u8,
-    pub outcome: Option<Outcome>,
-}
-
-impl Header {
-    pub fn of(position: &Position) -> Self {
-        Self {
-            turn: position.turn,
-            outcome: if let Status::Over(outcome) = position.status {
-                Some(outcome)
-            } else {
-                None
-            },
-        }
-    }
-
-    #[inline]
-    pub fn read(state: &[u64]) -> Self {
-        Self {
-            turn: state[0] as u8,
-            outcome: outcome_of(state[0] >> 8),
-        }
-    }
-
-    #[inline]
-    pub fn word(self) -> u64 {
-        u64::from(self.turn) | outcome_code(self.outcome) << 8
     }
 }
 

@@ -121,7 +121,7 @@ impl Lowering<'_> {
                 let holds = self.test(&parts.0)?;
                 self.require(holds);
             }
-            StmtKind::Written(..) => {}
+            StmtKind::Note(..) => {}
             StmtKind::Weight(weight) => match self.expr(weight)? {
                 Sym::Const(Value::Int(n)) if let (TRUE, Ok(weight)) = (guard, u32::try_from(n)) => {
                     self.weight = weight
