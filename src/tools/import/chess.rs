@@ -66,11 +66,15 @@ fn record(game: &TaggedGame) -> Imported {
                 .contains(&result)
                 .then_some(None))
     })?;
-    let checks = results
+    let mate = words
+        .last()
+        .filter(|last| last.ends_with('#'))
+        .map(|_| "expect over else \"the last move is marked as a mate\"".into());
+    let results = results
         .into_iter()
         .flatten()
-        .map(|winner| format!("if over or lacks_material() {{ expect winner == {winner} }}"))
-        .collect();
+        .map(|winner| format!("if over or lacks_material() {{ expect winner == {winner} }}"));
+    let checks = mate.into_iter().chain(results).collect();
     let title = game.title(["white", "black"]);
     Ok(ImportedRecord {
         setup: start.into_iter().chain(movetext::play(&words)).collect(),

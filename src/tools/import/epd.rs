@@ -32,7 +32,7 @@ fn record(at: usize, line: &str) -> Imported {
     let mut is_quoted = false;
     let mut parts = line.split(|c| {
         is_quoted ^= c == '"';
-        c == ';' && !is_quoted
+        (c == ';' || c == ',') && !is_quoted
     });
     let words: Vec<&str> = parts.next().unwrap_or("").split_whitespace().collect();
     let clocks = words
@@ -45,12 +45,19 @@ fn record(at: usize, line: &str) -> Imported {
     let mut fen = fields.join(" ");
     let place = at..at + line.len();
     let mut record = ImportedRecord::default();
+    // Counts with no names are of one depth after another.
+    let mut depths = 1..;
     for operation in [first.join(" ").as_str()]
         .into_iter()
         .chain(parts)
         .map(str::trim)
         .filter(|operation| !operation.is_empty())
     {
+        let named = operation
+            .parse::<u64>()
+            .ok()
+            .and_then(|ways| Some(format!("D{} {ways}", depths.next()?)));
+        let operation = named.as_deref().unwrap_or(operation);
         let (code, operands) = operation
             .split_once(char::is_whitespace)
             .unwrap_or((operation, ""));

@@ -7,6 +7,7 @@ pub(super) fn detect(text: &str) -> Option<Format> {
         return Some(Format::Epd);
     }
     by_tags(text)
+        .or_else(|| by_opening(text))
         .or_else(|| by_moves(text))
         .or_else(|| by_position(text))
 }
@@ -27,10 +28,36 @@ fn by_tags(text: &str) -> Option<Format> {
     has(&["[ECO ", "[Site \"https://lichess.org", "[Site \"Chess.com"]).then_some(Format::Chess)
 }
 
-/// Those of the first game.
+/// A first move that goes from one square to another, as one from the usual start can.
+fn by_opening(text: &str) -> Option<Format> {
+    let line = text
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty() && !line.starts_with(['[', '#', ';', '%']))?;
+    let word = line
+        .trim_start_matches("1.")
+        .split_whitespace()
+        .next()
+        .filter(|_| !text.contains("[FEN"))?;
+    let squares = word
+        .split_once('-')
+        .and_then(|(from, to)| from.parse::<u8>().ok().zip(to.parse::<u8>().ok()));
+    match (word.replace('-', "").as_bytes(), squares) {
+        ([b'a'..=b'h', b'1' | b'2', b'a'..=b'h', b'3' | b'4'], _) => Some(Format::Chess),
+        (_, Some((9..=12, 13..=16))) => Some(Format::Pdn),
+        _ => None,
+    }
+}
+
+/// Those of the first game that tells, among the first few.
 fn by_moves(text: &str) -> Option<Format> {
-    let (start, _) = lines(text).find(|(_, line)| line.trim_start().starts_with("1."))?;
-    let game = text[start..].split("\n\n").next()?;
+    let starts = lines(text).filter(|(_, line)| line.trim_start().starts_with("1."));
+    starts
+        .take(5)
+        .find_map(|(start, _)| by_game(text, text[start..].split("\n\n").next()?))
+}
+
+fn by_game(text: &str, game: &str) -> Option<Format> {
     let outside_comments = game.split(['{', '}']).step_by(2).flat_map(str::lines);
     let moves = outside_comments.filter_map(|line| line.split(['#', ';']).next());
     let words = moves
@@ -42,15 +69,18 @@ fn by_moves(text: &str) -> Option<Format> {
             .is_ok_and(|square| (1..=144).contains(&square))
     };
     let (from, to) = words.get(1)?.split_once(['-', 'x']).unwrap_or(("", ""));
-    // No game of Othello starts in the middle, where its discs stand. Later, `Bc4` or `exd5` may be
-    // a slip.
-    let starts_in_middle = matches!(words[1], "d4" | "e4") && !text.contains("[FEN");
+    // A game of Othello starts beside its four discs, and never on them. Later, `Bc4` or `exd5` may be a slip.
+    let signs = match words[1] {
+        _ if text.contains("[FEN") => 0,
+        "d4" | "e4" => 2,
+        "c4" | "c5" | "d3" | "d6" | "e3" | "e6" | "f4" | "f5" => 0,
+        first => usize::from(is_cell(first)),
+    };
     let chess_moves = words.iter().filter(|word| is_chess_move(word)).count();
     if (is_number(from) && is_number(to)) || (is_cell(from) && text.contains("[GameType")) {
         Some(Format::Pdn)
     } else {
-        let is_chess = chess_moves + usize::from(starts_in_middle) > 1
-            || (chess_moves > 0 && words.len() < 12);
+        let is_chess = chess_moves + signs > 1 || (chess_moves > 0 && words.len() < 12);
         is_chess.then_some(Format::Chess)
     }
 }

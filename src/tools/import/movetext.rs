@@ -55,7 +55,7 @@ pub(super) fn games(
                 game.has_text
                     || tag
                         .as_ref()
-                        .is_some_and(|(key, ..)| repeats(key) && (key == "event" || after_gap))
+                        .is_some_and(|(key, ..)| repeats(key) && after_gap)
             }
             None => {
                 let starts_again = rest.starts_with("1.")

@@ -68,6 +68,21 @@ fn record(game: &TaggedGame) -> Imported {
             place.clone(),
         );
     }
+    let first = game
+        .words
+        .iter()
+        .map(|&word| unnumbered(word))
+        .find(|word| !word.1.is_empty());
+    if let Some((at, word)) = first.filter(|_| game.tag("fen").is_none())
+        && let Some((Ok(31..=35), Ok(26..=30))) = word
+            .split_once('-')
+            .map(|(from, to)| (from.parse::<u8>(), to.parse::<u8>()))
+    {
+        return unsupported(
+            "it opens as a game of international draughts does",
+            at..at + word.len(),
+        );
+    }
     let start = game.fen()?.map(|(_, value, place)| {
         start(value).map_or_else(
             || {

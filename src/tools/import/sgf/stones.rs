@@ -232,17 +232,28 @@ pub(super) fn go(tree: &SgfGame) -> Imported {
         )
     };
     let checks = lead.map(check).into_iter().collect();
-    Ok(replay.finish(tree, checks))
+    let mut record = replay.finish(tree, checks);
+    record.unused.retain(|note| {
+        !note.starts_with("HA[") && (komi == Some(None) || !note.starts_with("KM["))
+    });
+    record.warning = (komi == Some(None))
+        .then(|| "its komi is no number of half points, and is taken as 0".into());
+    Ok(record)
 }
 
 /// Some servers write it in hundredths, and some of those in Chinese stones, which are two points.
 fn komi_halves(komi: &str) -> Option<i64> {
     let komi: f64 = komi.replace(',', ".").parse().ok()?;
-    let halves = 2.0
-        * if komi >= 300.0 || komi == 275.0 {
-            komi / 100.0
+    let komi = if komi >= 300.0 || komi == 275.0 {
+        komi / 100.0
+    } else {
+        komi
+    };
+    let halves = komi
+        * if (2.0 * komi).fract() == 0.5 {
+            4.0
         } else {
-            komi
+            2.0
         };
     (halves.fract() == 0.0 && halves.abs() < 1e6).then_some(halves as i64)
 }
