@@ -50,7 +50,7 @@ impl Protocol {
             .get(..1)
             .and_then(|letter| COLUMNS.find(&letter.to_ascii_uppercase()));
         match Cell::parse(word).filter(|cell| self.skips_i(state) && cell.col <= 26) {
-            Some(cell) => column.map_or(format!("column {word}"), |column| {
+            Some(cell) => column.map_or(format!("`{word}`"), |column| {
                 Cell {
                     col: column as u32 + 1,
                     ..cell

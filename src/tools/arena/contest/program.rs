@@ -131,7 +131,13 @@ impl<'p> Program<'p> {
             let line = self.line()?;
             let mut words = line.split_whitespace();
             if words.next() == Some(first_word) {
-                return Ok(words.next().unwrap_or("").into());
+                return match words.next() {
+                    None if first_word == "bestmove" => Err(Lapse::Fault(format!(
+                        "answered `{}` with no move",
+                        self.asked.0
+                    ))),
+                    word => Ok(word.unwrap_or("").into()),
+                };
             }
         }
     }

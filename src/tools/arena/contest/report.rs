@@ -163,7 +163,7 @@ impl<'r> Report<'r> {
         if self.standing.count() > 0 {
             let [lead, low, high] = elo.map(|elo| format!("{elo:+.0}").replace("inf", "∞"));
             text += &format!(
-                "\nAfter {}, player 1 leads by {lead} Elo (95%: {low} to {high}).\n",
+                "\nAfter {}, player 1's lead is {lead} Elo (95%: {low} to {high}).\n",
                 wording::counted(self.standing.count(), "game")
             );
         }

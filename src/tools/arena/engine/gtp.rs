@@ -184,6 +184,9 @@ impl Engine<'_> {
         else {
             return Ok(());
         };
+        if (komi * units).fract() != 0.0 {
+            return Err(format!("this game has no komi of {komi}"));
+        }
         let rules = self
             .rules
             .with(option, &(komi * units).to_string())
@@ -212,9 +215,24 @@ impl Engine<'_> {
     }
 
     /// The state with that side to move, since GTP lets either move at any time.
-    fn turned_to(&self, side: usize) -> Reply<State> {
+    fn turned_to(&self, side: usize, resumes: bool) -> Reply<State> {
         let player = self.player(side)?;
         let mut state = self.state.clone();
+        // Players who disagree about the score play on, as if the last pass had not been made.
+        if state.outcome().is_ok_and(|outcome| outcome.is_some())
+            && resumes
+            && state
+                .history()
+                .last()
+                .is_some_and(|last| matches!(last, crate::Step::Move(command) if command == "pass"))
+        {
+            state = self
+                .earlier
+                .iter()
+                .rfind(|earlier| earlier.outcome().is_ok_and(|outcome| outcome.is_none()))
+                .cloned()
+                .unwrap_or(state);
+        }
         if state.mover() != Some(player) && state.outcome().is_ok_and(|outcome| outcome.is_none()) {
             let pass = state
                 .moves()
@@ -231,7 +249,7 @@ impl Engine<'_> {
     }
 
     fn play(&mut self, side: usize, word: &str) -> Reply<()> {
-        let mut state = self.turned_to(side)?;
+        let mut state = self.turned_to(side, !word.eq_ignore_ascii_case("pass"))?;
         if !(word.eq_ignore_ascii_case("pass")
             && state.outcome().is_ok_and(|outcome| outcome.is_some()))
         {
@@ -248,7 +266,7 @@ impl Engine<'_> {
     }
 
     fn generate(&mut self, side: usize, plays: bool) -> Reply {
-        let state = self.turned_to(side)?;
+        let state = self.turned_to(side, false)?;
         self.seed += 1;
         let best = state.think_with(self.efforts[side], self.seed, Arc::default());
         let word = best
@@ -262,7 +280,7 @@ impl Engine<'_> {
 
     fn all_legal(&self, side: usize) -> Reply {
         let legal = Gtp
-            .legal(&self.turned_to(side)?)
+            .legal(&self.turned_to(side, false)?)
             .map_err(|error| reason(&error))?;
         Ok(legal
             .into_iter()
@@ -275,7 +293,12 @@ impl Engine<'_> {
     fn give_handicap(&mut self, points: &[String]) -> Reply {
         if !self.state.history().is_empty() {
             return Err("board not empty".into());
-        } else if points.len() < 2 || points.iter().any(|point| Cell::parse(point).is_none()) {
+        } else if points.len() < 2
+            || points
+                .iter()
+                .enumerate()
+                .any(|(n, point)| Cell::parse(point).is_none() || points[..n].contains(point))
+        {
             return Err("bad vertex list".into());
         }
         let statements = format!(

@@ -280,10 +280,34 @@ impl Engine<'_> {
         if let Err(error) = &word {
             self.say(&format!("info string error: {}", reason(error)));
         }
-        self.say(&format!(
-            "bestmove {}",
-            word.ok().flatten().as_deref().unwrap_or("0000")
-        ));
+        let word = word
+            .ok()
+            .flatten()
+            .map(|word| self.among_searched(&state, limits, word));
+        if let Some(word) = &word {
+            self.say(&format!("info pv {word}"));
+        }
+        self.say(&format!("bestmove {}", word.as_deref().unwrap_or("0000")));
+    }
+
+    /// The search cannot be held to `searchmoves`, so if its choice is not among them, the first is given.
+    fn among_searched(&self, state: &State, limits: &[&str], best: String) -> String {
+        let legal = self.protocol.legal(state).unwrap_or_default();
+        let named = limits.iter().skip_while(|&&word| word != "searchmoves");
+        let allowed: Vec<&str> = named
+            .copied()
+            .filter(|&word| legal.iter().any(|legal| legal.0 == word))
+            .collect();
+        match allowed
+            .first()
+            .filter(|_| !allowed.contains(&best.as_str()))
+        {
+            Some(&first) => {
+                self.say(&format!("info string {best} is best, and the moves of `searchmoves` have not been compared"));
+                first.into()
+            }
+            None => best,
+        }
     }
 
     /// Heeds what comes during a search. An endless one is answered only once it is stopped.
