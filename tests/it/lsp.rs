@@ -19,6 +19,24 @@ impl Editor {
     }
 
     fn with_workspace(folder: Folder, encoding: &str, roots: &[&str]) -> Self {
+        let document = json!({
+            "hover": { "contentFormat": ["markdown"] },
+            "codeAction": { "codeActionLiteralSupport": {} },
+            "publishDiagnostics": { "relatedInformation": true },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            "signatureHelp": { "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } } },
+        });
+        let capabilities =
+            json!({ "general": { "positionEncodings": [encoding] }, "textDocument": document });
+        Self::with_capabilities(folder, encoding, roots, capabilities)
+    }
+
+    fn with_capabilities(
+        folder: Folder,
+        encoding: &str,
+        roots: &[&str],
+        capabilities: Value,
+    ) -> Self {
         let mut command = folder.command(LAGNO);
         command
             .arg("lsp")
@@ -35,7 +53,7 @@ impl Editor {
             editor.ask("textDocument/hover", json!({}))["error"]["code"],
             -32002
         );
-        let capabilities = json!({ "general": { "positionEncodings": [encoding] } });
+
         let roots: Vec<Value> = roots
             .iter()
             .map(|root| json!({ "uri": editor.uri(root) }))
@@ -372,5 +390,55 @@ fn neovim_attaches_and_gets_a_diagnostic_a_hover_and_a_format() {
     assert_eq!(
         folder.read("a.grid"),
         "use lagno\nplace B at d3\nplace W at a1\n"
+    );
+}
+
+#[test]
+fn a_client_gets_only_what_it_says_that_it_can_take() {
+    let mut editor = Editor::with_capabilities(Folder::new(), "utf-16", &[], json!({}));
+    editor.open("a.grid", "let total = 1\nprint pow(total, 2)");
+    assert_eq!(editor.at("hover", 1, 11)["contents"]["kind"], "plaintext");
+    assert_eq!(
+        editor.at("documentSymbol", 0, 0)[0]["location"]["uri"],
+        editor.uri("a.grid")
+    );
+    assert!(
+        editor.at("signatureHelp", 1, 10)["signatures"][0]["parameters"][0]["label"].is_string()
+    );
+    let offers = editor.at("completion", 1, 7);
+    assert!(
+        offers
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|offer| offer["kind"].as_u64().unwrap() <= 18)
+    );
+}
+
+#[test]
+fn a_cancelled_request_is_answered_once_as_cancelled() {
+    let mut editor = Editor::new(Folder::new(), "utf-16");
+    editor.open("a.grid", "while true { }\nplace B at d3");
+    let params = json!({ "textDocument": { "uri": editor.uri("a.grid") }, "position": { "line": 1, "character": 0 } });
+    // Each would run for as long as a preview may, so the last is still waiting.
+    for id in 100..200 {
+        editor.write(&json!({ "jsonrpc": "2.0", "id": id, "method": "textDocument/hover", "params": params }).to_string());
+    }
+    for id in (100..200).rev() {
+        editor.tell("$/cancelRequest", json!({ "id": id }));
+    }
+    let answers: Vec<Value> = (0..100)
+        .map(|_| editor.until(|message| message["id"].is_u64()))
+        .collect();
+    let mut ids: Vec<u64> = answers
+        .iter()
+        .map(|answer| answer["id"].as_u64().unwrap())
+        .collect();
+    ids.sort_unstable();
+    assert_eq!(ids, (100..200).collect::<Vec<_>>());
+    assert!(
+        answers
+            .iter()
+            .any(|answer| answer["id"] == 199 && answer["error"]["code"] == -32800)
     );
 }

@@ -3,144 +3,152 @@
 use std::path::Path;
 
 use lsp_server::ErrorCode;
-use serde_json::{Value as Json, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
 use super::lines::{LineIndex, path_of};
+use super::protocol::{
+    self as lsp, AboutDocument, AboutPosition, AboutRange, ParameterLabel, Rename,
+};
 use super::publish::diagnostic;
 use super::session::Connection;
 use crate::base::diagnostic::SourceId;
 use crate::lang::format;
 use crate::tools::editor::{self, Class, Declared, Offer};
 
-pub(super) const TOKEN_TYPES: [&str; 12] = [
-    "keyword",
-    "comment",
-    "string",
-    "number",
-    "operator",
-    "type",
-    "variable",
-    "enumMember",
-    "property",
-    "function",
-    "method",
-    "namespace",
-];
-
-const METHODS: [&str; 11] = [
-    "hover",
-    "completion",
-    "references",
-    "rename",
-    "prepareRename",
-    "signatureHelp",
-    "definition",
-    "documentSymbol",
-    "formatting",
-    "codeAction",
-    "semanticTokens/full",
-];
-
 type Reply = Result<Json, (ErrorCode, String)>;
 
-/// Whether it runs the script, or reads a whole folder.
-pub(super) fn may_be_slow(method: &str) -> bool {
-    method
-        .strip_prefix("textDocument/")
-        .is_some_and(|method| METHODS[..4].contains(&method))
+/// A request about a document.
+struct Question<'q> {
+    session: &'q Connection,
+    params: &'q Json,
+    path: &'q Path,
+    lines: &'q LineIndex,
 }
 
 pub(super) fn answer(session: &Connection, method: &str, params: &Json) -> Reply {
-    let Some(method) = method
-        .strip_prefix("textDocument/")
-        .filter(|method| METHODS.contains(method))
-    else {
-        return Err((
-            ErrorCode::MethodNotFound,
-            format!("lagno has no `{method}`"),
-        ));
+    let handler: fn(&Question) -> Reply = match method.strip_prefix("textDocument/").unwrap_or("") {
+        "hover" => hover,
+        "completion" => completion,
+        "signatureHelp" => signature_help,
+        "definition" => definition,
+        "references" => references,
+        "prepareRename" => prepare_rename,
+        "rename" => rename,
+        "documentSymbol" => symbols,
+        "formatting" => formatting,
+        "codeAction" => code_actions,
+        "semanticTokens/full" => semantic_tokens,
+        _ => {
+            return Err((
+                ErrorCode::MethodNotFound,
+                format!("lagno has no `{method}`"),
+            ));
+        }
     };
-    let lacks = |what: &str| (ErrorCode::InvalidParams, format!("it needs `{what}`"));
-    let path = &path_of(
-        params["textDocument"]["uri"]
-            .as_str()
-            .ok_or_else(|| lacks("textDocument.uri"))?,
-    );
-    let files = &session.files;
-    let lines = &session.lines(path);
-    let offset = |position: &Json| {
-        lines
-            .offsets(position)
-            .map(|offsets| offsets.1)
-            .ok_or_else(|| lacks("position"))
-    };
-    let at = offset(&params["position"]);
-    let failed = |why| (ErrorCode::RequestFailed, why);
-    Ok(match method {
-        "hover" => files.analyse(path).hover(at?).map_or(
-            Json::Null,
-            |hover| json!({ "range": lines.range(&hover.range), "contents": fixed_width(session, &hover.parts) }),
-        ),
-        "completion" => {
-            let (range, mut offers) =
-                at.map(|at| file_names(session, path, at).unwrap_or_else(|| editor::complete(files, path, at)))?;
-            // A space brings up only the legal moves, or a list would open after every word.
-            offers.retain(|offer| offer.class == Class::Legal || params["context"]["triggerCharacter"] != " ");
-            let item = |(n, Offer { word, class, detail })| {
-                let edit = lines.edit(&range, &word);
-                let order = format!("{n:05}");
-                json!({ "label": word, "kind": kinds(class)[0], "detail": detail, "sortText": order, "textEdit": edit })
-            };
-            (0..10_000).zip(offers).map(item).collect()
-        }
-        "signatureHelp" => signature_help(session, path, at?),
-        "definition" => session.locations(files.analyse(path).definition(at?), true).pop().unwrap_or_default(),
-        "references" => {
-            let found = editor::references(files, path, at?, &session.neighbours(path));
-            let wanted = found.into_iter().filter(|found| !found.1 || params["context"]["includeDeclaration"] != false);
-            session.locations(wanted.map(|found| found.0), true).into()
-        }
-        "prepareRename" => lines.range(&files.analyse(path).renamable(at?).map_err(failed)?),
-        "rename" => {
-            let new = params["newName"].as_str().ok_or_else(|| lacks("newName"))?;
-            let edits = editor::rename(files, path, at?, new, &session.neighbours(path)).map_err(failed)?;
-            let changes =
-                edits.iter().map(|(path, edits)| (session.uri(path), text_edits(&session.lines(path), edits)));
-            json!({ "changes": changes.collect::<serde_json::Map<_, _>>() })
-        }
-        "documentSymbol" => {
-            let symbol = |Declared { name, class, detail, statement, range }| {
-                json!({
-                    "name": name, "kind": kinds(class)[1], "detail": detail,
-                    "range": lines.range(&statement), "selectionRange": lines.range(&range),
-                })
-            };
-            files.analyse(path).entries().into_iter().map(symbol).collect()
-        }
-        // The diagnostics already say why a script does not parse.
-        "formatting" => {
-            format::edits(SourceId::INPUT, &files.text(path)).map_or(Json::Null, |edits| text_edits(lines, &edits))
-        }
-        "codeAction" => {
-            let start = offset(&params["range"]["start"])?;
-            let end = offset(&params["range"]["end"])?;
-            let near = files
-                .analyse(path)
-                .mistakes()
-                .into_iter()
-                .filter(|finding| finding.range.start <= end && start <= finding.range.end);
-            near.filter_map(|finding| {
-                let fix = finding.fix.as_ref()?;
-                Some(json!({
-                    "title": format!("Change to `{fix}`"), "kind": "quickfix", "isPreferred": true,
-                    "diagnostics": [diagnostic(session, lines, &finding)],
-                    "edit": { "changes": { session.uri(path): [lines.edit(&finding.range, fix)] } },
-                }))
-            })
-            .collect()
-        }
-        _ => json!({ "data": semantic_tokens(session, path, lines) }),
+    let path = &path_of(&read::<AboutDocument>(params)?.text_document.uri);
+    handler(&Question {
+        session,
+        params,
+        path,
+        lines: &session.lines(path),
     })
+}
+
+pub(super) fn read<'p, T: Deserialize<'p>>(params: &'p Json) -> Result<T, (ErrorCode, String)> {
+    T::deserialize(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))
+}
+
+fn reply(result: impl Serialize) -> Reply {
+    serde_json::to_value(result).map_err(|error| (ErrorCode::InternalError, error.to_string()))
+}
+
+fn failed(why: String) -> (ErrorCode, String) {
+    (ErrorCode::RequestFailed, why)
+}
+
+impl Question<'_> {
+    /// The offset that it is about, and what led to it.
+    fn place(&self) -> Result<(usize, Option<lsp::Context>), (ErrorCode, String)> {
+        let AboutPosition { position, context } = read(self.params)?;
+        Ok((self.lines.offsets(position).1, context))
+    }
+
+    fn analysis(&self) -> editor::Analysis {
+        self.session.files.analyse(self.path)
+    }
+}
+
+fn hover(asked: &Question) -> Reply {
+    let hover = asked.analysis().hover(asked.place()?.0);
+    reply(hover.map(|hover| lsp::Hover {
+        range: asked.lines.range(&hover.range),
+        contents: fixed_width(asked.session, &hover.parts),
+    }))
+}
+
+/// Each part in a fence that nothing in it can close, so a script's text is never read as Markdown.
+fn fixed_width(session: &Connection, parts: &[String]) -> lsp::MarkupContent {
+    if !session.client.has_markdown {
+        return lsp::MarkupContent {
+            kind: "plaintext",
+            value: parts.join("\n\n"),
+        };
+    }
+    let fenced = |part: &String| {
+        let fence = "`".repeat(
+            part.split(|c| c != '`')
+                .map(str::len)
+                .max()
+                .unwrap_or(0)
+                .max(2)
+                + 1,
+        );
+        format!("{fence}text\n{part}\n{fence}")
+    };
+    lsp::MarkupContent {
+        kind: "markdown",
+        value: parts.iter().map(fenced).collect::<Vec<_>>().join("\n\n"),
+    }
+}
+
+fn completion(
+    asked @ &Question {
+        session,
+        path,
+        lines,
+        ..
+    }: &Question,
+) -> Reply {
+    const VALUE: usize = 12;
+    let (at, context) = asked.place()?;
+    let (range, mut offers) =
+        file_names(session, path, at).unwrap_or_else(|| editor::complete(&session.files, path, at));
+    // A space brings up only the legal moves, or a list would open after every word.
+    if context
+        .and_then(|context| context.trigger_character)
+        .is_some_and(|trigger| trigger == " ")
+    {
+        offers.retain(|offer| offer.class == Class::Legal);
+    }
+    let item = |(
+        n,
+        Offer {
+            word,
+            class,
+            detail,
+        },
+    )| lsp::CompletionItem {
+        text_edit: lines.edit(&range, &word),
+        label: word,
+        kind: session
+            .client
+            .completion_kinds
+            .or_else(kinds(class)[0], VALUE),
+        detail,
+        sort_text: format!("{n:05}"),
+    };
+    reply((0..10_000).zip(offers).map(item).collect::<Vec<_>>())
 }
 
 /// After `use "`, the scripts under the document's folder.
@@ -181,49 +189,222 @@ fn file_names(
     ))
 }
 
-fn text_edits(lines: &LineIndex, edits: &[format::Edit]) -> Json {
+fn signature_help(asked: &Question) -> Reply {
+    let client = &asked.session.client;
+    let forms = editor::signatures(&asked.session.files, asked.path, asked.place()?.0);
+    let signatures = forms.iter().map(|form| {
+        let label = |range: &std::ops::Range<usize>| {
+            if client.has_label_offsets {
+                ParameterLabel::Offsets(
+                    [range.start, range.end].map(|at| client.unit.count(&form.label[..at])),
+                )
+            } else {
+                ParameterLabel::Text(form.label[range.clone()].into())
+            }
+        };
+        let parameters = form
+            .parameters
+            .iter()
+            .map(|range| lsp::Parameter {
+                label: label(range),
+            })
+            .collect();
+        lsp::Signature {
+            label: form.label.clone(),
+            documentation: form.doc.trim_end().into(),
+            parameters,
+        }
+    });
+    reply(forms.first().map(|first| lsp::SignatureHelp {
+        signatures: signatures.collect(),
+        active_signature: 0,
+        active_parameter: first.active,
+    }))
+}
+
+fn definition(asked: &Question) -> Reply {
+    reply(
+        asked
+            .session
+            .locations(asked.analysis().definition(asked.place()?.0), true)
+            .pop(),
+    )
+}
+
+fn references(asked @ &Question { session, path, .. }: &Question) -> Reply {
+    let (at, context) = asked.place()?;
+    let wants_declaration = context
+        .and_then(|context| context.include_declaration)
+        .unwrap_or(true);
+    let found = editor::references(&session.files, path, at, &session.neighbours(path));
+    reply(
+        session.locations(
+            found
+                .into_iter()
+                .filter(|found| !found.1 || wants_declaration)
+                .map(|found| found.0),
+            true,
+        ),
+    )
+}
+
+fn prepare_rename(asked: &Question) -> Reply {
+    reply(
+        asked.lines.range(
+            &asked
+                .analysis()
+                .renamable(asked.place()?.0)
+                .map_err(failed)?,
+        ),
+    )
+}
+
+fn rename(
+    &Question {
+        session,
+        params,
+        path,
+        lines,
+    }: &Question,
+) -> Reply {
+    let Rename { position, new_name } = read(params)?;
+    let edits = editor::rename(
+        &session.files,
+        path,
+        lines.offsets(position).1,
+        &new_name,
+        &session.neighbours(path),
+    )
+    .map_err(failed)?;
+    let changes = edits
+        .iter()
+        .map(|(path, edits)| (session.uri(path), text_edits(&session.lines(path), edits)));
+    reply(lsp::WorkspaceEdit {
+        changes: changes.collect(),
+    })
+}
+
+fn text_edits(lines: &LineIndex, edits: &[format::Edit]) -> Vec<lsp::TextEdit> {
     edits
         .iter()
         .map(|(range, new)| lines.edit(range, new))
         .collect()
 }
 
-/// Each part in a fence that nothing in it can close, so a script's text is never read as Markdown.
-fn fixed_width(session: &Connection, parts: &[String]) -> Json {
-    let fenced = |part: &String| {
-        let fence = "`".repeat(
-            part.split(|c| c != '`')
-                .map(str::len)
-                .max()
-                .unwrap_or(0)
-                .max(2)
-                + 1,
-        );
-        format!("{fence}text\n{part}\n{fence}")
-    };
-    if session.has_markdown {
-        json!({ "kind": "markdown", "value": parts.iter().map(fenced).collect::<Vec<_>>().join("\n\n") })
-    } else {
-        json!({ "kind": "plaintext", "value": parts.join("\n\n") })
+fn symbols(
+    asked @ &Question {
+        session,
+        path,
+        lines,
+        ..
+    }: &Question,
+) -> Reply {
+    const CONSTANT: usize = 14;
+    let symbols = asked.analysis().entries().into_iter().map(
+        |Declared {
+             name,
+             class,
+             detail,
+             statement,
+             range,
+         }| lsp::DocumentSymbol {
+            name,
+            kind: session
+                .client
+                .symbol_kinds
+                .or_else(kinds(class)[1], CONSTANT),
+            detail,
+            range: lines.range(&statement),
+            selection_range: lines.range(&range),
+        },
+    );
+    if session.client.has_symbol_trees {
+        return reply(symbols.collect::<Vec<_>>());
     }
+    let flat = |lsp::DocumentSymbol {
+                    name, kind, range, ..
+                }| lsp::SymbolInformation {
+        name,
+        kind,
+        location: lsp::Location {
+            uri: session.uri(path),
+            range,
+        },
+    };
+    reply(symbols.map(flat).collect::<Vec<_>>())
 }
 
-fn signature_help(session: &Connection, path: &Path, at: usize) -> Json {
-    let forms = editor::signatures(&session.files, path, at);
-    let signatures = forms.iter().map(|form| {
-        let offsets =
-            |range: &std::ops::Range<usize>| [range.start, range.end].map(|at| session.unit.count(&form.label[..at]));
-        let parameters: Vec<Json> = form.parameters.iter().map(|range| json!({ "label": offsets(range) })).collect();
-        json!({ "label": form.label, "documentation": form.doc.trim_end(), "parameters": parameters })
+/// The diagnostics already say why a script does not parse.
+fn formatting(asked: &Question) -> Reply {
+    let edits = format::edits(SourceId::INPUT, &asked.session.files.text(asked.path)).ok();
+    reply(edits.map(|edits| text_edits(asked.lines, &edits)))
+}
+
+fn code_actions(
+    asked @ &Question {
+        session,
+        params,
+        path,
+        lines,
+    }: &Question,
+) -> Reply {
+    let AboutRange { range } = read(params)?;
+    let [start, end] = [range.start, range.end].map(|position| lines.offsets(position).1);
+    let near = asked
+        .analysis()
+        .mistakes()
+        .into_iter()
+        .filter(|finding| finding.range.start <= end && start <= finding.range.end);
+    let actions = near.filter_map(|finding| {
+        let fix = finding
+            .fix
+            .as_ref()
+            .filter(|_| session.client.has_code_actions)?;
+        Some(lsp::CodeAction {
+            title: format!("Change to `{fix}`"),
+            kind: "quickfix",
+            is_preferred: true,
+            diagnostics: [diagnostic(session, lines, &finding)],
+            edit: lsp::WorkspaceEdit {
+                changes: [(session.uri(path), vec![lines.edit(&finding.range, fix)])].into(),
+            },
+        })
     });
-    let signatures: Vec<Json> = signatures.collect();
-    forms.first().map_or(
-        Json::Null,
-        |first| json!({ "signatures": signatures, "activeSignature": 0, "activeParameter": first.active }),
-    )
+    reply(actions.collect::<Vec<_>>())
 }
 
-/// As the protocol numbers a completion and a symbol, and its place in [`TOKEN_TYPES`].
+/// Five numbers for each line of each token, with its place counted from the one before.
+fn semantic_tokens(asked: &Question) -> Reply {
+    let text = asked.session.files.text(asked.path);
+    let mut data = Vec::new();
+    let mut last = lsp::Position {
+        line: 0,
+        character: 0,
+    };
+    for (range, class) in asked.analysis().classes() {
+        for part in text[range].split('\n').filter(|part| !part.is_empty()) {
+            let lsp::Range { start, end } =
+                asked.lines.range(&crate::base::text::range_in(&text, part));
+            let column = start.character
+                - if start.line == last.line {
+                    last.character
+                } else {
+                    0
+                };
+            data.extend([
+                start.line - last.line,
+                column,
+                end.character - start.character,
+                kinds(class)[2],
+                usize::from(class == Class::Constant),
+            ]);
+            last = start;
+        }
+    }
+    reply(lsp::SemanticTokens { data })
+}
+
+/// As the protocol numbers a completion and a symbol, and its place in [`super::client::TOKEN_TYPES`].
 fn kinds(class: Class) -> [usize; 3] {
     match class {
         Class::Keyword => [14, 20, 0],
@@ -240,35 +421,4 @@ fn kinds(class: Class) -> [usize; 3] {
         Class::Rule => [2, 6, 10],
         Class::File | Class::Test => [9, 2, 11],
     }
-}
-
-/// Five numbers for each line of each token, with its place counted from the one before.
-fn semantic_tokens(session: &Connection, path: &Path, lines: &LineIndex) -> Vec<usize> {
-    let text = session.files.text(path);
-    let mut data = Vec::new();
-    let mut last = (0, 0);
-    for (range, class) in session.files.analyse(path).classes() {
-        for part in text[range]
-            .split('\n')
-            .filter(|part| !part.is_empty())
-            .map(|part| crate::base::text::range_in(&text, part))
-        {
-            let start = lines.place(part.start);
-            let end = lines.place(part.end);
-            let column = if start.0 == last.0 {
-                start.1 - last.1
-            } else {
-                start.1
-            };
-            data.extend([
-                start.0 - last.0,
-                column,
-                end.1 - start.1,
-                kinds(class)[2],
-                usize::from(class == Class::Constant),
-            ]);
-            last = start;
-        }
-    }
-    data
 }

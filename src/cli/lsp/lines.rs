@@ -1,11 +1,11 @@
 //! The protocol's names for files and places, which are URIs, and lines with a count of code units.
 
+use super::protocol::{self, Position, TextEdit};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
-use serde_json::{Value as Json, json};
 
 use crate::base::diagnostic::tidy;
 use crate::base::text::{self, normal_length};
@@ -68,25 +68,21 @@ impl LineIndex {
 
     /// The offset of a position in the text as it is written, and in the normalised one. One past
     /// an end is at it.
-    pub fn offsets(&self, position: &Json) -> Option<(usize, usize)> {
-        let line = position["line"].as_u64()?;
-        let mut left = position["character"].as_u64()?;
+    pub fn offsets(&self, Position { line, character }: Position) -> (usize, usize) {
         let last = self.lines.len() - 1;
-        left = if line > last as u64 { u64::MAX } else { left };
-        let (range, mut offset) = self.lines[line.min(last as u64) as usize].clone();
+        let mut left = if line > last { usize::MAX } else { character };
+        let (range, mut offset) = self.lines[line.min(last)].clone();
         for (at, c) in self.written[range.clone()].char_indices() {
-            let Some(rest) = left.checked_sub(self.unit.count(c.encode_utf8(&mut [0; 4])) as u64)
-            else {
-                return Some((range.start + at, offset));
+            let Some(rest) = left.checked_sub(self.unit.count(c.encode_utf8(&mut [0; 4]))) else {
+                return (range.start + at, offset);
             };
             left = rest;
             offset += normal_length(c);
         }
-        Some((range.end, offset))
+        (range.end, offset)
     }
 
-    /// The line and the column of an offset.
-    pub fn place(&self, offset: usize) -> (usize, usize) {
+    fn place(&self, offset: usize) -> Position {
         let line = self.lines.partition_point(|line| line.1 <= offset) - 1;
         let text = &self.written[self.lines[line].0.clone()];
         let mut at = self.lines[line].1;
@@ -94,22 +90,26 @@ impl LineIndex {
             at += normal_length(c);
             at > offset
         };
-        (
+        Position {
             line,
-            self.unit
+            character: self
+                .unit
                 .count(&text[..text.find(has_reached).unwrap_or(text.len())]),
-        )
+        }
     }
 
-    pub fn range(&self, range: &Range<usize>) -> Json {
-        let [start, end] = [range.start, range.end]
-            .map(|offset| self.place(offset))
-            .map(|(line, column)| json!({ "line": line, "character": column }));
-        json!({ "start": start, "end": end })
+    pub fn range(&self, range: &Range<usize>) -> protocol::Range {
+        protocol::Range {
+            start: self.place(range.start),
+            end: self.place(range.end),
+        }
     }
 
-    pub fn edit(&self, range: &Range<usize>, new: &str) -> Json {
-        json!({ "range": self.range(range), "newText": new.replace('\n', text::newline_of(&self.written)) })
+    pub fn edit(&self, range: &Range<usize>, new: &str) -> TextEdit {
+        TextEdit {
+            range: self.range(range),
+            new_text: new.replace('\n', text::newline_of(&self.written)),
+        }
     }
 }
 

@@ -1,14 +1,18 @@
 //! `lagno lsp`: the Language Server Protocol, over the answers of [`crate::tools::editor`].
 //!
-//! The main thread only keeps the documents. Each job takes a copy of them to one of three others,
-//! so that neither a request that runs the script nor the diagnostics hold up anything else.
+//! The main thread only keeps the documents. Each job takes a copy of them to another, so that
+//! neither a request that runs the script nor the diagnostics hold up anything else.
 
 mod answer;
+mod client;
 mod lines;
+mod pending;
+mod protocol;
 mod publish;
 mod session;
 mod wire;
 
+use pending::Pending;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Sender};
 use std::thread::Scope;
@@ -23,11 +27,12 @@ pub(super) fn serve() -> ExitStatus {
     let mut input = std::io::stdin().lock();
     let mut session = None::<Connection>;
     let mut is_shut = false;
+    let pending = &Pending::default();
     std::thread::scope(|scope| {
-        let [quick, slow] = [(); 2].map(|()| {
+        let [hovers, completions, searches, others] = [(); 4].map(|()| {
             worker(scope, |jobs| {
                 jobs.into_iter()
-                    .for_each(|(session, request)| respond(&session, request))
+                    .for_each(|(session, request)| respond(&session, request, pending))
             })
         });
         let diagnostics = worker(scope, publish::keep_up);
@@ -38,12 +43,13 @@ pub(super) fn serve() -> ExitStatus {
             match (message, &mut session) {
                 (Message::Notification(note), _) if note.method == "exit" => break,
                 (Message::Request(request), None) if request.method == "initialize" => {
-                    wire::send(Response::new_ok(
-                        request.id,
-                        session
-                            .insert(Connection::new(&request.params))
-                            .capabilities(),
-                    ));
+                    match answer::read(&request.params) {
+                        Ok(params) => wire::send(Response::new_ok(
+                            request.id,
+                            session.insert(Connection::new(params)).client.offer(),
+                        )),
+                        Err((code, why)) => refuse(request, code, &why),
+                    }
                 }
                 (Message::Request(request), None) => refuse(
                     request,
@@ -58,21 +64,37 @@ pub(super) fn serve() -> ExitStatus {
                     wire::send(Response::new_ok(request.id, Json::Null));
                 }
                 (Message::Request(request), Some(session)) => {
-                    _ = if answer::may_be_slow(&request.method) {
-                        &slow
-                    } else {
-                        &quick
+                    let worker = match request.method.trim_start_matches("textDocument/") {
+                        "hover" => &hovers,
+                        "completion" => &completions,
+                        "references" | "rename" => &searches,
+                        _ => &others,
+                    };
+                    let mut session = session.clone();
+                    session.files.cancel = pending.add(request.id.clone());
+                    _ = worker.send((session, request));
+                }
+                (Message::Notification(note), _) if note.method == "$/cancelRequest" => {
+                    if let Ok(protocol::Cancel { id }) = answer::read(&note.params)
+                        && pending.take(&id)
+                    {
+                        wire::send(Response::new_err(
+                            id,
+                            ErrorCode::RequestCanceled as i32,
+                            "it was cancelled".into(),
+                        ));
                     }
-                    .send((session.clone(), request));
                 }
                 (Message::Notification(note), Some(session)) => {
                     if let Some(changed) = session.note(&note.method, &note.params) {
+                        pending.stop_runs();
                         _ = diagnostics.send((session.clone(), changed));
                     }
                 }
                 _ => {}
             }
         }
+        pending.stop_runs();
         session.iter_mut().for_each(Connection::stop_runs);
     });
     if is_shut {
@@ -93,10 +115,16 @@ fn worker<'s, T: Send + 's>(
     sender
 }
 
-fn respond(session: &Connection, Request { id, method, params }: Request) {
+fn respond(session: &Connection, Request { id, method, params }: Request, pending: &Pending) {
+    if !pending.has(&id) {
+        return;
+    }
     let answered = catch_unwind(AssertUnwindSafe(|| {
         answer::answer(session, &method, &params)
     }));
+    if !pending.take(&id) {
+        return;
+    }
     wire::send(
         match answered.unwrap_or(Err((
             ErrorCode::InternalError,

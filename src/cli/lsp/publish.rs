@@ -1,13 +1,13 @@
 //! Diagnostics: those of checking at once, and then those of a run, unless there has been another
 //! edit.
 
+use super::protocol::{Diagnostic, PublishDiagnostics, RelatedInformation};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::Receiver;
 
 use lsp_server::Notification;
-use serde_json::{Value as Json, json};
 
 use super::lines::{LineIndex, path_of};
 use super::session::Connection;
@@ -28,7 +28,11 @@ pub(super) fn keep_up(jobs: Receiver<(Connection, String)>) {
             .iter()
             .filter(|uri| !session.documents.contains_key(&path_of(uri)))
         {
-            send(json!({ "uri": closed, "diagnostics": [] }));
+            send(PublishDiagnostics {
+                uri: closed.clone(),
+                version: None,
+                diagnostics: Vec::new(),
+            });
         }
         // Any document may use the one that changed, which comes first.
         let mut paths: Vec<&PathBuf> = session.documents.keys().collect();
@@ -48,15 +52,15 @@ fn publish(session: &Connection, path: &Path, at_once: bool) {
     let lines = session.lines(path);
     let analysis = session.files.analyse(path);
     let send_all = |findings: &[Finding]| {
-        let all: Vec<Json> = findings
+        let diagnostics = findings
             .iter()
             .map(|finding| diagnostic(session, &lines, finding))
             .collect();
-        let mut params = json!({ "uri": uri, "diagnostics": all });
-        version
-            .is_i64()
-            .then(|| params["version"] = version.clone());
-        send(params);
+        send(PublishDiagnostics {
+            uri: uri.clone(),
+            version: *version,
+            diagnostics,
+        });
     };
     let mut findings = analysis.mistakes();
     at_once.then(|| send_all(&findings));
@@ -67,25 +71,34 @@ fn publish(session: &Connection, path: &Path, at_once: bool) {
     }
 }
 
-fn send(params: Json) {
+fn send(params: PublishDiagnostics) {
     wire::send(Notification::new(
         "textDocument/publishDiagnostics".into(),
         params,
     ));
 }
 
-pub(super) fn diagnostic(session: &Connection, lines: &LineIndex, finding: &Finding) -> Json {
-    let related = session.locations(finding.related.iter().cloned(), false);
-    let related: Vec<Json> = related
-        .into_iter()
-        .map(|location| json!({ "location": location, "message": "see here" }))
-        .collect();
-    json!({
-        "range": lines.range(&finding.range),
-        "severity": if finding.severity == Severity::Error { 1 } else { 2 },
-        "code": finding.code,
-        "source": "lagno",
-        "message": finding.message,
-        "relatedInformation": related,
-    })
+pub(super) fn diagnostic(session: &Connection, lines: &LineIndex, finding: &Finding) -> Diagnostic {
+    let related = finding
+        .related
+        .iter()
+        .filter(|_| session.client.has_related_information);
+    let related = session.locations(related.cloned(), false).into_iter();
+    Diagnostic {
+        range: lines.range(&finding.range),
+        severity: if finding.severity == Severity::Error {
+            1
+        } else {
+            2
+        },
+        code: finding.code.clone(),
+        source: "lagno",
+        message: finding.message.clone(),
+        related_information: related
+            .map(|location| RelatedInformation {
+                location,
+                message: "see here",
+            })
+            .collect(),
+    }
 }

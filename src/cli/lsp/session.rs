@@ -1,13 +1,17 @@
 //! What the editor has said: what it can do, and the documents that it has open.
 
+use super::client::Client;
+use super::protocol::{
+    self, AboutDocument, Change, DidChange, DidChangeFiles, DidChangeFolders, Initialize, Resource,
+};
+use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
-use super::answer::TOKEN_TYPES;
-use super::lines::{LineIndex, Unit, path_of, uri_of};
+use super::lines::{LineIndex, path_of, uri_of};
 use crate::base::text;
 use crate::lang::library;
 use crate::tools::editor::{File, Location, RealFile, Workspace};
@@ -18,123 +22,99 @@ use crate::tools::system::{files, walk};
 pub(super) struct Connection {
     pub files: Workspace,
     /// The URI of each open document as the editor spells it, and its version.
-    pub documents: BTreeMap<PathBuf, (String, Json)>,
-    pub unit: Unit,
-    pub has_markdown: bool,
+    pub documents: BTreeMap<PathBuf, (String, Option<i64>)>,
+    pub client: Client,
     roots: BTreeSet<PathBuf>,
 }
 
 impl Connection {
-    pub fn new(params: &Json) -> Self {
-        let list = |pointer: &str| {
-            params
-                .pointer(pointer)
-                .and_then(Json::as_array)
-                .cloned()
-                .unwrap_or_default()
-        };
-        let units = list("/capabilities/general/positionEncodings");
-        let formats = list("/capabilities/textDocument/hover/contentFormat");
-        let mut roots = folders(&params["workspaceFolders"]);
-        roots.extend(params["rootUri"].as_str().map(path_of));
+    pub fn new(
+        Initialize {
+            capabilities,
+            root_uri,
+            workspace_folders,
+        }: Initialize,
+    ) -> Self {
+        let mut roots = paths(&workspace_folders.unwrap_or_default());
+        roots.extend(root_uri.as_deref().map(path_of));
         Self {
             files: Workspace {
                 open: BTreeMap::new(),
-                read_saved: files::read_regular,
+                read_saved: std::sync::Arc::new(files::read_regular),
                 find_saved,
                 cancel: Default::default(),
             },
             documents: BTreeMap::new(),
-            unit: if units
-                .iter()
-                .find(|unit| *unit == "utf-8" || *unit == "utf-16")
-                .is_some_and(|unit| unit == "utf-8")
-            {
-                Unit::Utf8
-            } else {
-                Unit::Utf16
-            },
-            has_markdown: formats.is_empty() || formats.contains(&json!("markdown")),
+            client: Client::new(&capabilities),
             roots,
         }
-    }
-
-    pub fn capabilities(&self) -> Json {
-        let legend = json!({ "tokenTypes": TOKEN_TYPES, "tokenModifiers": ["readonly"] });
-        json!({
-            "serverInfo": { "name": "lagno", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": {
-                "positionEncoding": if self.unit == Unit::Utf8 { "utf-8" } else { "utf-16" },
-                "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "hoverProvider": true,
-                "completionProvider": { "triggerCharacters": [" "] },
-                "signatureHelpProvider": { "triggerCharacters": ["(", ","], "retriggerCharacters": [" "] },
-                "definitionProvider": true,
-                "referencesProvider": true,
-                "renameProvider": { "prepareProvider": true },
-                "documentSymbolProvider": true,
-                "documentFormattingProvider": true,
-                "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-                "semanticTokensProvider": { "legend": legend, "full": true },
-                "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
-            },
-        })
     }
 
     /// Takes in a notification. Gives the URI of the document whose diagnostics it outdates, if
     /// any.
     pub fn note(&mut self, method: &str, params: &Json) -> Option<String> {
-        if method == "workspace/didChangeWorkspaceFolders" {
-            let removed = folders(&params["event"]["removed"]);
-            self.roots.retain(|root| !removed.contains(root));
-            self.roots.extend(folders(&params["event"]["added"]));
-            return None;
-        }
-        let document = &params["textDocument"];
-        let uri = document["uri"]
-            .as_str()
-            .or(params["changes"][0]["uri"].as_str())?;
-        let path = path_of(uri);
-        let text = match method {
-            "textDocument/didOpen" => Some(document["text"].as_str()?.to_owned()),
+        let document = || Some(AboutDocument::deserialize(params).ok()?.text_document);
+        let uri = match method {
+            "workspace/didChangeWorkspaceFolders" => {
+                let event = DidChangeFolders::deserialize(params).ok()?.event;
+                self.roots = &(&self.roots - &paths(&event.removed)) | &paths(&event.added);
+                return None;
+            }
+            "workspace/didChangeWatchedFiles" => {
+                DidChangeFiles::deserialize(params)
+                    .ok()?
+                    .changes
+                    .into_iter()
+                    .next()?
+                    .uri
+            }
+            "textDocument/didOpen" => self.keep(document()?)?,
             "textDocument/didChange" => {
-                let changes = params["contentChanges"].as_array()?;
-                Some(
-                    changes
-                        .iter()
-                        .try_fold(self.files.open.get(&path)?.to_string(), |text, change| {
-                            self.changed(text, change)
-                        })?,
-                )
+                let DidChange {
+                    text_document,
+                    content_changes,
+                } = DidChange::deserialize(params).ok()?;
+                let old = self
+                    .files
+                    .open
+                    .get(&path_of(&text_document.uri))?
+                    .to_string();
+                let text = content_changes
+                    .into_iter()
+                    .fold(old, |text, change| self.changed(text, change));
+                self.keep(Resource {
+                    text: Some(text),
+                    ..text_document
+                })?
             }
+            "textDocument/didSave" => document()?.uri,
             "textDocument/didClose" => {
-                self.files.open.remove(&path);
-                self.documents.remove(&path);
-                None
+                let uri = document()?.uri;
+                self.files.open.remove(&path_of(&uri));
+                self.documents.remove(&path_of(&uri));
+                uri
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => None,
             _ => return None,
         };
-        if let Some(text) = text {
-            self.documents
-                .insert(path.clone(), (uri.into(), document["version"].clone()));
-            self.files.open.insert(path, text.into());
-        }
         self.stop_runs();
-        Some(uri.into())
+        Some(uri)
     }
 
-    fn changed(&self, mut text: String, change: &Json) -> Option<String> {
-        let new = change["text"].as_str()?;
-        let range = &change["range"];
-        if range.is_null() {
-            return Some(new.into());
-        }
-        let lines = LineIndex::new(text.as_str().into(), self.unit);
-        let start = lines.offsets(&range["start"])?.0;
-        let end = lines.offsets(&range["end"])?.0;
-        text.replace_range(start.min(end)..start.max(end), new);
-        Some(text)
+    /// Gives its URI, if it has a text.
+    fn keep(&mut self, Resource { uri, version, text }: Resource) -> Option<String> {
+        self.files.open.insert(path_of(&uri), text?.into());
+        self.documents.insert(path_of(&uri), (uri.clone(), version));
+        Some(uri)
+    }
+
+    fn changed(&self, mut text: String, change: Change) -> String {
+        let Some(range) = change.range else {
+            return change.text;
+        };
+        let lines = LineIndex::new(text.as_str().into(), self.client.unit);
+        let [start, end] = [range.start, range.end].map(|position| lines.offsets(position).0);
+        text.replace_range(start.min(end)..start.max(end), &change.text);
+        text
     }
 
     /// Those of the copies that were taken before now.
@@ -143,7 +123,10 @@ impl Connection {
     }
 
     pub fn lines(&self, path: &Path) -> LineIndex {
-        LineIndex::new(self.files.written(path).unwrap_or_default(), self.unit)
+        LineIndex::new(
+            self.files.written(path).unwrap_or_default(),
+            self.client.unit,
+        )
     }
 
     pub fn uri(&self, path: &Path) -> String {
@@ -157,7 +140,7 @@ impl Connection {
         &self,
         places: impl IntoIterator<Item = Location>,
         unpacks: bool,
-    ) -> Vec<Json> {
+    ) -> Vec<protocol::Location> {
         let mut known = BTreeMap::new();
         let location = |Location { file, range }| {
             let found = known.entry(file).or_insert_with_key(|file| {
@@ -167,9 +150,10 @@ impl Connection {
                 };
                 Some((self.uri(&path), self.lines(&path)))
             });
-            found
-                .as_ref()
-                .map(|(uri, lines)| json!({ "uri": uri, "range": lines.range(&range) }))
+            found.as_ref().map(|(uri, lines)| protocol::Location {
+                uri: uri.clone(),
+                range: lines.range(&range),
+            })
         };
         places.into_iter().filter_map(location).collect()
     }
@@ -196,14 +180,8 @@ impl Connection {
     }
 }
 
-/// The paths in a list of workspace folders.
-fn folders(list: &Json) -> BTreeSet<PathBuf> {
-    list.as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|folder| folder["uri"].as_str())
-        .map(path_of)
-        .collect()
+fn paths(folders: &[Resource]) -> BTreeSet<PathBuf> {
+    folders.iter().map(|folder| path_of(&folder.uri)).collect()
 }
 
 fn find_saved(path: &Path) -> Option<RealFile> {

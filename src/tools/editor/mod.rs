@@ -40,12 +40,14 @@ use crate::{Host, Interpreter, Options};
 
 const NO_INPUT: &str = "an editor has none";
 
+pub(crate) type ReadFile = Arc<dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync>;
+
 /// The files as the editor has them, and as they are saved.
 #[derive(Clone)]
 pub(crate) struct Workspace {
     /// As they are written, by tidy path.
     pub open: BTreeMap<PathBuf, Arc<str>>,
-    pub read_saved: fn(&Path) -> io::Result<Vec<u8>>,
+    pub read_saved: ReadFile,
     /// Where a path leads, if a file is saved there.
     pub find_saved: fn(&Path) -> Option<RealFile>,
     /// Stops any run.
@@ -58,7 +60,7 @@ impl Workspace {
         let open = files.map(|(path, text)| (path.into(), text.into())).into();
         Self {
             open,
-            read_saved: |_| Err(io::ErrorKind::NotFound.into()),
+            read_saved: Arc::new(|_| Err(io::ErrorKind::NotFound.into())),
             find_saved: |_| None,
             cancel: Arc::default(),
         }
