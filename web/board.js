@@ -1,20 +1,13 @@
 // Draws a board, for the page and for the replay. Its markup comes from the engine, which has escaped the script's text.
 
-/**
- * @typedef {object} Ground
- * @property {string} svg
- * @property {number} width
- * @property {number} height
- * @property {number} cell The side of a cell, in the picture's units.
- * @property {number} left Where the first line starts.
- * @property {number} slant How far each line starts to the right of the one above.
- * @property {number} pitch How far below it.
- * @property {number} rounding
- * @property {boolean} isDrawn False in a game that uses no board.
- */
+/** @typedef {import("./types.js").Ground} Ground */
 
 /** The least height of a coordinate, in pixels. */
 const LEGIBLE = 11;
+/** How long a piece takes to move, in milliseconds. */
+const MOTION = 180;
+/** A greater change than this many cells is shown at once. */
+const MOST_ANIMATED = 64;
 
 /**
  * @param {string} id
@@ -68,6 +61,8 @@ export class Board {
   #cells = [];
   #size = { width: 1, height: 1 };
   #zoom = 1;
+  /** It is seen from the other side. */
+  isTurned = false;
 
   /** @param {HTMLElement} host It scrolls, and its size does not depend on the board's. */
   constructor(host) {
@@ -85,6 +80,17 @@ export class Board {
     return /** @type {SVGElement} */ (this.host.querySelector(`.${name}`));
   }
 
+  /** For another game. */
+  clear() {
+    [this.ground, this.#zoom, this.isTurned] = [null, 1, false];
+    this.host.replaceChildren();
+  }
+
+  /** It must then be drawn again. */
+  turn() {
+    [this.ground, this.isTurned] = [null, !this.isTurned];
+  }
+
   /**
    * Touches only the cells that have changed.
    * @param {Ground} ground
@@ -100,24 +106,94 @@ export class Board {
       [this.ground, this.#size, this.#shown, this.#cells] = [ground, { width, height }, [], []];
       this.layer("cells").setAttribute("aria-hidden", "true");
       this.layer("coordinates").setAttribute("aria-hidden", "true");
+      this.host.classList.toggle("turned", this.isTurned);
       this.#fit();
     }
     this.host.style.visibility = ground.isDrawn ? "" : "hidden";
     /** @type {Map<string, SVGElement>} */
     const parsed = new Map();
+    /** @type {{index: number, was: string, old?: SVGElement}[]} */
+    const changes = [];
     const layer = this.layer("cells");
     for (let index = 0; index < cells.length; index++) {
-      const markup = glyphs[cells[index] - 1] ?? "";
-      if (markup === (this.#shown[index] ?? "")) continue;
-      const glyph = parsed.get(markup) ?? Object.assign(shape("g", {}), { innerHTML: markup });
+      const [was, markup] = [this.#shown[index] ?? "", glyphs[cells[index] - 1] ?? ""];
+      if (markup === was) continue;
+      const glyph = parsed.get(markup) ?? this.#parse(markup);
       parsed.set(markup, glyph);
-      const [copy, { x, y }] = [/** @type {SVGElement} */ (glyph.cloneNode(true)), this.place(index)];
-      copy.setAttribute("transform", `translate(${x} ${y})`);
+      changes.push({ index, was, old: this.#cells[index] });
       this.#cells[index]?.remove();
-      if (markup) layer.append(copy);
-      [this.#cells[index], this.#shown[index]] = [copy, markup];
+      [this.#cells[index], this.#shown[index]] = [this.#copy(glyph, index), markup];
+      if (markup) layer.append(this.#cells[index]);
     }
+    if (!isNew && changes.length <= MOST_ANIMATED && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.#animate(changes);
     return isNew;
+  }
+
+  /**
+   * On a board that is turned, all stays upright but what joins a cell to its neighbours.
+   * @param {string} markup
+   * @returns {SVGElement}
+   */
+  #parse(markup) {
+    const glyph = Object.assign(shape("g", {}), { innerHTML: markup });
+    const middle = /** @type {Ground} */ (this.ground).cell / 2;
+    for (const part of this.isTurned ? glyph.querySelectorAll(":scope > :not(title, .fence, [stroke-linecap=square])") : []) {
+      part.setAttribute("transform", `rotate(180 ${middle} ${middle}) ${part.getAttribute("transform") ?? ""}`);
+    }
+    return glyph;
+  }
+
+  /**
+   * @param {SVGElement} glyph
+   * @param {number} index
+   * @returns {SVGElement}
+   */
+  #copy(glyph, index) {
+    const [copy, { x, y }] = [/** @type {SVGElement} */ (glyph.cloneNode(true)), this.place(index)];
+    copy.setAttribute("transform", `translate(${x} ${y})`);
+    return copy;
+  }
+
+  /**
+   * A glyph slides from the nearest cell that has lost its like. Any other fades in, or out.
+   * @param {{index: number, was: string, old?: SVGElement}[]} changes
+   */
+  #animate(changes) {
+    const left = new Set(changes.filter(({ was }) => was));
+    const at = (/** @type {number} */ index) => ({ transform: `translate(${this.place(index).x}px, ${this.place(index).y}px)` });
+    for (const { index } of changes.filter((change) => this.#shown[change.index])) {
+      const { x, y } = this.place(index);
+      const distance = (/** @type {{index: number}} */ other) => Math.hypot(this.place(other.index).x - x, this.place(other.index).y - y);
+      const [from] = [...left].filter(({ was }) => was === this.#shown[index]).sort((a, b) => distance(a) - distance(b));
+      left.delete(from);
+      this.#cells[index].animate(from ? [at(from.index), at(index)] : [{ opacity: 0 }, { opacity: 1 }], { duration: MOTION, easing: "ease-out" });
+    }
+    for (const { old } of left) {
+      if (!old) continue;
+      this.layer("cells").before(old);
+      old.animate([{ opacity: 1 }, { opacity: 1 }, { opacity: 0 }], MOTION).onfinish = () => old.remove();
+    }
+  }
+
+  /**
+   * Shows the piece of one cell faintly on another, until the next marks.
+   * @param {number} from
+   * @param {number} to
+   */
+  foreshadow(from, to) {
+    if (!this.#shown[from]) return;
+    const copy = this.#copy(this.#cells[from], to);
+    copy.classList.add("foreshadowed");
+    this.layer("marks").append(copy);
+  }
+
+  /** @param {number} index Scrolls a zoomed board as little as brings that cell into view. */
+  reveal(index) {
+    const probe = this.layer("over").appendChild(shape("rect", this.place(index)));
+    const [cell, room] = [probe.getBoundingClientRect(), this.host.getBoundingClientRect()];
+    probe.remove();
+    const beyond = (/** @type {number} */ start, /** @type {number} */ end) => Math.min(0, start - cell.width) + Math.max(0, end + cell.width);
+    this.host.scrollBy(beyond(cell.left - room.left, cell.right - room.right), beyond(cell.top - room.top, cell.bottom - room.bottom));
   }
 
   /**
@@ -146,6 +222,7 @@ export class Board {
         const dot = { class: kind, cx: x + width / 2, cy: y + width / 2, r: 6 };
         const box = { class: kind, x: x + 2, y: y + 2, width: width - 4, height: width - 4, rx: rx || 5 };
         if (kind === "changed") under.append(shape("rect", { class: kind, ...this.place(index) }));
+        else if (kind === "taken") under.append(shape("path", { class: kind, d: `M${dot.cx - 7} ${dot.cy - 7}l14 14m0 -14l-14 14` }));
         else over.append(kind === "legal" ? shape("circle", dot) : shape("rect", box));
       }
     }
@@ -180,7 +257,8 @@ export class Board {
     [...labels.children].forEach((label, n) => {
       const isRow = n >= ground.width;
       label.setAttribute("display", (isRow ? n - ground.width : n) % every ? "none" : "inline");
-      label.setAttribute("transform", `translate(${isRow ? -border / 2 : 0} ${isRow ? (font - 14) / 3 : 0})`);
+      const upright = this.isTurned ? `rotate(180 ${label.getAttribute("x")} ${Number(label.getAttribute("y")) - font / 3})` : "";
+      label.setAttribute("transform", `translate(${isRow ? -border / 2 : 0} ${isRow ? (font - 14) / 3 : 0}) ${upright}`);
     });
     enable("zoom-out", this.#zoom > 1.01);
     host.classList.toggle("zoomed", this.#zoom > 1.01);

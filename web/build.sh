@@ -14,9 +14,8 @@ cargo rustc --manifest-path "$root/Cargo.toml" --target-dir "$root/target/wasm" 
 
 mkdir -p "$site"
 cp "$root/target/wasm/wasm32-unknown-unknown/release/lagno.wasm" "$site"
-for name in style.css page.css page.js board.js conflicts.js dom.js drafts.js engine.js file.js game.js keypad.js \
-  levels.js link.js picker.js screen.js sides.js source.js tab.js worker.js; do
-  cp "$root/web/$name" "$site"
+for file in "$root"/web/*.css "$root"/web/*.js; do
+  [ "$file" = "$root/web/replay.js" ] || cp "$file" "$site"
 done
 sed 's/data-engine="server"/data-engine="worker"/' "$root/web/index.html" >"$site/index.html"
 echo "The page is in $site."

@@ -31,3 +31,14 @@ export function download(name, text) {
   make("a", { href, download: name.endsWith(".grid") ? name : `${name}.grid` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/**
+ * Once a menu has been chosen from, the arrow keys are the game's again. One that is being stepped through keeps them.
+ * @param {HTMLElement} board
+ */
+export function leaveMenusOnceChosen(board) {
+  let isStepping = false;
+  document.addEventListener("keydown", ({ key }) => (isStepping = key !== "Enter" && key !== " "), true);
+  for (const kind of ["keyup", "pointerdown"]) document.addEventListener(kind, () => (isStepping = false), true);
+  document.addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && !isStepping && board.focus({ preventScroll: true }));
+}

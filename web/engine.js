@@ -1,75 +1,7 @@
-// The way to the engine: the server of `lagno play`, or a worker. src/tools/page/mod.rs says what it is asked.
+// The way to an engine: the server of `lagno play`, or a worker. types.d.ts says what it is asked.
 
-/**
- * @typedef {object} Pick
- * @property {"cell" | "cells" | "dir" | "other"} kind
- * @property {string} value
- * @property {string | null} [label]
- * @property {[number, number] | null} [step]
- * @property {string[]} [cells] Those of a set; or those that a direction leads to, in one step and in two.
- */
-
-/**
- * @typedef {{line: string, names: [string, string][], moves: number[]}} Side
- * @typedef {{command: string, picks: Pick[]}} Move
- * @typedef {{name: string, kind: string, value: string}} Option
- * @typedef {{name: string, source: string, set: Record<string, string>, stamp?: string}} Script
- */
-
-/**
- * @typedef {object} Diagnostic
- * @property {string} code
- * @property {boolean} isError
- * @property {string} message
- * @property {string} help
- * @property {string} report All of it, as a terminal shows it.
- * @property {string[]} cells
- * @property {[number, number, number] | null} place The line, column and length in the script.
- */
-
-/**
- * @typedef {object} View
- * @property {import("./board.js").Ground} ground
- * @property {number[]} cells
- * @property {string[]} glyphs
- * @property {(string | null)[]} names There is none for a hole.
- * @property {Side[]} sides
- * @property {string[][]} landings For each move with a direction, the cells where it puts a piece.
- * @property {string[]} contents
- * @property {number[]} changed
- * @property {string} caption
- * @property {string[][]} table
- * @property {string[]} players
- * @property {number} mover
- * @property {boolean} canMove Some player has a move, though it may not be shown.
- * @property {{viewer: number, record: string[]} | null} seen Whose view this is, if not all is shown, and the moves as they saw them.
- * @property {boolean} isOver
- * @property {boolean} canBeSolved
- * @property {boolean} isSolved
- * @property {{name: string, par: number | null}[]} levels
- * @property {number | null} level The one that is being played, from 1.
- * @property {boolean} fills It is a puzzle of constraints, whose moves also change and erase the player's entries.
- * @property {string[]} [own] The cells whose numbers the player has entered.
- * @property {{message: string, cells: string[]} | null} [unmet] A constraint that does not hold.
- * @property {Move[]} moves
- * @property {boolean} hasAllMoves
- * @property {string[]} firstSlots
- * @property {Option[]} options
- */
-
-/**
- * @typedef {object} Reply
- * @property {(string | Diagnostic)[]} said
- * @property {View | null} [view] There is none if the script does not load.
- * @property {string[]} entries
- * @property {number | null} level The one to ask for from now on.
- * @property {number} kept How many of the entries that were sent are legal.
- * @property {boolean} [hasMoved] Whether the entry was more than a question or a declaration.
- * @property {string[]} [seats] Those that `:computer` gave the computer.
- * @property {[string, [string, string][]] | null} [advice]
- * @property {string[] | null} [solution]
- * @property {{name: string, text: string} | null} [file]
- */
+/** @import { Analysis, Ask, Completion, Edit, Hover, Library } from "./types.js" */
+/** @typedef {{library: Library, analyse: Analysis, complete: Completion, hover: Hover | null, format: Edit[] | null}} Answers */
 
 export const isServed = document.body.dataset.engine === "server";
 
@@ -94,15 +26,26 @@ export class Engine {
   #worker = null;
   /** @type {(why: string) => void} */
   #abandon = () => {};
+  /** @type {Promise<unknown>} */
+  #last = Promise.resolve();
+
+  /** @param {"ask" | "analyse"} path Each has an engine of its own, so that a run holds up no editing. */
+  constructor(path) {
+    this.path = path;
+  }
 
   /**
-   * One request at a time.
-   * @param {object} request
-   * @returns {Promise<any>}
+   * Requests are answered in turn.
+   * @template {Ask} Asked
+   * @param {Asked & Partial<import("./types.js").Request>} request
+   * @returns {Promise<Asked["ask"] extends keyof Answers ? Answers[Asked["ask"]] : import("./types.js").Reply>}
    */
   async ask(request) {
-    const reply = await (isServed ? call("ask", request) : this.#askWorker(JSON.stringify(request)));
-    if (reply.fault) throw new Error(reply.fault);
+    const send = () => (isServed ? call(this.path, request) : this.#askWorker(JSON.stringify(request)));
+    const replied = this.#last.then(send, send);
+    this.#last = replied;
+    const reply = await replied;
+    if (reply?.fault) throw new Error(reply.fault);
     return reply;
   }
 
@@ -135,7 +78,8 @@ export class Engine {
   }
 
   stop() {
-    if (isServed) call("stop", null).catch(() => {});
+    // The next request waits for this one, which would otherwise stop it too.
+    if (isServed) this.#last = Promise.allSettled([this.#last, call("stop", null)]);
     else this.#abandon("Stopped.");
   }
 }

@@ -15,15 +15,18 @@ export class ServedFile {
   level;
   /** Changes when a file that it uses does. */
   stamp = "";
+  /** It does not exist until it is saved. */
+  isNew = false;
 
   async read() {
-    const { name, path, source, set, level, stamp } = await call("file");
+    const { name, path, source, set, level, stamp, isNew } = await call("file");
     this.name = source === null ? `${name}.grid` : name;
     this.path = source === null ? undefined : (path ?? name);
     this.source = source ?? "";
     this.set = set;
     this.level = level ?? undefined;
     this.stamp = stamp;
+    this.isNew = isNew;
   }
 
   /** @returns {Promise<boolean>} Whether it, or a file that it uses, has changed since it was read. */
@@ -64,7 +67,7 @@ export class ServedFile {
       if (this.source === old) throw error;
       return false;
     }
-    this.source = text;
+    [this.source, this.isNew] = [text, false];
     return true;
   }
 }

@@ -28,7 +28,7 @@ export class Game {
   standIns = 0;
   /** An edit made the future illegal, so the next edit tries it again. */
   isWaiting = false;
-  /** The last script that loaded. @type {import("./engine.js").Script | null} */
+  /** The last script that loaded. @type {import("./types.js").Script | null} */
   script = null;
   /** Where its edits are kept. A link's script has none until it is edited. @type {import("./drafts.js").Draft | null} */
   draft = null;
@@ -51,7 +51,7 @@ export class Game {
     this.future = [...(saved.future ?? [])];
     this.standIns = Math.min(saved.standIns ?? 0, this.entries.length);
     this.isWaiting = saved.isWaiting ?? false;
-    this.script = saved.working ? { name: saved.name, ...saved.working } : null;
+    this.script = saved.working ? { name: saved.name, stamp: "", ...saved.working } : null;
   }
 
   /** @returns {boolean} */
@@ -86,10 +86,17 @@ export class Game {
     this.isWaiting = false;
   }
 
-  /** The moves can be redone. */
-  restart() {
+  /** @returns {() => void} Puts the moves back as they are now. */
+  checkpoint() {
+    const { level, entries, future, standIns, isWaiting } = this;
+    const kept = { level, entries: [...entries], future: [...future], standIns, isWaiting };
+    return () => void Object.assign(this, kept);
+  }
+
+  /** @param {number} kept How many entries set the board up. The moves after them can be redone. */
+  restart(kept) {
     this.#chooseLine();
-    this.#setAside(0);
+    this.#setAside(kept);
     this.isWaiting = false;
   }
 
@@ -115,7 +122,7 @@ export class Game {
 
   /**
    * Takes in the engine's entries.
-   * @param {import("./engine.js").Reply} reply
+   * @param {import("./types.js").Reply} reply
    * @param {boolean} isAsked The first new one is the user's.
    * @returns {Entry[]} The new ones.
    */

@@ -1,6 +1,6 @@
 // Fills a cell of a puzzle from the keyboard.
 
-/** @typedef {import("./engine.js").Move} Move */
+/** @typedef {import("./types.js").Move} Move */
 
 /** How long a digit waits, in milliseconds, where a longer number starts with it. */
 const PAUSE = 700;

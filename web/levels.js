@@ -11,7 +11,7 @@ export class Levels {
     byId("next-level").onclick = () => open(Number(this.#menu.value) + 1);
   }
 
-  /** @param {import("./engine.js").View | null} view */
+  /** @param {import("./types.js").View | null} view */
   show(view) {
     const titles = (view?.levels ?? []).map(({ name, par }, n) => `${n + 1}. ${name}${par === null ? "" : ` (par ${par})`}`);
     if (titles.join("\n") !== this.#shown) {

@@ -1,22 +1,25 @@
 // Makes a move out of clicks, keys, swipes and buttons, a slot at a time.
 import { Board, byId, shape } from "./board.js";
+import { Choices } from "./choices.js";
+import { Cursor } from "./cursor.js";
 import { Keypad } from "./keypad.js";
 import { handles, movesAt, picksFor } from "./sides.js";
 
 /**
- * @typedef {import("./engine.js").Pick} Pick
- * @typedef {import("./engine.js").Move} Move
+ * @import { Move, Side, View } from "./types.js"
+ * @typedef {Partial<import("./types.js").Pick> & {kind: import("./types.js").Picker, value: string}} Pick
  */
 
 /** @type {Record<string, string>} */
 const KEYS = { ArrowLeft: "L", ArrowRight: "R", ArrowUp: "T", ArrowDown: "B" };
-/** @type {Record<string, string>} */
+/** Clockwise from the right. @type {Record<string, string>} */
 const ARROWS = { R: "→", RB: "↘", B: "↓", LB: "↙", L: "←", LT: "↖", T: "↑", RT: "↗" };
 /** The same among hexagons. @type {Record<string, string>} */
 const SLANTED_ARROWS = { R: "→", B: "↘", LB: "↙", L: "←", T: "↖", RT: "↗" };
+/** @type {Record<string, string>} */
+const OPPOSITES = { R: "L", RB: "LT", B: "T", LB: "RT", L: "R", LT: "RB", T: "B", RT: "LB" };
 /** How far a finger goes, in pixels, before it is a swipe. */
 const SWIPE = 24;
-const MOST_BUTTONS = 200;
 /** With more sets than this to choose from, they are picked on the board alone. */
 const MOST_SETS = 12;
 
@@ -27,24 +30,27 @@ const MOST_SETS = 12;
  * @returns {boolean}
  */
 function isSame(a, b) {
-  return a.kind === b?.kind && (a.label && b.label ? a.label === b.label : a.value === b.value);
+  return a.kind === b?.kind && (a.kind !== "cell" && a.words && b.words ? a.words === b.words : a.value === b.value);
+}
+
+/** @param {Pick[]} picks @returns {string[]} */
+function cellsOf(picks) {
+  return picks.flatMap((pick) => (pick.kind === "cell" ? [pick.value] : pick.kind === "cells" ? (pick.cells ?? []) : []));
 }
 
 export class Picker {
   board = new Board(byId("board"));
-  /** @type {import("./engine.js").View | null} */
+  /** @type {View | null} */
   #view = null;
   /** @type {Pick[]} */
   #picks = [];
   /** The cells of a set that have been picked so far. @type {string[]} */
   #gathered = [];
-  /** The moves that a picked side could mean. @type {Move[] | null} */
-  #builders = null;
+  /** The moves that a picked side or cell could mean, if there are several. @type {Move[] | null} */
+  #meant = null;
   #sides = shape("g", { class: "sides", "aria-hidden": "true" });
-  /** @type {SVGElement[]} */
-  #targets = [];
-  /** The cell that the keyboard is on. */
-  #cursor = 0;
+  #cursor = new Cursor();
+  #choices = new Choices();
   /** The names of the cells to mark, by CSS class. @type {Record<string, string[]>} */
   #marks = {};
   #hinted = "";
@@ -66,47 +72,50 @@ export class Picker {
       if (start.hasSwiped) this.#swipe(Math.atan2(dy, dx) / (2 * Math.PI));
     };
     host.onclick = ({ target }) => {
-      const index = this.#targets.indexOf(/** @type {SVGElement} */ (target));
+      const index = this.#cursor.targets.indexOf(/** @type {SVGElement} */ (target));
       if (index >= 0 && !start.hasSwiped) this.#click(index);
     };
     document.addEventListener("keydown", (event) => this.#press(event));
+    byId("turn").onclick = () => {
+      this.board.turn();
+      this.#choices.clear();
+      if (this.#view) this.show(this.#view, true, this.#marks, this.#hinted);
+    };
   }
 
   /**
-   * @param {import("./engine.js").View} view
+   * @param {View} view
    * @param {boolean} keepsPicks
    * @param {Record<string, string[]>} marks
    * @param {string} hinted A command.
    */
   show(view, keepsPicks, marks, hinted) {
-    [this.#view, this.#picks, this.#marks, this.#hinted] = [view, keepsPicks ? this.#picks : [], marks, hinted];
-    this.#builders = null;
-    this.#gathered = keepsPicks ? this.#gathered : [];
-    if (this.board.draw(view.ground, view.cells, view.glyphs)) this.#makeGrid(view);
+    [this.#view, this.#marks, this.#hinted, this.#meant] = [view, marks, hinted, null];
+    if (!keepsPicks) [this.#picks, this.#gathered] = [this.#carriedOn(view, marks.target?.[0]), []];
+    if (this.board.draw(view.ground, view.cells, view.glyphs)) {
+      this.board.layer("over").after(this.#cursor.makeGrid(this.board, view), this.#sides);
+      this.board.host.firstElementChild?.setAttribute("role", "group");
+      this.#choices.clear();
+    }
     this.#sides.replaceChildren(...handles(view, (side) => this.#pickSide(view, side)));
     this.#draw();
   }
 
   clear() {
-    [this.#view, this.board.ground] = [null, null];
-    for (const id of ["board", "choices"]) byId(id).replaceChildren();
+    this.#view = null;
+    this.board.clear();
+    this.#choices.clear();
+    byId("parts").replaceChildren();
   }
 
-  /** @param {import("./engine.js").View} view */
-  #makeGrid({ ground: { width, height }, names }) {
-    const grid = shape("g", { role: "grid", "aria-label": "The board" });
-    this.#targets = [];
-    for (let line = 0; line < height; line++) {
-      const row = grid.appendChild(shape("g", { role: "row" }));
-      for (let index = line * width; index < (line + 1) * width; index++) {
-        const target = shape("rect", { role: "gridcell", tabindex: -1, ...this.board.place(index) });
-        this.#targets.push(target);
-        if (names[index]) row.append(target);
-      }
-    }
-    this.board.layer("over").after(grid, this.#sides);
-    this.board.host.firstElementChild?.setAttribute("role", "group");
-    this.#targets[(this.#cursor = names.findIndex(Boolean))].setAttribute("tabindex", "0");
+  /**
+   * @param {View} view
+   * @param {string | undefined} target Where the last move went.
+   * @returns {Pick[]} That cell, if every move now starts from it.
+   */
+  #carriedOn({ moves }, target) {
+    const goesOn = (/** @type {Move} */ { picks }) => picks.length > 1 && picks[0].kind === "cell" && picks[0].value === target;
+    return moves.length && moves.every(goesOn) ? [moves[0].picks[0]] : [];
   }
 
   /**
@@ -120,92 +129,115 @@ export class Picker {
   /** @returns {Pick[]} */
   #next() {
     const next = this.#movesWith(this.#picks).flatMap((move) => move.picks[this.#picks.length] ?? []);
-    return next.filter((pick) => this.#gathered.every((name) => pick.kind === "cells" && pick.cells?.includes(name)));
+    return next.filter((pick) => this.#gathered.every((name) => pick.kind === "cells" && pick.cells.includes(name)));
+  }
+
+  /** @returns {Map<string, Move[]>} The moves that each cell makes by their `picked`, unless it is a slot's next value. */
+  #byPickedCell() {
+    const values = new Set(cellsOf(this.#next()));
+    const found = new Map();
+    for (const move of this.#movesWith(this.#picks)) {
+      for (const name of new Set(move.picked)) if (!values.has(name)) found.set(name, [...(found.get(name) ?? []), move]);
+    }
+    return found;
   }
 
   /**
-   * @param {string} kind
+   * @param {import("./types.js").Picker} kind
    * @returns {boolean} Whether a value of that kind could be meant now, legal or not.
    */
   #takes(kind) {
-    return this.#picks.length ? this.#next().some((pick) => pick.kind === kind) : Boolean(this.#view?.firstSlots.includes(kind));
+    return this.#picks.length ? this.#next().some((pick) => pick.kind === kind) : Boolean(this.#view?.firstPicks.includes(kind));
   }
 
   #draw() {
     const view = this.#view;
     if (!view) return;
-    const [next, indexes] = [this.#next(), new Map(view.names.map((name, index) => [name, index]))];
-    const cells = (/** @type {Pick[]} */ picks) =>
-      picks.flatMap((pick) => (pick.kind === "cell" ? [pick.value] : pick.kind === "cells" ? (pick.cells ?? []) : []));
+    const [next, byCell] = [this.#next(), this.#byPickedCell()];
+    const indexes = new Map(view.names.map((name, index) => [name, index]));
     const aimed = next.flatMap((pick) => (pick.kind === "dir" ? (pick.cells?.[0] ?? []) : []));
-    const picked = [...cells(this.#picks), ...this.#gathered];
+    const picked = [...cellsOf(this.#picks), ...this.#gathered];
     // A move that builds is made on a side, so its cell gets no dot.
+    /** @type {Set<Pick>} */
     const builders = new Set(view.sides.flatMap((side) => side.moves).map((n) => view.moves[n].picks[0]));
-    const offered = [...cells(next.filter((pick) => !builders.has(pick))), ...aimed];
-    const legal = new Set(offered.filter((name) => !this.#gathered.includes(name)));
+    const offered = [...cellsOf(next.filter((pick) => !builders.has(pick))), ...aimed];
+    const legal = new Set([...offered, ...byCell.keys()].filter((name) => !this.#gathered.includes(name)));
+    // Where many cells make one move, marks on all of them would say nothing.
+    const marked = [...legal].filter((name) => (byCell.get(name)?.[0].picked.length ?? 1) === 1);
     const hint = view.moves.find((move) => move.command === this.#hinted);
     // A dot would hide a piece, and says nothing where every free cell is legal.
     const isFree = (/** @type {string} */ name) => !view.cells[indexes.get(name) ?? -1];
-    const free = [...legal].filter(isFree);
+    const free = marked.filter(isFree);
     const isEverywhere = view.fills || (free.length > 60 && free.length === view.names.filter((name) => name && isFree(name)).length);
     const named = {
       ...this.#marks,
       legal: isEverywhere ? [] : free,
-      movable: view.fills ? [] : [...legal].filter((name) => !isFree(name)),
+      movable: view.fills ? [] : marked.filter((name) => !isFree(name)),
       picked,
-      hinted: cells(hint?.picks ?? []),
+      hinted: [...cellsOf(hint?.picks ?? []), ...(hint?.picked ?? [])],
     };
     const marks = Object.entries(named).map(([kind, names]) => [kind, names.map((name) => indexes.get(name))]);
-    this.board.mark({ changed: view.changed, ...Object.fromEntries(marks) });
-    this.#targets.forEach((target, index) => {
+    this.board.mark({ changed: view.changed, taken: view.taken, ...Object.fromEntries(marks) });
+    const [from, to] = this.#picks.filter((pick) => pick.kind === "cell").map((pick) => indexes.get(pick.value));
+    if (from !== undefined && to !== undefined) this.board.foreshadow(from, to);
+
+    this.#cursor.targets.forEach((target, index) => {
       const name = view.names[index];
       if (!name) return;
       const label = `${name}, ${view.contents[index]}${picked.includes(name) ? ", picked" : ""}${legal.has(name) ? ", legal" : ""}`;
-      if (target.ariaLabel !== label) target.ariaLabel = label;
+      if (target.getAttribute("aria-label") !== label) target.setAttribute("aria-label", label);
       target.classList.toggle("can", legal.has(name));
     });
     this.board.host.classList.toggle("swipes", this.#takes("dir"));
-    this.#drawButtons(next, hint?.picks[this.#picks.length]?.label ?? this.#hinted);
+    byId("parts").textContent = this.#partsSoFar();
+    this.#drawButtons(new Set([...byCell.values()].flat()), hint?.picks[this.#picks.length]?.words ?? this.#hinted);
+  }
+
+  /** @returns {string} The words that all the moves with these picks start with: "move d1 to d7 shoot …". */
+  #partsSoFar() {
+    const starts = new Set(this.#next().map((pick) => pick.words?.slice(0, -pick.value.length).trim()));
+    if (!this.#picks.length || this.#view?.fills) return "";
+    return `${starts.size === 1 ? [...starts][0] : this.#picks.map((pick) => pick.value).join(" ")} …`;
   }
 
   /**
-   * @param {Pick[]} next
+   * @param {Set<Move>} onBoard Those that are made by picking a cell, and so need no button.
    * @param {string} hinted
    */
-  #drawButtons(next, hinted) {
-    /** @type {Map<string, {text: string, act: () => void}>} */
+  #drawButtons(onBoard, hinted) {
+    /** @type {Map<string, import("./choices.js").Choice>} */
     const choices = new Map();
-    const sets = new Set(next.filter((pick) => pick.kind === "cells").map((pick) => pick.label));
-    for (const { command } of this.#builders ?? []) choices.set(command, { text: command, act: () => this.play(command) });
-    for (const pick of this.#builders ? [] : next) {
-      const arrow = pick.kind === "dir" && this.#arrows[pick.value];
-      const text = arrow ? `${arrow} ${pick.label}` : `${pick.label}`;
-      const isOffered = pick.kind !== "cells" || sets.size <= MOST_SETS || pick.cells?.length === this.#gathered.length;
-      if (pick.label && isOffered) choices.set(pick.label, { text, act: () => this.#pick(pick) });
+    const offer = (/** @type {Move} */ { command }) => choices.set(command, { text: command, act: () => this.play(command) });
+    const next = new Set(this.#next());
+    const sets = new Set([...next].filter((pick) => pick.kind === "cells").map((pick) => pick.words));
+    this.#meant?.forEach(offer);
+    for (const move of this.#meant ? [] : this.#movesWith(this.#picks)) {
+      const pick = move.picks[this.#picks.length];
+      if (onBoard.has(move) && pick?.kind !== "dir") continue;
+      if (!pick) offer(move);
+      if (!next.has(pick) || pick.kind === "cell") continue;
+      const arrow = pick.kind === "dir" && this.#arrows[this.#asSeen(pick.value)];
+      const isOffered = pick.kind !== "cells" || sets.size <= MOST_SETS || pick.cells.length === this.#gathered.length;
+      const text = arrow ? `${arrow} ${pick.words}` : pick.words;
+      if (isOffered) choices.set(pick.words, { text, picture: pick.picture, act: () => this.#pick(pick) });
     }
-    for (const { command, picks } of this.#movesWith(this.#picks)) {
-      if (picks.length === this.#picks.length) choices.set(command, { text: command, act: () => this.play(command) });
-    }
-    if (this.#picks.length || this.#gathered.length || this.#builders) choices.set("", { text: "Cancel", act: () => this.#back(0) });
-    const host = byId("choices");
-    const focused = host.contains(document.activeElement) ? document.activeElement?.textContent : null;
-    const buttons = [...choices].slice(0, MOST_BUTTONS).map(([label, { text, act }]) => {
-      const className = label && label === hinted ? "hinted" : "";
-      return Object.assign(document.createElement("button"), { textContent: text, onclick: act, className });
-    });
-    host.replaceChildren(...buttons);
-    if (choices.size > MOST_BUTTONS) host.append(`and ${choices.size - MOST_BUTTONS} more, which can be typed`);
-    if (focused) (buttons.find((button) => button.textContent === focused) ?? buttons[0] ?? this.#targets[this.#cursor]).focus();
+    const isFirst = !this.#picks.length && !this.#gathered.length && !this.#meant;
+    if (!isFirst) choices.set("", { text: "Cancel", act: () => this.#back(0) });
+    this.#choices.show(choices, { hinted, isFirst, spare: this.#cursor.target });
   }
 
-  /** Clockwise from the right. */
   get #arrows() {
     return this.#view?.ground.slant ? SLANTED_ARROWS : ARROWS;
   }
 
+  /** @param {string} direction @returns {string} On the screen if it is on the board, and the other way round. */
+  #asSeen(direction) {
+    return this.board.isTurned ? OPPOSITES[direction] : direction;
+  }
+
   /** @param {number} kept */
   #back(kept) {
-    [this.#gathered, this.#builders] = [[], null];
+    [this.#gathered, this.#meant] = [[], null];
     [this.#picks, this.#marks] = [this.#picks.slice(0, kept), { ...this.#marks, blamed: [] }];
     byId("message").replaceChildren();
     this.#draw();
@@ -216,7 +248,7 @@ export class Picker {
    * @returns {void}
    */
   #pick(pick) {
-    [this.#gathered, this.#builders] = [[], null];
+    [this.#gathered, this.#meant] = [[], null];
     const picks = [...this.#picks, pick];
     const moves = this.#movesWith(picks);
     this.#marks = { ...this.#marks, blamed: [] };
@@ -227,32 +259,36 @@ export class Picker {
       const [only] = this.#next();
       const isForced = (/** @type {Move} */ move) => isSame(only, move.picks[picks.length]) && move.picks.length > picks.length + 1;
       if (only?.kind === "other" && moves.every(isForced)) return this.#pick(only);
-      byId("message").replaceChildren(this.#takes("cell") ? "Now pick a cell." : "");
-      return this.#draw();
+      return this.#back(picks.length);
     }
     const again = this.#picks.findLastIndex((earlier) => earlier.kind === "cell" && isSame(earlier, pick));
     if (again >= 0) return this.#back(again);
     // Another piece of one's own starts the move afresh.
     if (this.#picks.length && pick.kind === "cell" && this.#movesWith([pick]).some((move) => move.picks.length > 1)) {
       this.#picks = [pick];
-      return this.#draw();
+      return this.#back(1);
     }
     this.refuse(picks);
   }
 
+  /** @param {Move[]} moves Makes the one, or offers them. */
+  #mean(moves) {
+    if (moves.length === 1) return this.play(moves[0].command);
+    this.#back(0);
+    this.#meant = moves;
+    this.#draw();
+  }
+
   /**
-   * @param {import("./engine.js").View} view
-   * @param {import("./engine.js").Side} side
+   * @param {View} view
+   * @param {Side} side
    */
   #pickSide(view, side) {
     const meant = movesAt(view, side);
     const begun = meant.filter((move) => this.#movesWith(this.#picks).includes(move));
-    const moves = begun.length ? begun : meant;
-    if (moves.length === 1) return this.play(moves[0].command);
+    if (meant.length) return this.#mean(begun.length ? begun : meant);
     this.#back(0);
-    if (!moves.length) return this.refuse(picksFor(view, side));
-    this.#builders = moves;
-    this.#draw();
+    this.refuse(picksFor(view, side));
   }
 
   /**
@@ -275,9 +311,11 @@ export class Picker {
 
   /** @param {number} index */
   #click(index) {
-    this.#moveCursor(index);
+    this.#cursor.moveTo(index);
     const name = this.#view?.names[index];
     if (!this.#view || !name) return;
+    const named = this.#byPickedCell().get(name);
+    if (named) return this.#mean(named);
     /** @type {Pick} */
     const cell = { kind: "cell", value: name };
     const next = this.#next();
@@ -297,8 +335,7 @@ export class Picker {
    * @returns {Pick | undefined} The next direction, if just one puts a piece on that cell.
    */
   #landingOn(name) {
-    const begun = new Set(this.#picks.length ? this.#movesWith(this.#picks) : []);
-    const landing = this.#view?.moves.filter((move, n) => begun.has(move) && this.#view?.landings[n]?.includes(name)) ?? [];
+    const landing = this.#movesWith(this.#picks).filter((move) => move.landings.includes(name));
     const picks = landing.map((move) => move.picks[this.#picks.length]);
     return picks.every((pick) => pick?.kind === "dir" && isSame(pick, picks[0])) ? picks[0] : undefined;
   }
@@ -311,15 +348,9 @@ export class Picker {
     return this.#view?.sides.some((side) => side.moves.some((n) => this.#view?.moves[n] === move)) ?? false;
   }
 
-  /** @param {number} index */
-  #moveCursor(index) {
-    this.#targets[this.#cursor].setAttribute("tabindex", "-1");
-    this.#targets[(this.#cursor = index)].setAttribute("tabindex", "0");
-  }
-
-  /** @param {number} turns Clockwise from the right. */
+  /** @param {number} turns Clockwise from the right of the screen. */
   #swipe(turns) {
-    const nearest = (/** @type {string[]} */ names) => names[Math.round((turns + 1) * names.length) % names.length];
+    const nearest = (/** @type {string[]} */ names) => this.#asSeen(names[Math.round((turns + 1) * names.length) % names.length]);
     const near = nearest(Object.keys(this.#arrows));
     const isMeant = this.#arrows === SLANTED_ARROWS || this.#next().some((pick) => pick.kind === "dir" && pick.value === near);
     this.#pick({ kind: "dir", value: isMeant ? near : nearest(["R", "B", "L", "T"]) });
@@ -328,36 +359,32 @@ export class Picker {
   /** @param {KeyboardEvent} event */
   #press(event) {
     const { key, target } = event;
-    if (event.altKey || event.ctrlKey || event.metaKey || !this.#view) return;
-    if (target instanceof Element && target.matches("input, textarea, select, pre, ol, dialog, dialog *")) return;
-    const isOnBoard = target === this.#targets[this.#cursor];
-    // Where both could be meant, the arrows go from cell to cell, and with Shift they make a move.
-    const isMove = event.shiftKey || !(isOnBoard && this.#takes("cell"));
-    const cell = this.#view.names[this.#cursor];
+    const view = this.#view;
+    if (event.altKey || event.ctrlKey || event.metaKey || event.defaultPrevented || !view) return;
+    if (target instanceof Element && target.matches("input, #editor, select, pre, ol, dialog, dialog *")) return;
+    const isOnBoard = target === this.#cursor.target;
+    const direction = KEYS[key] && this.#asSeen(KEYS[key]);
+    // Where a slot could take either, the arrows go from cell to cell, and with Shift they make a move.
+    const wantsCell = this.#next().some((pick) => pick.kind !== "dir") && this.#takes("cell");
+    const isMove = event.shiftKey || !(isOnBoard && wantsCell);
+    const cell = view.names[this.#cursor.index];
+
     if (key === "Escape") this.#back(0);
-    else if (this.#view.fills && cell && this.#keypad.press(key, cell, this.#view.moves)) this.#targets[this.#cursor].focus();
-    else if (KEYS[key] && isMove && this.#takes("dir")) this.#pick({ kind: "dir", value: KEYS[key] });
-    else if (KEYS[key] && isOnBoard) this.#step(KEYS[key], this.#view);
-    else if ((key === "Enter" || key === " ") && isOnBoard) this.#click(this.#cursor);
+    else if (view.fills && cell && this.#keypad.press(key, cell, view.moves)) this.#cursor.target?.focus();
+    else if (direction && isMove && this.#takes("dir")) this.#pick({ kind: "dir", value: direction });
+    else if (direction && isOnBoard) this.#step(direction, view);
+    else if (direction && target === this.board.host) this.#cursor.target?.focus();
+    else if ((key === "Enter" || key === " ") && isOnBoard) this.#click(this.#cursor.index);
     else return;
     event.preventDefault();
   }
 
   /**
-   * Goes on over holes. Where none lies straight up or down, it takes one from the nearest column.
    * @param {string} direction
-   * @param {import("./engine.js").View} view
+   * @param {View} view
    */
-  #step(direction, { ground: { width }, names }) {
-    const [across, down] = [Number(direction === "R") - Number(direction === "L"), Number(direction === "B") - Number(direction === "T")];
-    const ahead = names.flatMap((name, index) => {
-      const [dx, dy] = [(index % width) - (this.#cursor % width), Math.floor(index / width) - Math.floor(this.#cursor / width)];
-      const [along, aside] = across ? [dx * across, Math.abs(dy)] : [dy * down, Math.abs(dx)];
-      return name && along > 0 && !(across && aside) ? [{ index, cost: aside * names.length + along }] : [];
-    });
-    const [nearest] = ahead.sort((a, b) => a.cost - b.cost);
-    if (nearest) this.#moveCursor(nearest.index);
-    if (this.#view?.fills && this.#picks.length) this.#back(0);
-    this.#targets[this.#cursor].focus();
+  #step(direction, view) {
+    if (view.fills && this.#picks.length) this.#back(0);
+    this.#cursor.step(direction, view);
   }
 }

@@ -42,6 +42,8 @@ function drawBoard() {
   for (const step of steps.slice(start, at + 1)) for (const [index, glyph] of step.set) cells[index] = glyph;
   board.draw(ground, cells, run.glyphs);
   board.mark({ [steps[at].kind ? "blamed" : "changed"]: steps[at].marked, target: [steps[at].target] });
+  const place = steps[at].target ?? steps[at].marked[0];
+  if (place !== undefined) board.reveal(place);
 }
 
 /** @param {number | null} line */
@@ -133,4 +135,4 @@ document.onkeydown = (event) => {
   event.preventDefault();
   move();
 };
-show(0);
+show(run.error ? end : 0);

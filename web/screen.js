@@ -19,7 +19,7 @@ export class Screen {
   }
 
   /**
-   * @param {import("./engine.js").View} view
+   * @param {import("./types.js").View} view
    * @param {string[]} computer
    */
   show(view, computer) {

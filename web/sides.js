@@ -2,10 +2,10 @@
 import { shape } from "./board.js";
 
 /**
- * @typedef {import("./engine.js").Move} Move
- * @typedef {import("./engine.js").Pick} Pick
- * @typedef {import("./engine.js").Side} Side
- * @typedef {import("./engine.js").View} View
+ * @typedef {import("./types.js").Move} Move
+ * @typedef {import("./picker.js").Pick} Pick
+ * @typedef {import("./types.js").Side} Side
+ * @typedef {import("./types.js").View} View
  */
 
 /**

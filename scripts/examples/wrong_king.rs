@@ -1,4 +1,4 @@
-//! A solution of the King problem with a mistake in it, for docs/judging.md to catch.
+//! A solution of the King problem with a mistake in it, for docs/guide/judge.md to catch.
 
 fn main() {
     let input = std::io::read_to_string(std::io::stdin()).unwrap();

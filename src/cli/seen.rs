@@ -10,38 +10,47 @@ use crate::script::interpreter::{Error, Interpreter};
 use crate::script::run::{self, Caption, Event};
 use crate::tools::picture::{self, Replay};
 
-pub(super) struct Seen(Vec<Observation>);
+pub(super) struct Seen {
+    observations: Vec<Observation>,
+    /// One for each.
+    captions: Vec<Caption>,
+}
 
 impl Seen {
     pub fn by(name: &str, interpreter: &mut Interpreter<Console>) -> Result<Self, Error> {
-        interpreter
-            .search(|search| {
-                search
-                    .evaluator
-                    .observations(search.evaluator.world.viewer_named(name)?)
+        interpreter.search(|search| {
+            let viewer = search.evaluator.world.viewer_named(name)?;
+            let observations = search.evaluator.observations(viewer)?;
+            let captions = observations
+                .iter()
+                .map(|seen| Caption::of_view(search.evaluator, &seen.view, viewer))
+                .collect();
+            Ok(Self {
+                observations,
+                captions,
             })
-            .map(Self)
+        })
     }
 
     fn changed(&self, world: &World, at: usize) -> CellSet {
         let before = at
             .checked_sub(1)
-            .map(|before| &self.0[before].view.position);
-        drawing::changed(&world.legend, before, &self.0[at].view.position)
+            .map(|before| &self.observations[before].view.position);
+        drawing::changed(&world.legend, before, &self.observations[at].view.position)
     }
 
     pub fn text(&self, world: &World) -> String {
-        run::view_text(world, &self.0[self.0.len() - 1].view) + "\n"
+        run::view_text(world, &self.observations[self.observations.len() - 1].view) + "\n"
     }
 
     pub fn svg(&self, world: &World) -> Result<String, Problem> {
-        let last = self.0.len() - 1;
-        let view = &self.0[last].view;
+        let last = self.observations.len() - 1;
+        let view = &self.observations[last].view;
         picture::svg(
             world,
             &view.position,
             &self.changed(world, last),
-            &Caption::of_view(world, view),
+            &self.captions[last],
         )
     }
 
@@ -55,19 +64,19 @@ impl Seen {
         let event = |at: usize| Event {
             span: Span::new(script, 0..0),
             title: at.checked_sub(1).map_or("the start".into(), |before| {
-                run::what_happened(world, &self.0[before], &self.0[at])
+                run::what_happened(world, &self.observations[before], &self.observations[at])
             }),
             changes: Vec::new(),
             cells: self.changed(world, at),
             target: None,
             refusal: None,
-            caption: Caption::of_view(world, &self.0[at].view),
+            caption: self.captions[at].clone(),
             world,
-            position: &self.0[at].view.position,
+            position: &self.observations[at].view.position,
             sources,
         };
         let mut replay = Replay::new(script);
-        for at in 0..self.0.len() {
+        for at in 0..self.observations.len() {
             if replay.has_room() {
                 replay.record(&event(at), "");
             }
@@ -75,7 +84,7 @@ impl Seen {
         let shortfall = replay.shortfall();
         let blank = Source::new(sources.get(script).name.clone(), None, String::new());
         (
-            replay.finish(&blank, Some(&event(self.0.len() - 1)), "", &[]),
+            replay.finish(&blank, Some(&event(self.observations.len() - 1)), "", &[]),
             shortfall,
         )
     }

@@ -26,6 +26,17 @@ pub(crate) struct LibraryGame {
 }
 
 impl LibraryGame {
+    /// The entry that its header comment says to try, since it has no position of its own.
+    #[cfg(feature = "page")]
+    pub fn opening(&self) -> Option<&'static str> {
+        let mut header = self.source.lines().take_while(|line| line.starts_with('#'));
+        header.find_map(|line| {
+            line.split_once("The board starts empty: try `")?
+                .1
+                .strip_suffix("`.")
+        })
+    }
+
     /// The first line of its header comment.
     pub fn summary(&self) -> &'static str {
         self.source

@@ -111,7 +111,7 @@ fn it_answers_its_own_page_alone() {
         .run(&["play", "--port", server.host.split(':').nth(1).unwrap()])
         .exits(2)
         .says("cannot listen");
-    folder.run(&["play", "absent.grid"]).exits(2);
+    folder.run(&["play", "absent/a.grid"]).exits(2);
     folder
         .run(&["play", "go", "--set", "sise=5"])
         .exits(2)
@@ -187,4 +187,57 @@ fn a_draft_outlasts_the_server_and_belongs_to_one_file() {
             .post("drafts", &outside)
             .starts_with("HTTP/1.1 400")
     );
+}
+
+#[test]
+fn it_answers_head_and_a_client_that_waits_to_send_its_body() {
+    let folder = Folder::new();
+    let server = Server::new(&folder, "chess");
+    let head = server.send("HEAD OWN/ HTTP/1.1\nHost: HOST\n\n");
+    assert!(
+        head.starts_with("HTTP/1.1 200") && head.ends_with("\r\n\r\n"),
+        "{head}"
+    );
+
+    let mut stream = TcpStream::connect(&server.host).unwrap();
+    let body = json!([null, "a", "a"]).to_string();
+    let headers = format!(
+        "Host: {}\r\nExpect: 100-continue\r\nContent-Length: {}",
+        server.host,
+        body.len()
+    );
+    write!(
+        stream,
+        "POST {}merge HTTP/1.1\r\n{headers}\r\n\r\n",
+        server.path
+    )
+    .unwrap();
+    let mut lines = BufReader::new(stream.try_clone().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "HTTP/1.1 100 Continue");
+    stream.write_all(body.as_bytes()).unwrap();
+    assert_eq!(lines.nth(1).unwrap(), "HTTP/1.1 200 OK");
+}
+
+#[test]
+fn a_new_file_is_made_by_saving_and_never_over_another() {
+    let folder = Folder::new();
+    let server = Server::new(&folder, "new.grid");
+    assert!(!folder.path("new.grid").exists());
+    assert!(
+        server
+            .post("file", &json!(["", "use go\n"]))
+            .starts_with("HTTP/1.1 200")
+    );
+    assert_eq!(folder.read("new.grid"), "use go\n");
+
+    let server = Server::new(&folder, "other.grid");
+    folder.write("other.grid", "use hex\n");
+    assert!(
+        server
+            .post("file", &json!(["", "use go\n"]))
+            .starts_with("HTTP/1.1 409")
+    );
+    assert_eq!(folder.read("other.grid"), "use hex\n");
 }

@@ -132,7 +132,7 @@ test("a save that fails keeps the edits, and a reload keeps the last key", async
   fs.chmodSync(file.path, 0o444);
   await page.button("Save");
   assert.match(await page.text("message"), /read-only/);
-  await page.fill("#source", script("mine", "last"));
+  await page.replace(script("mine", "last"));
   await page.refresh();
   assert.deepEqual([await page.source(), await page.isVisible("#others")], [script("mine", "last"), false]);
 });

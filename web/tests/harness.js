@@ -81,7 +81,20 @@ async function openTab(context, url, faults) {
     /** Another tab of the same browser. */
     tab: (address) => openTab(context, address, faults),
     refresh: then(() => page.reload()),
-    source: () => page.inputValue("#source"),
+    editor: page.locator(".cm-content"),
+    /** All of it, of which CodeMirror draws only what is in view. */
+    source: () => page.evaluate(async () => {
+      const { EditorView } = await import("./codemirror.js");
+      return EditorView.findFromDOM(document.getElementById("editor").shadowRoot.firstElementChild).state.doc.toString();
+    }),
+    async replace(text) {
+      await page.editor.press("Control+a");
+      await page.editor.evaluate((editor, pasted) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", pasted);
+        editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+      }, text);
+    },
     text: (id) => page.textContent(`#${id}`),
     moves: () => page.locator("#moves li:not(.undone)").allTextContents(),
     choose: then((game) => page.selectOption("#games", `${game}.grid`)),
@@ -92,7 +105,7 @@ async function openTab(context, url, faults) {
       await page.press("#entry", "Enter");
     }),
     edit: then(async (text) => {
-      await page.fill("#source", text);
+      await page.replace(text);
       await page.waitForTimeout(400);
     }),
     /** Clicks the middle of a side, which as a line has no box of its own. */

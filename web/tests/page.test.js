@@ -18,7 +18,7 @@ const link = (game, url = site) =>
   `${url}#1${zlib.deflateSync(JSON.stringify({ name: "a.grid", set: {}, entries: [], computer: [], ...game })).toString("base64url")}`;
 
 async function slide(page, times) {
-  for (let n = 0; n < times; n++) await page.button(await page.textContent("#choices button"));
+  for (let n = 0; n < times; n++) await page.button(await page.textContent("#choices [aria-disabled=false]"));
 }
 
 test("a game with no board shows none", async (t) => {
@@ -37,7 +37,7 @@ for (const [engine, address] of Object.entries({ served, wasm: () => site })) {
     assert.match(await page.text("message"), /flips nothing/);
     assert.ok(await page.locator("#board .blamed").count());
     await page.cells("d3");
-    assert.deepEqual([await page.moves(), await page.text("caption")], [["place B at d3"], "W to move"]);
+    assert.deepEqual([await page.moves(), await page.text("caption")], [["place B at d3"], "W to move; B 4, W 1"]);
     await page.choose("amazons");
     await page.cells("a4", "d1", "d7", "d1");
     assert.deepEqual(await page.moves(), ["move d1 to d7 shoot d1"]);
@@ -46,15 +46,14 @@ for (const [engine, address] of Object.entries({ served, wasm: () => site })) {
     assert.match(await page.text("message"), /e5/);
     await page.enter('fen("8/P6k/8/8/8/8/8/K7 w - -")');
     await page.cells("a7", "a8");
-    await page.locator("#choices button", { hasText: "queen" }).click();
-    await page.idle();
+    await page.button("promote a7 to a8 as white_queen");
     assert.match((await page.moves())[1], /^promote a7 to a8 .*queen/);
   });
 
   test(`${engine}: other slots take buttons, keys and swipes, and chance is drawn`, async (t) => {
     const page = await visit(t, await address());
     await page.choose("connect_four");
-    await page.button("drop 4");
+    await page.cells("d6");
     assert.deepEqual(await page.moves(), ["drop 4"]);
     await page.choose("go");
     await page.button("pass");
@@ -68,7 +67,7 @@ for (const [engine, address] of Object.entries({ served, wasm: () => site })) {
     assert.equal((await page.moves())[1], "jump b3 R");
     await page.choose("twenty48");
     assert.equal((await page.moves()).length, 2);
-    const [, label] = (await page.textContent("#choices button")).split(" slide ");
+    const [, label] = (await page.textContent("#choices [aria-disabled=false]")).split(" slide ");
     const [dx, dy] = { L: [-80, 0], R: [80, 0], T: [0, -80], B: [0, 80] }[label];
     await page.mouse.move(300, 300);
     await page.mouse.down();
@@ -122,7 +121,7 @@ for (const [engine, address] of Object.entries({ served, wasm: () => site })) {
     await page.edit(SMALL);
     assert.equal((await page.moves()).length, 2);
     await page.edit(SMALL.replace("line", "lime"));
-    assert.deepEqual(await page.locator("#colours .wrong").allTextContents(), ["lime"]);
+    assert.deepEqual(await page.locator(".cm-lintRange-error").allTextContents(), ["lime"]);
     await page.reload();
     await page.idle();
     await page.cells("b1");
@@ -208,7 +207,7 @@ for (const [engine, address] of Object.entries({ served, wasm: () => site })) {
     const page = await visit(t, await address(), { viewport: { width: 360, height: 700 }, hasTouch: true });
     for (const game of await page.locator("#games option").allTextContents()) {
       await page.choose(game);
-      assert.ok((await page.locator("#board .can, #choices button").count()) || game === "king", game);
+      assert.ok((await page.locator("#board .can, #choices button").count()), game);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, game);
     }
   });
@@ -220,14 +219,14 @@ test("a link carries the script and the moves to another browser", async (t) => 
   await page.cells("b2");
   await page.button("Copy link");
   const friend = await visit(t, page.url());
-  assert.deepEqual([await friend.inputValue("#source"), await friend.moves()], [SMALL, ["place b2"]]);
+  assert.deepEqual([await friend.source(), await friend.moves()], [SMALL, ["place b2"]]);
 
   await page.edit("use go\n");
   await page.goto(friend.url());
   await page.cell("b2").and(page.locator("[aria-label*=X]")).waitFor();
   await page.edit(`${SMALL}# more\n`);
   await page.choose("lagno");
-  assert.equal(await page.inputValue("#source"), "use go\n");
+  assert.equal(await page.source(), "use go\n");
 });
 
 test("an endless, huge or damaged link is stopped with a message", async (t) => {

@@ -13,6 +13,8 @@ async function replay(t, script) {
 
 test("it steps by buttons, keys, slider and number", async (t) => {
   const page = await replay(t, 'use lagno\nplace B at d3\ntry place B at a1\nprint "<b>"\nplay "c3"\nundo\nprint [1][5]');
+  assert.equal(await page.look(), "5|5|failed|<b>\n");
+  await page.click("#first");
   assert.deepEqual([await page.title(), await page.look()], ["lagno -e", "0|4||"]);
   const place = await page.locator("#next").boundingBox();
   await page.click("#next");
@@ -36,7 +38,6 @@ test("it steps by buttons, keys, slider and number", async (t) => {
 
 test("a refusal is shown on the board that it met", async (t) => {
   const page = await replay(t, "use connect_four; drop 1 x7");
-  await page.click("#last");
   assert.equal(await page.look(), "7|6|refused|");
 });
 
@@ -48,4 +49,19 @@ test("a large board has legible coordinates, and zooms", async (t) => {
   const small = await height("#board svg");
   await page.click("#zoom-in");
   assert.ok((await height("#board svg")) > 1.4 * small);
+});
+
+test("a `play` that fails part way names the player who is to move on the board shown", async (t) => {
+  const page = await replay(t, 'use tic_tac_toe; play "b2 zz"');
+  assert.deepEqual([await page.count(".cells > g"), await page.text("caption")], [1, "O to move"]);
+});
+
+test("a zoomed board follows the step", async (t) => {
+  const page = await replay(t, "board 40x40; piece X; put X at a40; put X at an1");
+  for (let n = 0; n < 4; n++) await page.click("#zoom-in");
+  for (const button of ["#last", "#back"]) {
+    await page.click(button);
+    const [cell, room] = [await page.locator(".changed").boundingBox(), await page.locator("#board").boundingBox()];
+    assert.ok(cell.x >= room.x && cell.x < room.x + room.width && cell.y >= room.y && cell.y < room.y + room.height, button);
+  }
 });

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{drafts, merge};
@@ -13,13 +14,15 @@ use crate::base::text;
 use crate::tools::system::files;
 
 pub(super) struct Folder {
-    root: PathBuf,
+    pub root: PathBuf,
     /// The file that is followed, unless a game of the library is played.
     script: Option<PathBuf>,
     /// Where it is, at the end of any links.
     pub real_path: Option<PathBuf>,
     /// Whatever scripts have asked for, so that a change to it is noticed.
     used: Mutex<BTreeSet<PathBuf>>,
+    /// The script has never been there, so saving it makes it.
+    is_new: AtomicBool,
 }
 
 /// Held from reading a script to replacing it, since two tabs may save at once, even through
@@ -49,11 +52,21 @@ impl Folder {
         let root = root
             .canonicalize()
             .map_err(|error| Problem::unreadable(&files::name_of(&root), &error))?;
+        let is_script = |script: &&Path| {
+            script
+                .extension()
+                .is_some_and(|extension| extension == "grid")
+        };
+        let new = script
+            .filter(is_script)
+            .filter(|script| script.symlink_metadata().is_err());
+        let new = new.and_then(|script| Some(root.join(script.file_name()?)));
         Ok(Self {
-            root,
+            is_new: new.is_some().into(),
             script: script.map(Into::into),
-            real_path: script.and_then(|script| script.canonicalize().ok()),
+            real_path: new.or_else(|| script?.canonicalize().ok()),
             used: Mutex::default(),
+            root,
         })
     }
 
@@ -91,7 +104,18 @@ impl Folder {
         std::hash::BuildHasher::hash_one(&hasher, states).to_string()
     }
 
+    pub fn is_new(&self) -> bool {
+        let is_absent = self
+            .script
+            .as_ref()
+            .is_some_and(|script| script.symlink_metadata().is_err());
+        self.is_new.fetch_and(is_absent, Relaxed) && is_absent
+    }
+
     pub fn source(&self) -> Result<Option<String>, Problem> {
+        if self.is_new() {
+            return Ok(Some(String::new()));
+        }
         self.script
             .as_deref()
             .map(|script| Ok(encoding::decode(files::read(script)?).0))
@@ -107,6 +131,9 @@ impl Folder {
             .as_deref()
             .ok_or_else(|| cannot("a game of the library has no file"))?;
         let _alone = SavingLock::take();
+        if self.is_new() && files::create(script, new.as_bytes())? {
+            return Ok(());
+        }
         let bytes = files::read(script)?;
         let encoding = Encoding::of(&bytes);
         let written = encoding.decode(&bytes);

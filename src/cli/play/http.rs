@@ -41,14 +41,14 @@ impl Response {
         }
     }
 
-    pub fn send(&self, stream: &mut TcpStream) -> io::Result<()> {
+    pub fn send(&self, stream: &mut TcpStream, has_body: bool) -> io::Result<()> {
         let Self { status, kind, body } = self;
         let head = format!(
             "HTTP/1.1 {status}\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Length: {}\r\n{POLICY}\r\n",
             body.len()
         );
         stream.set_write_timeout(Some(PATIENCE))?;
-        stream.write_all((head + body).as_bytes())
+        stream.write_all((head + if has_body { body } else { "" }).as_bytes())
     }
 }
 
@@ -121,10 +121,28 @@ impl Head {
         limits::PAGE_REQUEST
             .check(length)
             .map_err(|problem| Response::refusal("413 Content Too Large", problem.message()))?;
+        if self
+            .values("expect")
+            .any(|expected| expected.eq_ignore_ascii_case("100-continue"))
+        {
+            // If this fails, so will the reading.
+            _ = stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n");
+        }
         while self.rest.len() < length {
             read_more(stream, &mut self.rest, self.deadline)?;
         }
         self.rest.truncate(length);
         Ok(self.rest)
     }
+}
+
+/// Whether a `Host`, or an origin without its scheme, names the address. The usual port is left out.
+pub(super) fn names(written: &str, address: &str) -> bool {
+    written == address || address.strip_suffix(":80") == Some(written)
+}
+
+#[test]
+fn only_port_80_may_be_left_out() {
+    assert!(names("127.0.0.1", "127.0.0.1:80") && names("127.0.0.1:80", "127.0.0.1:80"));
+    assert!(!names("127.0.0.1", "127.0.0.1:8080") && !names("127.0.0.1:8", "127.0.0.1:80"));
 }

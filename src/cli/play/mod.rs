@@ -35,8 +35,9 @@ macro_rules! page {
 }
 
 const PAGE: &[(&str, &str)] = page!(
-    "index.html" "style.css" "page.css" "page.js" "board.js" "conflicts.js" "dom.js" "drafts.js" "engine.js" "file.js"
-    "game.js" "keypad.js" "levels.js" "link.js" "picker.js" "screen.js" "sides.js" "source.js" "tab.js"
+    "index.html" "style.css" "page.css" "page.js" "advice.js" "board.js" "choices.js" "codemirror.js" "conflicts.js"
+    "cursor.js" "dom.js" "drafts.js" "edits.js" "engine.js" "file.js" "game.js" "jobs.js" "keypad.js" "language.js"
+    "levels.js" "link.js" "picker.js" "record.js" "screen.js" "settings.js" "sides.js" "source.js" "tab.js"
 );
 
 struct Server {
@@ -49,9 +50,13 @@ struct Server {
     folder: Arc<Folder>,
     drafts: Drafts,
     cancel: Arc<AtomicBool>,
-    /// Each request, and where to send the reply.
-    engine: mpsc::Sender<(Vec<u8>, mpsc::Sender<String>)>,
+    engine: mpsc::Sender<Job>,
+    /// Answers the editor, which an endless script must not hold up.
+    analyst: mpsc::Sender<Job>,
 }
+
+/// A request, and where to send the reply.
+type Job = (Vec<u8>, mpsc::Sender<String>);
 
 pub(super) fn play(
     context: &Context,
@@ -91,9 +96,15 @@ pub(super) fn play(
     let surroundings = Surroundings {
         options,
         read_file: Arc::new(move |path| readable.read(path)),
+        folder: Some(folder.root.clone()),
         cancel: cancel.clone(),
     };
+    let apart = Surroundings {
+        cancel: Arc::default(),
+        ..surroundings.clone()
+    };
     let (engine, requests) = mpsc::channel();
+    let (analyst, questions) = mpsc::channel();
     let name = Path::new(start)
         .file_name()
         .unwrap_or_default()
@@ -108,19 +119,27 @@ pub(super) fn play(
         folder,
         cancel,
         engine,
+        analyst,
     };
     context.catch_signals(crate::tools::system::signals::Policy::Piped);
     let url = format!("http://{address}/{}/", server.secret);
     context.print(&format!("{url}\nCtrl-C stops it.\n"));
+    if server.folder.is_new() {
+        context.print(&crate::base::escape::printable(&format!(
+            "There is no {start} yet. Save, on the page, makes it.\n"
+        )));
+    }
     if opens && open::that_detached(&url).is_err() {
         context.print("No browser could be opened, so go to that address yourself.\n");
     }
 
     let open = &AtomicUsize::new(0);
     std::thread::scope(|scope| {
-        _ = std::thread::Builder::new()
-            .stack_size(8 << 20)
-            .spawn_scoped(scope, move || run_engine(&surroundings, requests));
+        for (surroundings, jobs) in [(surroundings, requests), (apart, questions)] {
+            _ = std::thread::Builder::new()
+                .stack_size(8 << 20)
+                .spawn_scoped(scope, move || run_engine(&surroundings, jobs));
+        }
         for mut stream in listener
             .incoming()
             .flatten()
@@ -128,10 +147,12 @@ pub(super) fn play(
         {
             open.fetch_add(1, Relaxed);
             let serve = move || {
-                _ = server
-                    .respond(&mut stream)
+                let head = Head::read(&mut stream);
+                let has_body = !head.as_ref().is_ok_and(|head| head.method == "HEAD");
+                let response = head.and_then(|head| server.respond(head, &mut stream));
+                _ = response
                     .unwrap_or_else(|refusal| refusal)
-                    .send(&mut stream);
+                    .send(&mut stream, has_body);
                 open.fetch_sub(1, Relaxed);
             };
             _ = std::thread::Builder::new()
@@ -163,16 +184,15 @@ fn check_settings(
         .transpose()
 }
 
-fn run_engine(
-    surroundings: &Surroundings,
-    requests: mpsc::Receiver<(Vec<u8>, mpsc::Sender<String>)>,
-) {
+fn run_engine(surroundings: &Surroundings, requests: mpsc::Receiver<Job>) {
     let mut engine = Backend::new(surroundings.clone());
     for (request, sender) in requests {
         surroundings.cancel.store(false, Relaxed);
-        // The engine holds its game only between requests, so a panic leaves it with none.
         let reply =
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| engine.reply(&request)));
+        if reply.is_err() {
+            engine = Backend::new(surroundings.clone());
+        }
         _ =
             sender
                 .send(reply.unwrap_or_else(|_| {
@@ -182,8 +202,7 @@ fn run_engine(
 }
 
 impl Server {
-    fn respond(&self, stream: &mut TcpStream) -> Result<Response, Response> {
-        let head = Head::read(stream)?;
+    fn respond(&self, head: Head, stream: &mut TcpStream) -> Result<Response, Response> {
         let (secret, name) = head
             .path
             .trim_start_matches('/')
@@ -196,10 +215,11 @@ impl Server {
             .fold(secret.len() ^ self.secret.len(), |all, (a, b)| {
                 all | usize::from(a ^ b)
             });
-        let is_own = head.values("host").eq([self.host.as_str()])
+        let is_ours = |written: &str| http::names(written, &self.host);
+        let is_own = head.values("host").map(is_ours).eq([true])
             && head
                 .values("origin")
-                .all(|origin| origin.strip_prefix("http://") == Some(&self.host));
+                .all(|origin| origin.strip_prefix("http://").is_some_and(is_ours));
         if differences != 0 || !is_own {
             return Err(Response::refusal(
                 "403 Forbidden",
@@ -215,11 +235,14 @@ impl Server {
         };
         let failed = |problem: Problem| Response::refusal("409 Conflict", problem.message());
         match (head.method.as_str(), name.split('?').next().unwrap_or("")) {
-            ("GET", "file") => {
+            ("GET" | "HEAD", "file") => {
                 let source = self.folder.source().map_err(failed)?;
                 let path = self.folder.real_path.as_deref().map(Path::to_string_lossy);
                 let stamp = self.folder.stamp();
-                let file = json!({ "name": self.name, "path": path, "source": source, "set": self.set, "level": self.level, "stamp": stamp });
+                let file = json!({
+                    "name": self.name, "path": path, "source": source, "set": self.set, "level": self.level,
+                    "stamp": stamp, "isNew": self.folder.is_new(),
+                });
                 json(file.to_string())
             }
             ("POST", "file") => {
@@ -254,14 +277,19 @@ impl Server {
                 self.cancel.store(true, Relaxed);
                 json("null".into())
             }
-            ("POST", "ask") => {
+            ("POST", name @ ("ask" | "analyse")) => {
+                let engine = if name == "ask" {
+                    &self.engine
+                } else {
+                    &self.analyst
+                };
                 let (sender, reply) = mpsc::channel();
-                _ = self.engine.send((head.body(stream)?, sender));
+                _ = engine.send((head.body(stream)?, sender));
                 json(reply.recv().map_err(|_| {
                     Response::refusal("500 Internal Server Error", "the engine has stopped")
                 })?)
             }
-            ("GET", name)
+            ("GET" | "HEAD", name)
                 if let Some((name, text)) = PAGE
                     .iter()
                     .find(|file| file.0 == if name.is_empty() { "index.html" } else { name }) =>

@@ -272,7 +272,7 @@ impl<'a> BoundsAnalysis<'a> {
                 Verb::Rule(..) | Verb::Pass | Verb::Play(_) | Verb::Turn(_) | Verb::Setup(..) => {}
             },
             StmtKind::Return(None) | StmtKind::Break | StmtKind::Continue | StmtKind::Again => {}
-            StmtKind::Written(..) | StmtKind::Action(_) => {}
+            StmtKind::Note(..) | StmtKind::Action(_) => {}
         }
     }
 

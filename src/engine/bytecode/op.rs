@@ -204,9 +204,10 @@ pub(crate) enum Op {
     CheckPiece { piece: Reg },
     Make { command: u32 },
     Again,
-    /// Jumps unless the move's short form is wanted.
+    /// Jumps unless so much is to be noted of the move.
     UnlessNoting { noting: crate::model::value::Noting, target: u32 },
-    Written { forms: Ref },
+    /// The move's forms, or the cells that pick it.
+    Note { note: Ref },
     Weight { from: Reg },
     Stuck { to: Reg },
     /// The slots hold a candidate.

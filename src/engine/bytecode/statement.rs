@@ -88,7 +88,7 @@ impl Emitter {
                 this.emit(Op::Return, span);
             }
             StmtKind::Require(parts) => this.require(&parts.0, parts.1.as_ref(), span),
-            &StmtKind::Written(noting, ref forms) => {
+            &StmtKind::Note(noting, ref note) => {
                 let after = this.label();
                 this.emit(
                     Op::UnlessNoting {
@@ -98,8 +98,8 @@ impl Emitter {
                     span,
                 );
                 this.scoped(span, |this| {
-                    let forms = this.value(forms);
-                    this.emit(Op::Written { forms }, span);
+                    let note = this.value(note);
+                    this.emit(Op::Note { note }, span);
                 });
                 this.place(after);
             }

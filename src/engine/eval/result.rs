@@ -19,10 +19,10 @@ pub(crate) fn about_result(world: &World, question: Question, outcome: Option<Ou
     }
 }
 
-/// All of the top level that a payoff can reach.
-struct Ended(Outcome);
+/// All of the top level that a payoff or a caption can reach.
+struct KnownResult(Option<Outcome>);
 
-impl TopLevel for Ended {
+impl TopLevel for KnownResult {
     fn request(
         &mut self,
         world: &World,
@@ -34,7 +34,7 @@ impl TopLevel for Ended {
         let &Request::Question { builtin, to, .. } = request else {
             return Err(super::misplaced().into());
         };
-        machine.give(frame, to, about_result(world, builtin, Some(self.0)));
+        machine.give(frame, to, about_result(world, builtin, self.0));
         Ok(())
     }
 }
@@ -43,10 +43,23 @@ impl Evaluator<'_> {
     /// In a game that has ended so.
     pub fn payoff(&mut self, outcome: Outcome, player: u8) -> Eval<i64> {
         match &self.world.payoff {
-            Some(payoff) => Evaluator::new(self.world, self.machine, &mut Ended(outcome))
-                .formula(payoff, player),
+            Some(payoff) => {
+                Evaluator::new(self.world, self.machine, &mut KnownResult(Some(outcome)))
+                    .formula(payoff, player)
+            }
             None => Ok(self.world.plain_payoff(outcome, player)),
         }
+    }
+
+    /// The script's own, if it has one, in a game that stands so.
+    pub fn caption(&mut self, outcome: Option<Outcome>, player: u8) -> Eval<Option<Value>> {
+        let mut result = KnownResult(outcome);
+        let mut evaluator = Evaluator::new(self.world, self.machine, &mut result);
+        self.world
+            .caption
+            .as_ref()
+            .map(|(caption, _)| evaluator.formula_value(caption, player))
+            .transpose()
     }
 
     /// Each player's, or none if the game declares no `payoff`.

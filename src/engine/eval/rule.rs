@@ -112,7 +112,7 @@ impl<'a> Evaluator<'a> {
         listed.map(drop)
     }
 
-    /// The candidates that their rules write, and then refuse.
+    /// The candidates that their rules take notes of, and then refuse.
     pub fn refused_moves(&mut self) -> Eval<Vec<Move>> {
         let mut moves = Vec::new();
         for rule in &self.world.rules {
@@ -126,6 +126,16 @@ impl<'a> Evaluator<'a> {
             })?;
         }
         Ok(moves)
+    }
+
+    /// A move with the notes that its rule takes, whether or not it is then refused.
+    pub fn noted(&mut self, rule: &Routine<Rule>, values: &[Value]) -> Move {
+        _ = self.speculate(|this| this.try_rule(rule, values));
+        Move::Rule(
+            rule.phrase.clone(),
+            values.to_vec(),
+            std::mem::take(&mut self.machine.written),
+        )
     }
 
     /// Checks the values against their domains and runs the body. Says whether the player goes

@@ -505,10 +505,10 @@ pub(super) fn step(
         Op::UnlessNoting { noting, target } => {
             return Ok((machine.noting < noting).then_some(target));
         }
-        Op::Written { forms } => {
-            let forms = super::rule::short_forms(value!(forms))?;
-            machine.written.notes_mut().forms = forms
-        }
+        Op::Note { note } => match value!(note).clone() {
+            Value::Cells(cells) => machine.written.notes_mut().picked.extend(cells.cells()),
+            forms => machine.written.notes_mut().forms = super::rule::short_forms(&forms)?,
+        },
         Op::Stuck { to } => {
             let stuck = top_level!(Evaluator::new(world, machine, &mut Sealed).is_stuck());
             word!(to) = stuck.into();

@@ -305,7 +305,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value of `stuck`.
-    pub(super) fn is_stuck(&mut self) -> Eval<bool> {
+    pub fn is_stuck(&mut self) -> Eval<bool> {
         let next = self
             .machine
             .next_mover
@@ -515,11 +515,13 @@ impl<'a> Evaluator<'a> {
 
     /// The legal moves other than a pass, as far as `tries` candidates find them, and whether that
     /// is all of them.
-    pub fn some_moves(&mut self, mut tries: usize) -> (Vec<Move>, bool) {
+    pub fn some_moves(&mut self, mut tries: usize) -> (Vec<Move>, Eval<bool>) {
         self.speculate(|this| {
             let mut moves = Vec::new();
-            if matches!(this.ending_status(), Ok(Status::Over(_)) | Err(_)) {
-                return (moves, true);
+            match this.ending_status() {
+                Ok(Status::Over(_)) => return (moves, Ok(true)),
+                Ok(_) => {}
+                Err(stop) => return (moves, Err(stop)),
             }
             let searched = this.writing(|this| {
                 this.each_rule_move(&TIERS, &mut tries, &mut |this, visited| {
@@ -527,7 +529,7 @@ impl<'a> Evaluator<'a> {
                     Ok(true)
                 })
             });
-            (moves, searched.is_ok() && tries > 0)
+            (moves, searched.map(|_| tries > 0))
         })
     }
 

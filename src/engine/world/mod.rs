@@ -51,6 +51,8 @@ pub(crate) struct World {
     pub outs: Vector<Arc<Routine<Formula>>>,
     pub payoff: Option<Arc<Routine<Formula>>>,
     pub advantage: Option<Arc<Routine<Formula>>>,
+    /// It speaks for so many of the first states. Any others are a variant's, and are still listed.
+    pub caption: Option<(Arc<Routine<Formula>>, usize)>,
     pub hides: Vector<Hide<Arc<Routine<Formula>>>>,
     /// It has a `hide` or a secret rule.
     pub has_secrets: bool,
@@ -82,6 +84,7 @@ impl Default for World {
             outs: Vector::new(),
             payoff: None,
             advantage: None,
+            caption: None,
             hides: Vector::new(),
             has_secrets: false,
             edition: 0,

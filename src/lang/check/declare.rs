@@ -64,6 +64,7 @@ impl Checker<'_> {
             D::Out(condition) => self.out(condition, replaces, span),
             D::Payoff(payoff) => self.payoff(payoff, replaces, span),
             D::Advantage(advantage) => self.advantage(advantage, replaces, span),
+            D::Caption(caption) => self.caption(caption, replaces, span),
             D::Hide(hide) => self.hide(hide, replaces, span),
             D::Unknown(unknown) => self.unknown(unknown, replaces, span),
             D::Constraint(body) => self.constraint(body, replaces, span),

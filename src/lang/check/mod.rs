@@ -225,6 +225,11 @@ impl Surroundings {
             .with(Effects::SEARCHES),
     };
 
+    const CAPTION: Self = Self {
+        name: "a caption",
+        forbidden: Self::PAYOFF.forbidden.without(Effects::STUCK),
+    };
+
     const fn formula(name: &'static str) -> Self {
         Self {
             name,
@@ -306,6 +311,7 @@ impl Checker<'_> {
             (Effects::NEXT, "use `next`"),
             (Effects::STOPS, "use `stop`"),
             (Effects::WRITTEN, "use `written`"),
+            (Effects::PICKED, "use `picked`"),
             (Effects::WEIGHS, "use `weight`"),
             (Effects::STUCK, "read `stuck`"),
             (
@@ -350,6 +356,11 @@ impl Checker<'_> {
             Effects::WRITTEN => Problem::new(
                 Code::Misplaced,
                 "`written` has meaning only in a rule's body",
+            )
+            .at(span),
+            Effects::PICKED => Problem::new(
+                Code::Misplaced,
+                "`picked` has meaning only in a rule's body",
             )
             .at(span),
             Effects::WEIGHS => Problem::new(

@@ -1,4 +1,4 @@
-//! Declarations about the players: teams, going out, payoffs, and what they do not see.
+//! Declarations about the players: teams, going out, payoffs, and what they are told and do not see.
 
 use std::sync::Arc;
 
@@ -130,6 +130,16 @@ impl Checker<'_> {
             span,
         );
         self.emit(Declaration::Advantage(Arc::new(formula)), span);
+    }
+
+    pub(super) fn caption(&mut self, caption: &ast::Expr, replaces: bool, span: Span) {
+        let earlier = self.scope.caption.replace(Origin {
+            unit: self.unit,
+            span,
+        });
+        self.once_only(earlier, replaces, "`caption`", span);
+        let formula = self.formula(Surroundings::CAPTION, caption, Type::Text, span);
+        self.emit(Declaration::Caption(Arc::new(formula)), span);
     }
 
     pub(super) fn hide(&mut self, hide: &ast::Hide, replaces: bool, span: Span) {

@@ -40,6 +40,7 @@ pub(crate) struct Scope {
     pub(super) turn_order: Option<u16>,
     pub(super) payoff: Option<Origin>,
     pub(super) advantage: Option<Origin>,
+    pub(super) caption: Option<Origin>,
     pub(super) stuck: Option<Origin>,
     pub(super) score: Option<Origin>,
     /// The first `unknown` or `constraint`, and the first of what cannot go with those.

@@ -112,6 +112,11 @@ impl Checker<'_> {
                 StmtKind::Weight(Box::new(self.expect(weight, Type::Int)))
             }
             S::Written(forms) => self.written(forms, span),
+            S::Picked(cells) => {
+                self.effect(Effects::PICKED, span);
+                let cells = self.looking("`picked`", |this| this.expect(cells, Type::Cells));
+                StmtKind::Note(Noting::Picks, Box::new(cells))
+            }
             S::Command { command, tried } => match self.names().as_subtraction(command) {
                 Some(expr) => return self.evaluation(&expr),
                 None => StmtKind::Command(self.command(command, *tried)?),
@@ -149,11 +154,11 @@ impl Checker<'_> {
             {
                 alone(items[0].clone())
             }
-            _ => return StmtKind::Written(Noting::ShortForm, Box::new(forms)),
+            _ => return StmtKind::Note(Noting::ShortForm, Box::new(forms)),
         };
         let steps =
-            [(Noting::ShortForm, short), (Noting::Everything, forms)].map(|(noting, forms)| Stmt {
-                kind: StmtKind::Written(noting, Box::new(forms)),
+            [(Noting::ShortForm, short), (Noting::AllForms, forms)].map(|(noting, forms)| Stmt {
+                kind: StmtKind::Note(noting, Box::new(forms)),
                 span,
             });
         StmtKind::Block(Box::new(Block {

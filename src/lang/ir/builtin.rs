@@ -468,7 +468,7 @@ builtins! {
         Perft reads Game { Questions "perft"(n: Int) -> Int, "The number of ways to play exactly `n` turns."; }
         Value reads Game { Questions "value"() -> Int, "Under perfect play by two players: 1, 0 or -1 for the mover; or, if only `score` can name a winner, the mover's final score less the foe's. With `n`: 1 if the mover can force a win within `n` turns of either player, -1 if the foe can, and otherwise 0."; }
         ValueWithin reads Game { Questions "value"(n: Int) -> Int, ""; }
-        Best reads Game { Questions "best"() -> Move, "A move that gets `value()`. With `n`: a quickest win within `n` turns; else a move that does not lose within them; else a slowest loss."; }
+        Best reads Game { Questions "best"() -> Move, "A move that gets `value()`, or `value(n)`."; }
         BestWithin reads Game { Questions "best"(n: Int) -> Move, ""; }
         Think reads Luck { Questions "think"(n: Int) -> Move, "A good move, from a tree search with `n` playouts. `think(0)` is a random move, and a move of chance is drawn. It uses the sequence of `random`."; }
         Wins reads Game { Questions "wins"(n: Int) -> [Piece: Int], "How many of `n` games each player wins, and `none` for the rest. They are random, or each player in turn order uses `think` with one of `efforts`."; }

@@ -78,6 +78,7 @@ pub(crate) enum Declaration {
     },
     Payoff(Arc<Formula>),
     Advantage(Arc<Formula>),
+    Caption(Arc<Formula>),
     /// It may replace those that hide the same thing.
     Hide {
         hide: Hide<Arc<Formula>>,

@@ -51,6 +51,8 @@ impl Effects {
     pub const SEARCHES: Self = Self(1 << 20);
     /// Calls `knowledge`.
     pub const KNOWS: Self = Self(1 << 21);
+    /// Holds a `picked`.
+    pub const PICKED: Self = Self(1 << 22);
     /// What any question but one about the result has.
     pub const QUESTION: Self = Self::ASKS.with(Self::SEARCHES);
 
@@ -64,9 +66,11 @@ impl Effects {
     pub const ONLY_IN_RULES: Self = Self::AGAIN
         .with(Self::NEXT)
         .with(Self::WRITTEN)
+        .with(Self::PICKED)
         .with(Self::WEIGHS);
     /// A world takes note of these.
     pub const COSTLY: Self = Self::WRITTEN
+        .with(Self::PICKED)
         .with(Self::REPEATS)
         .with(Self::PILES)
         .with(Self::WEIGHS);

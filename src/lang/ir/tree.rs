@@ -247,7 +247,8 @@ pub(crate) enum StmtKind {
     Require(Box<(Expr, Option<Expr>)>),
     Again,
     /// A list of texts, which is worked out only if that much is being noted.
-    Written(crate::model::value::Noting, Box<Expr>),
+    /// `written` or `picked`, which is worked out only if so much is being noted.
+    Note(crate::model::value::Noting, Box<Expr>),
     Weight(Box<Expr>),
     Command(Command),
     Action(Box<Action>),

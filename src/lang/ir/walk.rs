@@ -53,7 +53,7 @@ impl Stmt {
         match &self.kind {
             StmtKind::Set(_, expr)
             | StmtKind::Discard(expr)
-            | StmtKind::Written(_, expr)
+            | StmtKind::Note(_, expr)
             | StmtKind::Weight(expr) => expr.walk(visitor),
             StmtKind::Return(value) => walk_all(value.as_deref(), visitor),
             StmtKind::SetItem(change) => {

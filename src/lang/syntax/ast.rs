@@ -65,6 +65,7 @@ pub(crate) enum StatementKind<'s> {
     Again,
     Next(Expr<'s>),
     Written(Expr<'s>),
+    Picked(Expr<'s>),
     Weight(Expr<'s>),
     Command {
         command: Command<'s>,
@@ -144,6 +145,7 @@ pub(crate) enum Declaration<'s> {
     Out(Expr<'s>),
     Payoff(Expr<'s>),
     Advantage(Expr<'s>),
+    Caption(Expr<'s>),
     Hide(Box<Hide<'s>>),
     Unknown(Box<Unknown<'s>>),
     Constraint(Block<'s>),

@@ -295,6 +295,8 @@ pub(crate) fn form(word: &str) -> Option<&'static str> {
         "out" => "`out when COND`, for players who leave the game",
         "next" => "`next PLAYER`, in a rule, to say who moves next",
         "payoff" => "`payoff EXPR`, for what a finished game is worth to `me`",
+        "caption" => "`caption TEXT`, for what players are told of the position",
+        "picked" => "`picked CELLS`, in a rule, for the cells that make its move on the page",
         "advantage" => "`advantage EXPR`, a guess of how well `me` stands",
         "secret" => {
             "`secret rule …` or `secret chance rule …`, for a move that the others do not see"

@@ -119,6 +119,7 @@ impl<'s> Builder<'s, '_> {
             Rule::debug => S::Debug(self.expressions(&of)?),
             Rule::k_stop => S::Stop,
             Rule::weight => S::Weight(self.first(&of)?),
+            Rule::picked => S::Picked(self.first(&of)?),
             Rule::written => S::Written(self.first(&of)?),
             Rule::expect => S::Expect {
                 condition: self.first(&of)?,
@@ -218,6 +219,7 @@ impl<'s> Builder<'s, '_> {
             }
             Rule::out => Declaration::Out(self.first(&of)?),
             Rule::payoff => Declaration::Payoff(self.first(&of)?),
+            Rule::caption => Declaration::Caption(self.first(&of)?),
             Rule::advantage => Declaration::Advantage(self.first(&of)?),
             Rule::hide => Declaration::Hide(Box::new(self.hide(&of)?)),
             Rule::unknown => Declaration::Unknown(Box::new(ast::Unknown {

@@ -118,6 +118,8 @@ pub(crate) struct Written(pub Option<Arc<Notes>>);
 pub(crate) struct Notes {
     /// Its short form, and then the others that `play` reads.
     pub forms: Vec<String>,
+    /// The cells that make it on the page.
+    pub picked: Vec<Cell>,
 }
 
 /// How much of that is worked out.
@@ -126,7 +128,8 @@ pub(crate) struct Notes {
 pub(crate) enum Noting {
     Nothing,
     ShortForm,
-    Everything,
+    AllForms,
+    Picks,
 }
 
 impl Written {
@@ -169,6 +172,14 @@ impl Move {
 
     pub fn written(&self) -> Option<&str> {
         self.forms().first().map(String::as_str)
+    }
+
+    pub fn picked(&self) -> &[Cell] {
+        if let Self::Rule(_, _, Written(Some(notes))) = self {
+            &notes.picked
+        } else {
+            &[]
+        }
     }
 
     /// Those that its rule has written.

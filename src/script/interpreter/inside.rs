@@ -382,6 +382,21 @@ impl<H: Host> Interpreter<H> {
         self.runtime.session.progress.printed
     }
 
+    /// Whether the latest step was a move of a rule.
+    #[cfg(feature = "page")]
+    pub(crate) fn has_just_moved(&self) -> bool {
+        self.runtime.session.progress.last_move.is_some()
+    }
+
+    /// What the host has given of the input, and the script has not taken.
+    #[cfg(feature = "cli")]
+    pub(crate) fn unread_input(&self) -> &str {
+        self.sources
+            .input()
+            .get(self.runtime.session.progress.input_at..)
+            .unwrap_or("")
+    }
+
     /// Goes up whenever the position is changed.
     pub(crate) fn steps_made(&self) -> u64 {
         self.runtime.session.progress.steps

@@ -1,8 +1,10 @@
 //! What is said under a board.
 
 use super::sight::state_text;
+use crate::base::diagnostic::Problem;
 use crate::base::{escape, wording};
 use crate::engine::eval::Evaluator;
+use crate::engine::eval::Stop;
 use crate::engine::view::{Secret, Standing, View};
 use crate::engine::world::World;
 use crate::model::position::{Outcome, Position, Status};
@@ -14,16 +16,44 @@ const HAS_WON: [&str; 2] = ["has won", "have won"];
 pub(crate) struct Caption {
     /// Whose turn it is or how the game ended, and the states.
     pub line: String,
-    /// The same without the states that are in the table.
+    /// The same for a player: the script's own caption takes the place of the states.
+    pub words: String,
+    /// Those words without the states that are in the table.
     pub brief: String,
     /// A row of the players, and one for each state that has a value for each. Or else nothing.
     pub table: Vec<Vec<String>>,
+    /// What went wrong in the script's caption.
+    pub fault: Option<Problem>,
 }
 
 impl Caption {
     /// An error in the rules is left for a command to meet.
     pub fn of(evaluator: &mut Evaluator) -> Self {
-        let standing = evaluator.speculate(standing);
+        let plain = Self::plain(evaluator);
+        let world = evaluator.world;
+        let own = evaluator.speculate(|evaluator| {
+            let outcome = evaluator.outcome().unwrap_or(None);
+            own_words(evaluator, outcome, evaluator.machine.position.turn)
+        });
+        let has_own = own
+            .as_ref()
+            .is_ok_and(|own| own.as_ref().is_some_and(|own| !own.is_empty()));
+        let mut standing = evaluator.speculate(|evaluator| standing(evaluator, !has_own));
+        let is_puzzle = world.players.is_empty() && !world.endings.is_empty();
+        if standing.is_empty()
+            && is_puzzle
+            && evaluator.speculate(Evaluator::is_stuck).unwrap_or(false)
+        {
+            standing = "no move is left".into();
+        }
+        let position = &evaluator.machine.position;
+        let standing = [standing].into_iter().chain(who_is_out(world, position));
+        plain.for_player(standing.collect(), own, world, position, None)
+    }
+
+    /// As a script prints it, with nothing of its own caption.
+    pub(super) fn plain(evaluator: &mut Evaluator) -> Self {
+        let standing = evaluator.speculate(|evaluator| standing(evaluator, true));
         Self::after(standing, evaluator.world, &evaluator.machine.position)
     }
 
@@ -37,16 +67,49 @@ impl Caption {
             world,
             position,
             None,
+            0,
         )
     }
 
-    pub fn of_view(world: &World, view: &View) -> Self {
-        Self::with_states(
-            Self::standing_in(world, view),
-            world,
-            &view.position,
-            Some(view),
-        )
+    /// The script's caption is worked out in the view, so it can tell of nothing that is hidden.
+    pub fn of_view(evaluator: &mut Evaluator, view: &View, viewer: u8) -> Self {
+        let world = evaluator.world;
+        let outcome = match view.standing {
+            Standing::Over { winners, .. } => Some(winners.map_or(Outcome::Drawn, Outcome::Won)),
+            _ => None,
+        };
+        let own = evaluator.in_position(view.position.snapshot(), |evaluator| {
+            own_words(evaluator, outcome, viewer)
+        });
+        let standing = Self::standing_in(world, view);
+        let plain = Self::with_states(standing.clone(), world, &view.position, Some(view), 0);
+        plain.for_player(standing, own, world, &view.position, Some(view))
+    }
+
+    fn for_player(
+        self,
+        mut parts: Vec<String>,
+        own: Result<Option<String>, Problem>,
+        world: &World,
+        position: &Position,
+        view: Option<&View>,
+    ) -> Self {
+        let spoken_for = match &own {
+            Ok(own) => {
+                parts.extend(own.clone());
+                world.caption.as_ref().map_or(0, |caption| caption.1)
+            }
+            Err(fault) => {
+                parts.push(format!("the caption fails: {}", fault.message()));
+                0
+            }
+        };
+        parts.retain(|part| !part.is_empty());
+        Self {
+            line: self.line,
+            fault: own.err(),
+            ..Self::with_states(parts, world, position, view, spoken_for)
+        }
     }
 
     /// Whose turn it is or how the game ended, and who is out.
@@ -83,10 +146,11 @@ impl Caption {
         world: &World,
         position: &Position,
         view: Option<&View>,
+        first: usize,
     ) -> Self {
         let mut untabled = all.clone();
         let mut table = Vec::new();
-        for (slot, state) in world.declared_states() {
+        for (slot, state) in world.declared_states().filter(|state| state.0 >= first) {
             let value = world.state(position, slot);
             let secret = view.map_or(&Secret::Nothing, |view| view.secret(slot));
             let text = match view.filter(|_| *secret != Secret::Nothing) {
@@ -108,9 +172,25 @@ impl Caption {
         }
         Self {
             line: all.join("; "),
+            words: all.join("; "),
             brief: untabled.join("; "),
             table,
+            fault: None,
         }
+    }
+}
+
+/// The value of the script's `caption`, on one line.
+fn own_words(
+    evaluator: &mut Evaluator,
+    outcome: Option<Outcome>,
+    player: u8,
+) -> Result<Option<String>, Problem> {
+    match evaluator.caption(outcome, player) {
+        Ok(text) => Ok(text
+            .map(|text| escape::printable(&wording::clip(&text.as_str().replace('\n', " "), 400)))),
+        Err(Stop::Failed(problem)) => Err(problem),
+        Err(_) => Ok(None),
     }
 }
 
@@ -150,12 +230,12 @@ fn who_is_out(world: &World, position: &Position) -> Option<String> {
     (!names.is_empty()).then(|| format!("out: {}", wording::listed(names, usize::MAX)))
 }
 
-fn standing(evaluator: &mut Evaluator) -> String {
+fn standing(evaluator: &mut Evaluator, with_scores: bool) -> String {
     let world = evaluator.world;
     let mover = world.player_name(evaluator.machine.position.turn);
     let is_puzzle = world.players.is_empty();
     match evaluator.status() {
-        Ok(Status::Over(outcome)) => result(evaluator, outcome),
+        Ok(Status::Over(outcome)) => result(evaluator, outcome, with_scores),
         Ok(_) if world.has_constraints() && evaluator.is_solved().unwrap_or(false) => {
             "solved".into()
         }
@@ -172,7 +252,7 @@ fn standing(evaluator: &mut Evaluator) -> String {
     }
 }
 
-fn result(evaluator: &mut Evaluator, outcome: Outcome) -> String {
+fn result(evaluator: &mut Evaluator, outcome: Outcome, with_scores: bool) -> String {
     let world = evaluator.world;
     let is_puzzle = world.players.is_empty();
     let each = |numbers: Vec<i64>| {
@@ -192,7 +272,7 @@ fn result(evaluator: &mut Evaluator, outcome: Outcome) -> String {
         Outcome::Lost(team) => world.team_does(team, ["has lost", "have lost"]),
         Outcome::Drawn => "drawn".into(),
     };
-    let scores = each(if is_puzzle {
+    let scores = each(if is_puzzle || !with_scores {
         Vec::new()
     } else {
         evaluator.scores().unwrap_or_default()

@@ -170,7 +170,7 @@ impl PointFinder<'_> {
                 | StmtKind::Continue
                 | StmtKind::Return(None)
                 | StmtKind::Again
-                | StmtKind::Written(..)
+                | StmtKind::Note(..)
                 | StmtKind::Action(_) => {}
             }
         }

@@ -166,6 +166,13 @@ impl Shell<'_> {
                 first,
                 is_constant,
             } => {
+                if let Some((_, states)) = world
+                    .caption
+                    .as_mut()
+                    .filter(|(caption, _)| caption.span.source == span.source)
+                {
+                    *states = world.states.len() + 1;
+                }
                 let initial = machine.variable(*first, None);
                 let is_drawn = self.session.progress.has_drawn && !is_constant;
                 self.add_state(
@@ -221,6 +228,12 @@ impl Shell<'_> {
             }
             Declaration::Payoff(payoff) => {
                 world.payoff = Some(routine(payoff, machine, Emitter::formula))
+            }
+            Declaration::Caption(caption) => {
+                world.caption = Some((
+                    routine(caption, machine, Emitter::formula_of_value),
+                    world.states.len(),
+                ));
             }
             Declaration::Advantage(advantage) => {
                 world.advantage = Some(routine(advantage, machine, Emitter::formula))

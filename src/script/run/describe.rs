@@ -41,7 +41,7 @@ pub(crate) fn board_and_caption(evaluator: &mut Evaluator) -> String {
 
 /// Whose turn it is or how the game ended, and the states.
 pub(crate) fn caption(evaluator: &mut Evaluator) -> String {
-    super::Caption::of(evaluator).line
+    super::Caption::plain(evaluator).line
 }
 
 /// How some cells differ between two positions, in the form of [`changes`].
@@ -175,6 +175,12 @@ pub(super) fn changes(world: &World, position: &Position, since: Checkpoint) -> 
 /// The legal moves other than a pass, as far as they can be found quickly, and whether that is all
 /// of them.
 pub(crate) fn some_moves(evaluator: &mut Evaluator) -> (Vec<Move>, bool) {
+    let (moves, is_all) = try_some_moves(evaluator);
+    (moves, is_all.unwrap_or(false))
+}
+
+/// The same, with any error that the rules raise.
+pub(crate) fn try_some_moves(evaluator: &mut Evaluator) -> (Vec<Move>, Eval<bool>) {
     // A rule may well cost the whole board.
     evaluator.some_moves(
         MOST_CANDIDATES.div_ceil(1 + evaluator.machine.position.geometry().words() / 16),

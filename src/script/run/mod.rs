@@ -46,6 +46,8 @@ use crate::search;
 pub(crate) use caption::Caption;
 pub(crate) use choices::{Choice, Choices};
 pub(crate) use coverage::Coverage;
+#[cfg(feature = "page")]
+pub(crate) use describe::try_some_moves;
 pub(crate) use describe::{board_and_caption, caption, some_moves};
 use history::History;
 pub(crate) use input::Input;
@@ -86,7 +88,7 @@ pub(crate) struct Progress {
     pub seed: u64,
     random: Pcg32,
     /// How much of standard input has been read.
-    input_at: usize,
+    pub input_at: usize,
     /// Input or `random` has been used.
     has_drawn: bool,
     pub printed: bool,

@@ -265,10 +265,14 @@ impl<'r> Run<'r, '_> {
         let word = short::word_at(text.as_str(), at);
         let off_board = Cell::parse(word)
             .filter(|&cell| self.machine.position.geometry().index(cell).is_none());
-        let message = off_board.map_or_else(
-            || format!("`{}` is not a move of this game", wording::clip(word, 20)),
-            |cell| self.word_off_board(cell),
-        );
+        // Where rules write their moves, `Ke3` is more likely one of those than a distant cell.
+        let is_written =
+            self.world.needs.meets(Effects::WRITTEN) && word.contains(|c: char| c.is_ascii_digit());
+        let message = match off_board {
+            Some(cell) if !is_written || cell.col <= 26 => self.word_off_board(cell),
+            _ if is_written => format!("`{}` is not a legal move here", wording::clip(word, 20)),
+            _ => format!("`{}` is not a move of this game", wording::clip(word, 20)),
+        };
         let mut problem = Problem::new(Code::BadMove, message).label(format!("move {number}"));
         let (moves, _) = super::some_moves(&mut self.eval());
         if !moves.is_empty() {

@@ -289,7 +289,7 @@ pub(super) fn written<'w>(
 ) -> Eval<Vec<Reading<'w>>> {
     // An error in a rule is met again if the text means one of its moves.
     let moves = match evaluator.noting(
-        Noting::Everything,
+        Noting::AllForms,
         if legal {
             Evaluator::moves
         } else {

@@ -246,7 +246,11 @@ fn one_thread(isa: Option<Isa>) -> super::SearchSettings {
 
 #[test]
 fn every_library_game_is_compiled_and_agrees_along_random_play() {
-    for game in GAMES {
+    // Constraints go to the solver.
+    for game in GAMES
+        .iter()
+        .filter(|game| !game.source.contains("\nconstraint "))
+    {
         let script = format!(
             "use {}\n{}",
             game.name,

@@ -178,7 +178,11 @@ impl<'i> Interactor<'i> {
                 Some(error),
                 "the interactor failed, not the program\n".into(),
             )),
-            (None, _) => match self.see_out(&mut talk, start + program.time()) {
+            (None, _) => match run
+                .unread
+                .clone()
+                .map_or_else(|| self.see_out(&mut talk, start + program.time()), Err)
+            {
                 Err(line) => Err(Rejection::new(
                     FailureKind::Wrong,
                     None,

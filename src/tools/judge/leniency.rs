@@ -21,6 +21,15 @@ impl Leniency {
         let is_near = |((expected, actual), tolerance): ((f64, f64), f64)| {
             (expected - actual).abs() <= tolerance * expected.abs().max(1.0) * (1.0 + 1e-9)
         };
+        // Past 2^53, floating point would take unequal whole numbers for equal.
+        if let (Ok(expected), Ok(actual), Some(tolerance)) = (
+            expected.parse::<i128>(),
+            actual.parse::<i128>(),
+            self.tolerance,
+        ) {
+            return expected.abs_diff(actual) as f64
+                <= tolerance * (expected as f64).abs().max(1.0);
+        }
         expected == actual
             || (self.convention == Convention::Kattis && expected.eq_ignore_ascii_case(actual))
             || number(expected)

@@ -75,6 +75,8 @@ pub(super) struct TrialRun {
     pub failed: bool,
     /// It, or one of its tests, asked for standard input.
     pub reads_input: bool,
+    /// The first word that it was given and did not read.
+    pub unread: Option<String>,
     pub time: Duration,
 }
 
@@ -263,6 +265,11 @@ impl Trial {
             .as_ref()
             .map_err(Error::clone)
             .and_then(|program| interpreter.finish_with(program, observers, false));
+        let unread = interpreter
+            .unread_input()
+            .split_whitespace()
+            .next()
+            .map(String::from);
         let TrialHost {
             capture,
             was_asked_for_input: reads_input,
@@ -287,6 +294,7 @@ impl Trial {
             diagnostics,
             failed: ran.is_err(),
             reads_input,
+            unread,
             time,
         }
     }

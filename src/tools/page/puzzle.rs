@@ -1,9 +1,10 @@
 //! A puzzle of constraints on the page, where a person may change any entry of their own.
 
 use foldhash::{HashMap, HashSet};
-use serde_json::{Value as Json, json};
 
-use super::{LoadedGame, moves, sides};
+use super::game::LoadedGame;
+use super::protocol::{Move, Pick, Picker, Unmet, View};
+use super::{moves, sides};
 use crate::engine::constraints::Entry;
 use crate::engine::eval::Evaluator;
 use crate::model::position::{Field, Position};
@@ -54,22 +55,28 @@ impl Open {
     }
 
     /// Each way to change it, as the page takes a move.
-    fn changes(&self, evaluator: &Evaluator) -> Vec<Json> {
+    fn changes(&self, evaluator: &Evaluator) -> Vec<Move> {
         let world = evaluator.world;
         let geometry = evaluator.machine.position.geometry();
         let set =
             |value| moves::described(world, geometry, &self.entry.setting(world, geometry, value));
         let numbered = |value: i64, label: String, command: Option<String>| {
             let mut change = set(value);
-            change["picks"][1] = json!({ "kind": "other", "value": label, "label": label });
-            change["command"] = command.map_or(change["command"].take(), Json::from);
+            change.picks[1] = Pick {
+                kind: Picker::Other,
+                value: label.clone(),
+                words: label,
+                cells: Vec::new(),
+                picture: None,
+            };
+            change.command = command.unwrap_or(change.command);
             change
         };
         if !self.entry.is_number() {
             let mut change = set(1);
-            change["command"] = self
+            change.command = self
                 .value
-                .map_or(change["command"].take(), |_| self.erasure(evaluator).into());
+                .map_or(change.command, |_| self.erasure(evaluator));
             return vec![change];
         }
         let replacement = |value| {
@@ -130,7 +137,7 @@ impl LoadedGame {
     }
 
     /// Puts those changes in the place of the view's moves, and says what is yet to be met.
-    pub(super) fn show_entries(&mut self, view: &mut Json) {
+    pub(super) fn show_entries(&mut self, view: &mut View) {
         let open = self.open_entries();
         let mut changes = Vec::new();
         self.repl.interpreter().inspect(|evaluator| {
@@ -153,17 +160,16 @@ impl LoadedGame {
                 }
                 changes.extend(one.changes(evaluator));
             }
-            view["sides"] = sides::listed(evaluator, builders).into();
+            view.sides = sides::listed(evaluator, builders);
             let own = open
                 .iter()
                 .filter(|one| one.value.is_some() && one.entry.is_number());
-            view["own"] = own
+            view.own = own
                 .map(|one| geometry.cell(one.entry.index).to_string())
                 .collect();
         });
-        view["hasAllMoves"] = (changes.len() < MOST_CHANGES).into();
-        view["moves"] = changes.into();
-        view["landings"] = json!([]);
+        view.has_all_moves = changes.len() < MOST_CHANGES;
+        view.moves = changes;
         let has_blank = open
             .iter()
             .any(|one| one.entry.is_number() && one.value.is_none());
@@ -172,10 +178,10 @@ impl LoadedGame {
         } else {
             self.repl.interpreter().expect_solved().err()
         };
-        view["unmet"] = fault.map_or(
-            Json::Null,
-            |fault| json!({ "message": fault.first().message(), "cells": fault.first().cells() }),
-        );
+        view.unmet = fault.map(|fault| Unmet {
+            message: fault.first().message().into(),
+            cells: fault.first().cells().to_vec(),
+        });
     }
 
     /// The cells of the person's entries that are not those of the one solution.

@@ -1,6 +1,6 @@
 //! The sides of the cells, which are picked to put up a fence.
 
-use serde_json::{Value as Json, json};
+use super::protocol;
 
 use super::moves::{MOST_TRIED, changes};
 use crate::engine::eval::Evaluator;
@@ -9,9 +9,8 @@ use crate::model::position::Field;
 use crate::model::value::Move;
 use crate::tools::picture::scene;
 
-/// Each side with its line, its names as a cell and a direction, and the numbers of the moves that
-/// put a fence there. There are none if no move does.
-pub(super) fn described(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<Json> {
+/// There are none if no move puts up a fence.
+pub(super) fn described(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<protocol::Side> {
     if evaluator.world.legend.fences.is_empty() {
         return Vec::new();
     }
@@ -26,11 +25,11 @@ pub(super) fn described(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<Json> 
     listed(evaluator, builders)
 }
 
-/// The same, given those numbers.
+/// The same, given the numbers of the moves that build on each.
 pub(super) fn listed(
     evaluator: &Evaluator,
     mut builders: foldhash::HashMap<(Index, Side), Vec<usize>>,
-) -> Vec<Json> {
+) -> Vec<protocol::Side> {
     if builders.is_empty() {
         return Vec::new();
     }
@@ -54,7 +53,11 @@ pub(super) fn listed(
                 .collect();
             let mut moves = builders.remove(&(index, side)).unwrap_or_default();
             moves.dedup();
-            sides.push(json!({ "line": scene::side(evaluator.world, position, index, side), "names": names, "moves": moves }));
+            sides.push(protocol::Side {
+                line: scene::side(evaluator.world, position, index, side),
+                names,
+                moves,
+            });
         }
     }
     sides

@@ -23,6 +23,7 @@ thread_local! {
             ..Options::default()
         },
         read_file: Arc::new(|_| Err(io::Error::other("this page has no files; `lagno play` has"))),
+        folder: None,
         cancel: Arc::default(),
     }));
 }

@@ -14,6 +14,8 @@ use crate::model::position::Fences;
 /// The characters that draw boxes, each with its arms: a bit for up, right, down and left.
 const BOXES: &str = " ╵╶└╷│┌├╴┘─┴┐┤┬┼";
 
+/// Behind numbers.
+const PLATE: &str = "#fbfaf7";
 const WALL: &str = r##"<path d="M0 0h48v48H0z" fill="#5c6470"/><path d="M0 16h48M0 32h48M0 47.5h48M24 0v16M12 16v16M36 16v16M24 32v16" stroke="#464d57" stroke-width="1.5"/>"##;
 const CRATE: &str = r##"<rect x="6" y="6" width="36" height="36" rx="3" fill="#d79b4e" stroke="#85561b" stroke-width="2"/><path d="M12 12h24v24H12zM12 12l24 24M36 12L12 36" fill="none" stroke="#85561b" stroke-width="2" stroke-linejoin="round"/>"##;
 const PERSON: &str = r##"<g fill="#2f6fc8" stroke="#1a4180" stroke-width="1.5"><circle cx="24" cy="15" r="7.5"/><path d="M10 41c0-11 6-16 14-16s14 5 14 16z"/></g>"##;
@@ -46,7 +48,15 @@ pub(super) fn glyph(world: &World, layout: Placement, face: &Face) -> String {
     if let [sought] = sought[..] {
         out += &entry(face, sought);
     } else if !face.numbers.is_empty() {
-        out += &numbers(&face.numbers_in(0..legend.layers.len() as u16), content);
+        let fill = match face.numbers[..] {
+            [(_, number)] if content == Content::EMPTY => paint::of_number(number),
+            _ => PLATE.into(),
+        };
+        out += &numbers(
+            &face.numbers_in(0..legend.layers.len() as u16),
+            content,
+            &fill,
+        );
     }
     out += &fences(world, layout, face.fences);
     format!("<title>{}</title>{out}", escaped(&face.describe(legend)))
@@ -102,7 +112,7 @@ fn fences(world: &World, layout: Placement, fences: Fences) -> String {
 
 /// On a tile if they are alone in the cell; else on a plate as wide as they are, which is at the
 /// foot of any piece. Long ones are written smaller, so that they stay inside.
-fn numbers(numbers: &str, content: Content) -> String {
+fn numbers(numbers: &str, content: Content, fill: &str) -> String {
     const DIGIT: f32 = 0.64;
     let (largest, middle) = if content.piece == Piece::NONE {
         (20.0, 24.0)
@@ -119,7 +129,7 @@ fn numbers(numbers: &str, content: Content) -> String {
     let y = middle - height / 2.0;
     let base = middle + size * 0.36;
     let plate = format!(
-        r##"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="5" fill="#fbfaf7" opacity=".88"/>"##
+        r##"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="5" fill="{fill}" opacity=".88"/>"##
     );
     format!(
         r#"{plate}<text x="24" y="{base:.1}" font-size="{size:.1}" text-anchor="middle" fill="{INK}">{numbers}</text>"#
@@ -131,7 +141,7 @@ fn entry(face: &Face, sought: u16) -> String {
     let (own, clues): (Vec<_>, Vec<_>) = face.numbers.iter().partition(|number| number.0 == sought);
     let own: String = own
         .iter()
-        .map(|(_, number)| numbers(&number.to_string(), face.content))
+        .map(|(_, number)| numbers(&number.to_string(), face.content, PLATE))
         .collect();
     let clues: Vec<String> = clues.iter().map(|(_, number)| number.to_string()).collect();
     if clues.is_empty() {
@@ -226,7 +236,7 @@ fn figure(character: &str, Paint { fill, ink, .. }: &Paint, size: u32) -> String
     )
 }
 
-fn piece(world: &World, piece: Piece) -> String {
+pub(super) fn piece(world: &World, piece: Piece) -> String {
     let legend = &world.legend;
     let style = world.legend.style(Subject::Piece(piece));
     let paint = paint::of_piece(world, piece);

@@ -152,3 +152,25 @@ pub(super) fn of_board(world: &World) -> Color {
         rgb,
     }
 }
+
+/// A pale colour for a tile. It differs clearly between neighbouring numbers, and between doubles.
+pub(super) fn of_number(number: i64) -> String {
+    let size = number.unsigned_abs();
+    let doublings = u64::from(size.checked_ilog2().unwrap_or(0));
+    let rest = size.saturating_sub(1 << doublings) % 360;
+    // Red would look like a mistake, so the commonest numbers keep clear of it.
+    let start = if number > 1 {
+        0
+    } else {
+        195 + 70 * u64::from(number < 1)
+    };
+    let hue = (start + 33 * doublings + 137 * rest) % 360;
+    let lightness = if doublings % 2 == 0 && size > 1 {
+        0.76
+    } else {
+        0.87
+    };
+    csscolorparser::Color::from_hsla(hue as f32, 0.75, lightness, 1.0)
+        .to_css_hex()
+        .to_string()
+}

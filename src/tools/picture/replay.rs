@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Catalogue;
-use super::scene::{Glyphs, ground};
+use super::scene::{Glyphs, Ground, ground};
 use crate::base::diagnostic::{Diagnostic, Problem, Source, SourceId};
 use crate::base::{escape, limits, wording};
 use crate::model::grid::Index;
@@ -21,7 +21,7 @@ pub(crate) struct Replay {
     steps: Vec<Value>,
     changes: usize,
     glyphs: Glyphs,
-    boards: Catalogue<Value>,
+    boards: Catalogue<Ground>,
     /// The board being shown, and the glyph in each of its cells, from 1.
     shown: Option<(usize, Vec<usize>)>,
     too_large: bool,
@@ -129,10 +129,11 @@ impl Replay {
                 .is_none_or(|last| last["kind"] != "refused")
         }) {
             let line = error.line().filter(|_| error.file() == Some(&script.name));
+            // The board stays as the last step left it, even if that has been taken back.
+            let last = self.steps.last().cloned().unwrap_or_default();
             self.steps.push(json!({
                 "line": line, "title": "the script stops", "kind": "failed", "detail": error.message(),
-                "caption": end.map_or("", |end| &end.caption.brief), "table": end.map(|end| &end.caption.table),
-                "set": [], "marked": [], "printed": "",
+                "caption": last["caption"], "table": last["table"], "set": [], "marked": [], "printed": "",
             }));
         }
         let notice = match () {

@@ -1,7 +1,8 @@
 //! A board as `web/board.js` takes it: the empty board, and the glyph in each cell by its number.
 
+use crate::model::grid::Piece;
 use foldhash::HashMap;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::glyph::glyph;
 
@@ -14,15 +15,47 @@ use crate::model::notation::Face;
 use crate::model::position::Position;
 use crate::script::run::Caption;
 
-pub(crate) fn ground(world: &World, position: &Position) -> Value {
+/// An empty board, and where its cells lie in the picture's units.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Ground {
+    svg: String,
+    width: u32,
+    height: u32,
+    /// The side of a cell.
+    cell: u32,
+    /// Where the first line starts.
+    left: i64,
+    /// How far each line starts to the right of the one above.
+    slant: i64,
+    /// How far below it.
+    pitch: i64,
+    rounding: u32,
+    /// False in a game that uses no board.
+    is_drawn: bool,
+}
+
+pub(crate) fn ground(world: &World, position: &Position) -> Ground {
     let geometry = position.geometry();
     let layout = Placement::new(world, geometry);
-    json!({
-        "svg": svg::frame(world, geometry, &Caption::default(), r#"<g class="marks"/><g class="cells"/><g class="over"/>"#),
-        "width": geometry.width, "height": geometry.height,
-        "cell": CELL, "left": layout.left, "slant": layout.slant, "pitch": layout.pitch, "rounding": layout.rounding(),
-        "isDrawn": world.legend.draws_board(position),
-    })
+    let layers = r#"<g class="marks"/><g class="cells"/><g class="over"/>"#;
+    Ground {
+        svg: svg::frame(world, geometry, &Caption::default(), layers),
+        width: geometry.width,
+        height: geometry.height,
+        cell: CELL,
+        left: layout.left,
+        slant: layout.slant,
+        pitch: layout.pitch,
+        rounding: layout.rounding(),
+        is_drawn: world.legend.draws_board(position),
+    }
+}
+
+/// The SVG of a piece on its own.
+pub(crate) fn piece(world: &World, piece: Piece) -> String {
+    super::glyph::piece(world, piece)
 }
 
 /// A side of a cell, as the `d` of a path.

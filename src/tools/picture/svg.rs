@@ -33,7 +33,7 @@ pub(crate) fn svg(
         return Ok(document(
             width,
             block.height() + MARGIN,
-            &caption.line,
+            &caption.words,
             &block.svg(width / 2, MARGIN / 2),
         ));
     }
@@ -98,7 +98,7 @@ pub(super) fn frame(world: &World, geometry: Geometry, caption: &Caption, cells:
     );
     let title = format!(
         "A board of {} by {} cells. {}",
-        geometry.width, geometry.height, caption.line
+        geometry.width, geometry.height, caption.words
     );
     document(width, height, &title, &body)
 }

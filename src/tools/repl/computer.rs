@@ -203,6 +203,19 @@ impl<F: FrontEnd> Repl<F> {
             }
             return Ok(());
         }
+        if !self.interpreter.world().estimates.is_empty() && self.viewer().is_none() {
+            let way = self
+                .interpreter
+                .eval("solve()")
+                .inspect_err(|error| self.report(error));
+            if let Some([first, rest @ ..]) = way.ok().and_then(|way| way.items()).as_deref() {
+                self.say(&escape::printable(&format!(
+                    "a shortest way is {first}, and {}",
+                    wording::counted(rest.len(), "more move")
+                )));
+            }
+            return Ok(());
+        }
         let (heading, rows) = self.advice(effort)?;
         if !rows.is_empty() {
             self.say(&heading);

@@ -138,7 +138,7 @@ impl<F: FrontEnd> Repl<F> {
         };
         let forced = forced.ok_or_else(|| {
             Problem::new(Code::NoSolution, "there is no solution from here")
-                .help("an entry is wrong; `undo` takes one back")
+                .help("an entry or a given is wrong; `undo` takes back the last entry")
         })?;
         let open = || {
             Problem::new(

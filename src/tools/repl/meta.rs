@@ -153,7 +153,8 @@ impl<F: FrontEnd> Repl<F> {
             .chain(&world.estimates)
             .chain(&world.score)
             .chain(&world.payoff)
-            .chain(&world.advantage);
+            .chain(&world.advantage)
+            .chain(world.caption.as_ref().map(|caption| &caption.0));
         let spans = spans
             .chain(formulas.map(|formula| formula.span))
             .chain(world.hides.iter().map(|hide| hide.span));

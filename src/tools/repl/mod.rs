@@ -377,11 +377,11 @@ impl<F: FrontEnd> Repl<F> {
         };
         let (caption, moves) = match &sight {
             Some(sight) => (
-                sight.caption(self.interpreter.world()).line,
+                sight.caption.words.clone(),
                 sight.moves(self.interpreter.world()),
             ),
             None => (
-                self.interpreter.inspect(run::caption),
+                self.interpreter.inspect(run::Caption::of).words,
                 self.interpreter.inspect(run::some_moves).0,
             ),
         };

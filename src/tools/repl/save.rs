@@ -202,6 +202,7 @@ fn subject(declaration: &Declaration) -> Option<String> {
         Declaration::Score(_) => "score".into(),
         Declaration::Payoff(_) => "payoff".into(),
         Declaration::Advantage(_) => "advantage".into(),
+        Declaration::Caption(_) => "caption".into(),
         Declaration::Unknown(unknown) => format!("unknown {}", unknown.name.text),
         _ => return None,
     })

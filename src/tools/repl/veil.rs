@@ -30,6 +30,7 @@ pub(crate) enum Viewer {
 /// What one player may be shown.
 pub(crate) struct Sight {
     pub viewer: u8,
+    pub caption: Caption,
     seen: Vec<Observation>,
 }
 
@@ -44,10 +45,6 @@ impl Sight {
 
     pub fn standing(&self) -> Standing {
         self.now().view.standing
-    }
-
-    pub fn caption(&self, world: &World) -> Caption {
-        Caption::of_view(world, &self.now().view)
     }
 
     /// None unless it is the viewer's turn.
@@ -139,7 +136,14 @@ impl<F: FrontEnd> Repl<F> {
         let seen = self
             .interpreter
             .search(|search| search.evaluator.observations(viewer))?;
-        Ok(Some(Sight { viewer, seen }))
+        let caption = self
+            .interpreter
+            .inspect(|evaluator| Caption::of_view(evaluator, &seen[seen.len() - 1].view, viewer));
+        Ok(Some(Sight {
+            viewer,
+            caption,
+            seen,
+        }))
     }
 
     /// Whether a move that is about to be made may be told of.
