@@ -69,7 +69,7 @@ pub use tools::import::fuzz as fuzz_import;
 
 /// The manual's examples in Rust are run as tests.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/reference/rust.md")]
 struct Manual;
 
 /// The text of every script in the repository.

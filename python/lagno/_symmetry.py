@@ -31,12 +31,14 @@ class Symmetry:
 
     def observation(self, observation: NDArray[Any]) -> NDArray[Any]:
         """The image of an observation, or of a batch of them."""
-        flat = observation.reshape(*_leading(observation, self.shape), len(self.observations))
+        leading = _leading(observation, self.shape)
+        flat = observation.reshape(*leading, len(self.observations))
         return flat[..., self.observations].reshape(observation.shape)
 
     def policy(self, policy: NDArray[Any]) -> NDArray[Any]:
         """The image of a mask or a policy, or of a batch of them."""
-        return policy.reshape(*_leading(policy, self.actions.shape), len(self.actions))[..., self.actions]
+        leading = _leading(policy, self.actions.shape)
+        return policy.reshape(*leading, len(self.actions))[..., self.actions]
 
     def action(self, action: int) -> int:
         """The image of an action."""

@@ -13,7 +13,9 @@ SHORT_CASTLING = "fn castles(a: cell) -> cells { cells([a + 2 * d for d in [R] i
         ("use connect_four", ["identity", "mirror"]),
         ("use hex with size = 4", ["identity", "turn 180"]),
         (f"use chess; redefine {SHORT_CASTLING}", ["identity"]),
-        ("use quoridor", ["identity", "mirror"]),
+        ("use breakthrough", ["identity", "mirror"]),
+        # The mark that keeps walls from crossing lies to the left of the place that it stands for.
+        ("use quoridor", ["identity"]),
         (f"board 4x3; {LINE}", ["identity", "turn 180", "mirror", "mirror, turn 180"]),
         (f"board 4x4; {LINE} lose when count(empty) == 1 and b1 in me", ["identity"]),
     ],

@@ -10,7 +10,7 @@ use crate::lang::ir::SIGNATURES;
 use crate::tools::manual::demonstrate;
 
 fn assert_fresh(page: &str, title: &str, body: &str) {
-    let path = format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{}/docs/reference/{page}", env!("CARGO_MANIFEST_DIR"));
     let fresh =
         format!("<!-- Generated from the source by `BLESS=1 cargo test`. -->\n# {title}\n\n{body}");
     if std::env::var_os("BLESS").is_some() {
@@ -21,7 +21,7 @@ fn assert_fresh(page: &str, title: &str, body: &str) {
         .replace("\r\n", "\n");
     assert!(
         written == fresh,
-        "docs/{page} is stale: run `BLESS=1 cargo test`"
+        "docs/reference/{page} is stale: run `BLESS=1 cargo test`"
     );
 }
 

@@ -3,13 +3,13 @@
 use crate::files::forms;
 use crate::folder::{Folder, Ran, project};
 
-fn import(content: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
+pub fn import(content: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
     Folder::new()
         .with("file", content)
         .run(&[&["import", "file"], flags].concat())
 }
 
-fn replay(content: impl AsRef<[u8]>) -> Ran {
+pub fn replay(content: impl AsRef<[u8]>) -> Ran {
     Folder::new()
         .with("a.grid", import(content, &[]).exits(0).out)
         .run(&["test", "a.grid"])
@@ -116,7 +116,7 @@ fn titles_stay_text_before_or_after_their_boards() {
 
 const START: &str = "---------------------------OX------XO---------------------------";
 
-fn last_line_after(content: impl AsRef<[u8]>, question: &str) -> String {
+pub fn last_line_after(content: impl AsRef<[u8]>, question: &str) -> String {
     let script = import(content, &["--pick", "1"]).exits(0).out + question;
     Folder::new()
         .run(&["-e", &script])
@@ -214,12 +214,6 @@ fn a_file_of_something_else_is_named() {
     let mut solitaires = wthor(64);
     solitaires[13] = 1;
     import(solitaires, &[]).exits(2).says("solitaires");
-    import("[Event \"A\"]\n\n1. 11-15 23-19 2. 8-11 *", &[])
-        .exits(2)
-        .says("draughts");
-    import("[Event \"A\"]\n\n1. e4 e5 2. Nf3 *", &[])
-        .exits(2)
-        .says("chess");
     for cut in ["#####\n#@$.#\n", "#####\n#@$.#\n##", "#####\n# $.#\n"] {
         import(cut, &[]).exits(1).says("cut short");
     }
@@ -545,22 +539,11 @@ fn a_sound_file_that_is_not_read_is_named_and_not_called_damaged() {
         ("x = 3002, y = 1\no3000bo!", 1, "at most 2046"),
         ("#Life 1.06\n0 0\n0 -9000", 1, "at most 2046"),
         ("(;GM[6]FF[4];B[31fgfi])", 1, "backgammon"),
-        ("(;SZ[19];B[pd])", 1, "a game of Go"),
         ("(;GM[2]SZ[40])", 1, "40x40"),
         ("(;GM[2];B[f5];AB[a1])", 1, "edits the board"),
         ("(;GM[Amazons]BO[10];)", 1, "Amazons"),
         ("[M2] (golly 4.0)\n#R B3/S23\n.*$..*$***$\n", 2, "macrocell"),
         ("#MCell 4.00\n#GAME Life\n#L .A$..A$3A\n", 2, "MCell"),
-        (
-            "[Event \"A\"]\n\n1. e4 { [%clk 0:03:00] } e5 2. Bc4 Bc5 *",
-            2,
-            "chess",
-        ),
-        (
-            "[FEN \"8/8/8/8/8/k7/7P/K7 w - - 0 40\"]\n\n40. h4 *",
-            2,
-            "chess",
-        ),
         ("PK\x03\x04\x14\0\0\0", 2, "`.zip` file"),
     ] {
         named(content.as_bytes(), status, kind);
@@ -569,7 +552,7 @@ fn a_sound_file_that_is_not_read_is_named_and_not_called_damaged() {
     let mut larger = wthor(64);
     larger[12] = 10;
     named(&larger, 2, "10x10");
-    import("(;GM[1];B[pd])(;GM[2];B[f5])", &[])
+    import("(;GM[6];B[31fgfi])(;GM[2];B[f5])", &[])
         .exits(1)
         .says("# game 1 is not read")
         .says("test \"game 2");

@@ -2,6 +2,7 @@
 
 mod advice;
 mod api;
+mod arena;
 mod boards;
 mod cases;
 mod checkers;
@@ -15,6 +16,7 @@ mod fmt;
 mod folder;
 mod game;
 mod import;
+mod judges;
 mod judging;
 mod layers;
 mod limits;
@@ -23,6 +25,7 @@ mod play;
 mod players;
 mod properties;
 mod puzzles;
+mod records;
 mod repl;
 mod run;
 mod runner;

@@ -45,7 +45,7 @@ fn the_repl_goes_from_level_to_level() {
     let ran = folder
         .feed(&["repl", "hops.grid"], entries)
         .says("level 1: near (par 1)")
-        .says("nothing to undo")
+        .says("no command to undo")
         .says("`:level` goes on to level 2: far");
     ran.says("\nat a1")
         .says("again at a1")
@@ -206,4 +206,20 @@ fn the_solver_obeys_the_limits_and_says_what_it_cannot_encode() {
         .says("true")
         .says("constraint solver")
         .says("tested on candidates");
+}
+
+#[test]
+fn a_layer_with_no_blank_does_not_pass_for_unique() {
+    let script = "board 3x1; layer v = 0; unknown v in 0..1; constraint { require sum(v) <= 1 }; print unique";
+    Folder::new()
+        .run(&["-e", script])
+        .exits(1)
+        .says("`layer v = -1`");
+}
+
+#[test]
+fn a_hint_follows_the_estimate() {
+    Folder::new()
+        .feed(&["repl", "fifteen"], ":hint\n")
+        .says("and 8 more moves");
 }
