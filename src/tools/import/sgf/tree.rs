@@ -285,7 +285,7 @@ impl SgfGame<'_> {
             "OB", "OW",
         ];
         let unused = self.properties.iter().filter(|property| {
-            !used.contains(&&*property.key) && !(property.key == "RE" && has_used_result)
+            !used.contains(&&*property.key) && (property.key != "RE" || !has_used_result)
         });
         let variations = (self.variations > 0)
             .then(|| crate::base::wording::counted(self.variations, "variation"));
