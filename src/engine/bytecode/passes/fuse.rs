@@ -19,7 +19,9 @@ pub(in crate::engine::bytecode) fn reduced(builtin: Data, args: &[Expr]) -> Opti
         return None;
     };
     let fits = match builtin {
-        Data::Length | Data::Any => true,
+        // With no condition there is nothing to find out by counting, and a list too long to be made had better fail at once.
+        Data::Length => list.clauses.iter().any(|clause| clause.condition.is_some()),
+        Data::Any => true,
         Data::First => Scalar::of(list.item.ty).is_some(),
         Data::Min | Data::Max => list.item.ty == Type::Int,
         _ => false,
