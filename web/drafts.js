@@ -69,6 +69,8 @@ export class Drafts {
   /** @type {number[]} */
   #removed = [];
   #sending = Promise.resolve();
+  /** An exchange has yet to start, and will take every change with it. */
+  #isDue = false;
   /** Why the last change could not be kept. */
   #failure = "";
 
@@ -122,10 +124,13 @@ export class Drafts {
 
   /** Sends this tab's changes, and learns of the others'. @returns {Promise<void>} */
   sync() {
-    return (this.#sending = this.#sending.then(() => this.#exchange()));
+    if (!this.#isDue) this.#sending = this.#sending.then(() => this.#exchange());
+    this.#isDue = true;
+    return this.#sending;
   }
 
   async #exchange() {
+    this.#isDue = false;
     const change = { add: [...this.#added], remove: [...this.#removed] };
     try {
       this.#kept = await (isServed ? this.#updateServer(change) : this.#updateBrowser(change));

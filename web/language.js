@@ -26,14 +26,32 @@ const colours = StateField.define({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+/** @param {string} source @returns {string} With its texts emptied, and no comments. */
+function withoutTexts(source) {
+  return source.replace(/"(?:\\.|[^"\\\n])*"|#.*/g, (found) => (found.startsWith("#") ? "" : '""'));
+}
+
 /** As the last line with code on it; deeper after an opening bracket, and shallower at a closing one. */
 const indentation = indentService.of((context, at) => {
   const line = context.lineAt(at, 1);
   let above = context.simulatedBreak === at ? context.lineAt(at, -1) : line.from ? context.lineAt(line.from - 1) : { text: "", from: 0 };
   while (!above.text.trim() && above.from) above = context.lineAt(above.from - 1);
-  const code = above.text.replace(/"(\\.|[^"\\])*"/g, '""').replace(/#.*/, "");
+  const code = withoutTexts(above.text);
   const steps = Number(/[{[(]\s*$/.test(code)) - Number(/^\s*[}\])]/.test(context.textAfterPos(at)));
   return Math.max(0, context.countColumn(above.text, Math.max(0, above.text.search(/\S/))) + steps * INDENT);
+});
+
+/** A `}` that is typed on a new line, above the one that was added for its block, goes to that one. */
+const closing = EditorView.inputHandler.of((view, from, to, text) => {
+  const { doc } = view.state;
+  const line = doc.lineAt(from);
+  if (text !== "}" || from !== to || line.text.trim() || line.number === doc.lines) return false;
+  const next = doc.line(line.number + 1);
+  const code = withoutTexts(doc.toString());
+  if (next.text.trim() !== "}" || code.split("{").length !== code.split("}").length) return false;
+  const selection = { anchor: line.from + next.text.trimEnd().length };
+  view.dispatch({ changes: { from: line.from, to: next.from }, selection, userEvent: "input.type" });
+  return true;
 });
 
 const theme = EditorView.theme({
@@ -80,6 +98,7 @@ export function lagno({ complete, hover }) {
     EditorState.languageData.of(() => [facts]),
     // Enter ends a line unless an offer has been chosen with the arrows. Tab takes the first.
     autocompletion({ override: [offers], icons: false, selectOnOpen: false }),
+    closing,
     colours,
     indentation,
     indentOnInput(),

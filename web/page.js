@@ -134,7 +134,8 @@ function news(now, added, known) {
   const first = game.computer.length < now.players.length || !now.players.length ? game.entries.findLastIndex((entry) => !entry.unasked) + 1 : -added.length;
   const unasked = added.length ? game.entries.slice(first).map((entry) => entry.code) : [];
   const moves = now.seen?.record.slice(known).filter((one, n, all) => one !== all[n - 1]) ?? unasked;
-  return `${moves.length ? `Played for you: ${moves.length > 8 ? "…, " : ""}${moves.slice(-8).join(", ")}. ` : ""}${now.news}`.trim();
+  const lead = game.computer.length ? "The computer played" : "Played for you";
+  return `${moves.length ? `${lead}: ${moves.length > 8 ? "…, " : ""}${moves.slice(-8).join(", ")}. ` : ""}${now.news}`.trim();
 }
 
 /** @param {View} now @returns {string[]} The cell where the last move went, if it names one. */

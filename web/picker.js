@@ -239,7 +239,7 @@ export class Picker {
   #back(kept) {
     [this.#gathered, this.#meant] = [[], null];
     [this.#picks, this.#marks] = [this.#picks.slice(0, kept), { ...this.#marks, blamed: [] }];
-    byId("message").replaceChildren();
+    byId("message").replaceChildren(kept && (this.#takes("cell") || this.#byPickedCell().size) ? "Now pick a cell." : "");
     this.#draw();
   }
 

@@ -25,7 +25,7 @@ test("against the computer there is no screen, and its moves are not listed", as
   await page.cells("c3");
   assert.deepEqual(await page.moves(), ["probe c3", "Blue moves in secret"]);
   assert.equal(await page.locator("[role=gridcell][aria-label*=Blue]").count(), 0);
-  assert.equal(await page.text("message"), "Played for you: Blue moves in secret.");
+  assert.equal(await page.text("message"), "The computer played: Blue moves in secret.");
 });
 
 test("the mines stay hidden until the game is over", async (t) => {

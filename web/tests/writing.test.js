@@ -17,6 +17,9 @@ test("it indents, pairs brackets, keeps Tab, and undoes more than a character", 
   assert.equal(await page.source(), "# a\nrepeat 2 {\n  print 1  \n}");
   await page.keyboard.press("Control+z");
   assert.ok(!(await page.source()).includes("print"));
+  await page.edit("# a\n");
+  await page.keyboard.type("repeat 2 {\nprint 1\n}\nprint 2");
+  assert.equal(await page.source(), "# a\nrepeat 2 {\n  print 1\n}\nprint 2");
   await page.keyboard.press("Control+f");
   await page.locator(".cm-search").waitFor();
 });
@@ -56,6 +59,7 @@ test("every error and warning has its place", async (t) => {
   for (const [script, words] of [
     [game.replace("put X", "require 1 / count(X) > 0; put X"), /^Line 3: 1 is divided by zero/],
     [`${game}win when 1 / count(X) > 0\n`, /^Line 4: 1 is divided by zero/],
+    [game.replace("put X", "picked [a1][1]; put X"), /^Line 3: /],
     ['# a\nuse "used.grid"\n', /^Line 2: used.grid:2: 1 is divided by zero/],
     [`${game}print z9 in X\n`, /^Line 4: .*z9/],
   ]) {
@@ -97,4 +101,22 @@ test("a link of the last release opens", async (t) => {
     "1eJw1i0EKgzAQRa8S_jqULlzlBj1BCyIyJKMM1UQyk02Ddy9Suns83uvItDMCTOJsFGcrfFurJHgoG0KHyucKBpwenK0KK8LYEUu6_LFRZPdyZC4N8GiZ9M0JYaFN-Zw8YtmPZlwRxsljadYq_1iNcnpkRbh7iD5JTPL6X7_Q4zQY";
   const page = await visit(t, `${site}#${fragment}`);
   assert.deepEqual([await page.inputValue("#games"), await page.moves()], ["tic_tac_toe.grid", ["place X at d4"]]);
+});
+
+test("a burst of typing leaves no queue of drafts to send", async (t) => {
+  const page = await visit(t, await served());
+  await page.edit("# ");
+  let sent = 0;
+  await page.route("**/drafts", async (route) => {
+    sent++;
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    await route.continue().catch(() => {});
+  });
+  await page.keyboard.type("x".repeat(100));
+  await page.keyboard.type("\nuse hex");
+  await page.cell("k11").waitFor();
+  const before = sent;
+  await page.waitForTimeout(1500);
+  // Those are the looks for other tabs' drafts, which are made twice a second.
+  assert.ok(sent - before <= 5, String(sent - before));
 });

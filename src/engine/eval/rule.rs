@@ -129,13 +129,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A move with the notes that its rule takes, whether or not it is then refused.
-    pub fn noted(&mut self, rule: &Routine<Rule>, values: &[Value]) -> Move {
-        _ = self.speculate(|this| this.try_rule(rule, values));
-        Move::Rule(
+    pub fn noted(&mut self, rule: &Routine<Rule>, values: &[Value]) -> Eval<Move> {
+        self.speculate(|this| this.try_rule(rule, values))?;
+        Ok(Move::Rule(
             rule.phrase.clone(),
             values.to_vec(),
             std::mem::take(&mut self.machine.written),
-        )
+        ))
     }
 
     /// Checks the values against their domains and runs the body. Says whether the player goes

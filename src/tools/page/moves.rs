@@ -1,7 +1,7 @@
 //! Moves as the page makes them: a pick for each slot that has a choice.
 
 use super::protocol::{self, Pick, Picker};
-use crate::engine::eval::Evaluator;
+use crate::engine::eval::{Eval, Evaluator, Stop};
 use crate::engine::world::World;
 use crate::lang::ir::{Effects, Tier};
 use crate::model::grid::{Cell, Geometry, Piece};
@@ -23,18 +23,25 @@ impl Picker {
     }
 }
 
-/// Some legal moves, with all the ways to pick them.
-pub(super) fn offered(evaluator: &mut Evaluator, moves: &[Move]) -> Vec<protocol::Move> {
+/// Some legal moves, with all the ways to pick them; and the first error in a `picked`.
+pub(super) fn offered(
+    evaluator: &mut Evaluator,
+    moves: &[Move],
+) -> (Vec<protocol::Move>, Option<Stop>) {
+    let mut fault = None;
     let geometry = evaluator.machine.position.geometry();
     let mut offered: Vec<_> = moves
         .iter()
         .map(|one| described(evaluator.world, geometry, one))
         .collect();
     for (offer, one) in offered.iter_mut().zip(moves).take(MOST_TRIED) {
-        offer.picked = picked(evaluator, one).iter().map(Cell::to_string).collect();
+        match picked(evaluator, one) {
+            Ok(cells) => offer.picked = cells.iter().map(Cell::to_string).collect(),
+            Err(stop) => fault = fault.or(Some(stop)),
+        }
         offer.landings = landings(evaluator, one);
     }
-    offered
+    (offered, fault)
 }
 
 /// By its slots alone.
@@ -93,16 +100,16 @@ pub(super) fn described(world: &World, geometry: Geometry, one: &Move) -> protoc
 }
 
 /// The cells that its rule says pick it, as far as that gets before any refusal.
-pub(super) fn picked(evaluator: &mut Evaluator, one: &Move) -> Vec<Cell> {
+pub(super) fn picked(evaluator: &mut Evaluator, one: &Move) -> Eval<Vec<Cell>> {
     match one {
         Move::Rule(phrase, values, _) if evaluator.world.needs.meets(Effects::PICKED) => {
             let rule = &evaluator.world.rules[phrase.rule];
-            evaluator
-                .noting(Noting::Picks, |evaluator| evaluator.noted(rule, values))
+            Ok(evaluator
+                .noting(Noting::Picks, |evaluator| evaluator.noted(rule, values))?
                 .picked()
-                .to_vec()
+                .to_vec())
         }
-        _ => Vec::new(),
+        _ => Ok(Vec::new()),
     }
 }
 

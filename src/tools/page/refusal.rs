@@ -107,11 +107,16 @@ pub(super) fn explain(game: &mut LoadedGame, picks: &[String], kind: Picker) -> 
                 .iter()
                 .filter(|value| matches!(value, Value::Cell(_)))
                 .map(Value::as_cell);
-            let reason = shared_reason(game, &guess.moves)
-                .map_or(String::new(), |reason| format!(": {reason}"));
-            let problem =
-                Problem::new(Code::NotAllowed, format!("{name} has no move{reason}")).cells(cells);
-            game.complain(forced.filter(|_| reason.is_empty()).unwrap_or(problem));
+            let reasons = few_reasons(game, &guess.moves);
+            let message = match &reasons {
+                None => format!("{name} has no move"),
+                Some(reasons) if name.starts_with("the ") => {
+                    format!("{name} has no move: {reasons}")
+                }
+                Some(reasons) => reasons.clone(),
+            };
+            let problem = Problem::new(Code::NotAllowed, message).cells(cells);
+            game.complain(forced.filter(|_| reasons.is_none()).unwrap_or(problem));
         }
         (_, None) => {}
     }
@@ -193,37 +198,50 @@ fn make(game: &mut LoadedGame, command: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// The reason for which they are all refused, if that is one and the same.
-fn shared_reason(game: &mut LoadedGame, moves: &[Move]) -> Option<String> {
-    let mut reason = |one: &Move| {
+/// The reasons for which they are refused, if there are one or two.
+fn few_reasons(game: &mut LoadedGame, moves: &[Move]) -> Option<String> {
+    let mut reasons = Vec::new();
+    for one in moves {
         let command = one.command(&game.repl.interpreter().world().legend);
         (!is_legal(game, &command)).then_some(())?;
-        Some(make(game, &command).err()?.first().message().to_owned())
-    };
-    let first = reason(moves.first()?)?;
-    moves[1..]
-        .iter()
-        .all(|one| reason(one).as_ref() == Some(&first))
-        .then_some(first)
+        let reason = make(game, &command).err()?.first().message().to_owned();
+        if !reasons.contains(&reason) {
+            reasons.push(reason);
+        }
+    }
+    (1..=2)
+        .contains(&reasons.len())
+        .then(|| reasons.join("; or "))
 }
 
-/// The first candidate that says that the one pick is a cell of its own.
+/// The first candidate that starts with all but the last pick, and says that that is a cell of its own.
 fn by_picked_cell<'a>(
     evaluator: &mut Evaluator<'a>,
     rule: &'a Arc<Routine<Rule>>,
     picks: &[String],
 ) -> Option<Guess> {
-    let [pick] = picks else { return None };
+    let (pick, earlier) = picks.split_last()?;
     let cell = Cell::parse(pick).filter(|_| evaluator.world.needs.meets(Effects::PICKED))?;
     let mut candidates = Vec::new();
     evaluator.candidate_moves(rule, &mut candidates).ok()?;
-    let one = candidates
+    let (world, geometry) = (evaluator.world, evaluator.machine.position.geometry());
+    let starts_so = |one: &Move| {
+        moves::described(world, geometry, one)
+            .picks
+            .iter()
+            .map(|pick| &pick.value)
+            .take(earlier.len())
+            .eq(earlier)
+    };
+    let mut begun = candidates
         .into_iter()
-        .take(moves::MOST_TRIED)
-        .find(|one| moves::picked(evaluator, one).contains(&cell))?;
+        .filter(starts_so)
+        .take(moves::MOST_TRIED);
+    let one =
+        begun.find(|one| moves::picked(evaluator, one).is_ok_and(|cells| cells.contains(&cell)))?;
     Some(Guess {
         values: Vec::new(),
-        allowed: 1,
+        allowed: picks.len(),
         is_whole: true,
         moves: vec![one],
     })

@@ -122,6 +122,13 @@ fn a_pick_that_is_not_legal_is_refused_with_its_reason() {
             "cell",
             "column 1 is full",
         ),
+        ("use sudoku", "c1", "cell", "c1 has its `digit` already"),
+        (
+            "board 3x1; piece X; put X at a1; rule hop (a in X) (n in 1..2) { picked a + n * R; require n < 2 else \"too far\" }",
+            "a1 c1",
+            "cell",
+            "too far",
+        ),
         ("use kalah; sow 3", "d1", "cell", "pit 3 is empty"),
         (
             "use tic_tac_toe; play \"a1 b1 a2 b2 a3\"",

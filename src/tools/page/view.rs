@@ -29,6 +29,14 @@ pub(super) fn look<T>(
     })
 }
 
+fn problem_of(stop: Option<Stop>) -> Option<Problem> {
+    if let Stop::Failed(problem) = stop? {
+        Some(problem)
+    } else {
+        None
+    }
+}
+
 /// All that a reply tells, besides the board.
 pub(super) struct Told {
     caption: Caption,
@@ -62,7 +70,7 @@ impl LoadedGame {
         let sides = look(&mut self.repl, sight.as_ref(), |evaluator| {
             sides::described(evaluator, &told.legal)
         });
-        let moves = look(&mut self.repl, sight.as_ref(), |evaluator| {
+        let (moves, unpicked) = look(&mut self.repl, sight.as_ref(), |evaluator| {
             moves::offered(evaluator, &told.legal)
         });
         let is_solved = sight.is_none() && self.repl.is_solved();
@@ -76,7 +84,17 @@ impl LoadedGame {
         let geometry = position.geometry();
         let mut glyphs = scene::Glyphs::new();
         let cells = || 0..geometry.size() as Index;
-        let faults = told.fault.into_iter().chain(told.caption.fault);
+        let faults = told
+            .fault
+            .into_iter()
+            .chain(problem_of(unpicked))
+            .chain(told.caption.fault);
+        let content = |index| {
+            let words = Face::at(&world.legend, position, index).describe(&world.legend);
+            words
+                .strip_prefix("empty, ")
+                .map_or_else(|| words.clone(), String::from)
+        };
         let mut view = View {
             ground: scene::ground(world, position),
             cells: glyphs.of(world, position),
@@ -88,9 +106,7 @@ impl LoadedGame {
                         .then(|| geometry.cell(index).to_string())
                 })
                 .collect(),
-            contents: cells()
-                .map(|index| Face::at(&world.legend, position, index).describe(&world.legend))
-                .collect(),
+            contents: cells().map(content).collect(),
             sides,
             changed: told.changed.iter().collect(),
             taken: told.taken,
@@ -185,10 +201,7 @@ impl LoadedGame {
             taken,
             news,
             is_over: matches!(status, Ok(Status::Over(_))),
-            fault: match listed.err().or(status.err()) {
-                Some(Stop::Failed(problem)) => Some(problem),
-                _ => None,
-            },
+            fault: problem_of(listed.err().or(status.err())),
         }
     }
 }
