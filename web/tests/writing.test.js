@@ -103,20 +103,11 @@ test("a link of the last release opens", async (t) => {
   assert.deepEqual([await page.inputValue("#games"), await page.moves()], ["tic_tac_toe.grid", ["place X at d4"]]);
 });
 
-test("a burst of typing leaves no queue of drafts to send", async (t) => {
+test("drafts that wait to be sent go together", async (t) => {
   const page = await visit(t, await served());
-  await page.edit("# ");
-  let sent = 0;
-  await page.route("**/drafts", async (route) => {
-    sent++;
-    await new Promise((resolve) => setTimeout(resolve, 200));
-    await route.continue().catch(() => {});
+  const exchanges = await page.evaluate(async () => {
+    const drafts = new (await import("./drafts.js")).Drafts();
+    return new Set(Array.from({ length: 100 }, () => drafts.sync())).size;
   });
-  await page.keyboard.type("x".repeat(100));
-  await page.keyboard.type("\nuse hex");
-  await page.cell("k11").waitFor();
-  const before = sent;
-  await page.waitForTimeout(1500);
-  // Those are the looks for other tabs' drafts, which are made twice a second.
-  assert.ok(sent - before <= 5, String(sent - before));
+  assert.equal(exchanges, 1);
 });
