@@ -17,7 +17,7 @@ GAMES: dict[str, tuple[str, Callable[[str], str]]] = {
     "lagno": ("othello", str),
     "connect_four": ("connect_four", lambda move: str(int(move[1:]) + 1)),
     "breakthrough": ("breakthrough", breakthrough),
-    "go": ("go(board_size=7,komi=7.5)", lambda move: move[2:].lower()),
+    "go": ("go(board_size=7,komi=7.5,max_game_length=1000)", lambda move: move[2:].lower()),
 }
 
 
@@ -28,7 +28,7 @@ def main() -> None:
     state = rules.new_initial_state()
 
     def word(state: Any, action: int) -> str:
-        return written(state.action_to_string(action)).replace("pass", "0000")
+        return written(state.action_to_string(action))
 
     for seed, line in enumerate(sys.stdin):
         match line.split():
@@ -38,7 +38,7 @@ def main() -> None:
                 print("readyok", flush=True)
             case ["position", "startpos", *moves]:
                 state = rules.new_initial_state()
-                for move in moves[1:]:
+                for move in (move.replace("0000", "pass") for move in moves[1:]):
                     state.apply_action(next(action for action in state.legal_actions() if word(state, action) == move))
             case ["go", "movetime", milliseconds]:
                 # UCT with its solver, one rollout a leaf, and a limit on time in place of one on simulations.

@@ -5,11 +5,11 @@ set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 site=${1:-$root/target/site}
 
-# Built for size, as a whole; what must be fast is inlined either way.
+# Built for size it is 30% smaller, but searches take up to four times as long.
 # A browser cannot move a deep recursion to a new stack, so the first is a large one.
 cargo rustc --manifest-path "$root/Cargo.toml" --target-dir "$root/target/wasm" --locked --release --lib --crate-type cdylib \
   --target wasm32-unknown-unknown --no-default-features --features page --config profile.release.strip=true \
-  --config 'profile.release.opt-level="s"' --config 'profile.release.lto="fat"' \
+  --config 'profile.release.lto="fat"' \
   -- -C target-feature=+simd128 -C link-arg=-zstack-size=16777216
 
 mkdir -p "$site"
