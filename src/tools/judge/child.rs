@@ -1,7 +1,7 @@
 //! Runs someone's program on an input, and makes sure that it ends.
 
 use std::io::{self, Read, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -48,13 +48,7 @@ pub(super) fn run(
     most: usize,
     cancelled: impl Fn() -> bool,
 ) -> io::Result<Execution> {
-    let mut command = Command::new(&words[0]);
-    command
-        .args(&words[1..])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut child = children::start(&mut command)?;
+    let mut child = children::start(words)?;
     if let Some(mut stdin) = child.stdin.take() {
         // A program need not read all of its input.
         thread::spawn(move || _ = stdin.write_all(&input));

@@ -2,7 +2,7 @@
 //! deadline.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -74,14 +74,7 @@ pub(crate) struct Dialogue {
 
 impl Dialogue {
     pub fn start(words: &[String]) -> Result<Self, Problem> {
-        let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child =
-            children::start(&mut command).map_err(|error| cannot_start(&words[0], &error))?;
+        let mut child = children::start(words).map_err(|error| cannot_start(&words[0], &error))?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {

@@ -7,7 +7,7 @@
 mod orphans;
 
 use std::io;
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// It stays locked while a program is started or ended, so that no other thread sees either half
@@ -35,8 +35,16 @@ fn running() -> MutexGuard<'static, Processes> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The caller must give the child to [`end`].
-pub(crate) fn start(command: &mut Command) -> io::Result<Child> {
+/// Runs a program with its arguments, and a pipe for each of its three streams. The caller must give
+/// the child to [`end`].
+pub(crate) fn start(words: &[String]) -> io::Result<Child> {
+    let command = &mut Command::new(&words[0]);
+    command
+        .args(&words[1..])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+
     let mut running = running();
     running.started += 1;
     let number = running.started;
