@@ -29,16 +29,24 @@ pub(crate) struct Caption {
 impl Caption {
     /// An error in the rules is left for a command to meet.
     pub fn of(evaluator: &mut Evaluator) -> Self {
-        let plain = Self::plain(evaluator);
         let world = evaluator.world;
-        let own = evaluator.speculate(|evaluator| {
-            let outcome = evaluator.outcome().unwrap_or(None);
-            own_words(evaluator, outcome, evaluator.machine.position.turn)
-        });
+        let usual = evaluator.speculate(|evaluator| standing(evaluator, true));
+        let plain = Self::after(usual.clone(), world, &evaluator.machine.position);
+        let own = match world.caption {
+            None => Ok(None),
+            Some(_) => evaluator.speculate(|evaluator| {
+                let outcome = evaluator.outcome().unwrap_or(None);
+                own_words(evaluator, outcome, evaluator.machine.position.turn)
+            }),
+        };
         let has_own = own
             .as_ref()
             .is_ok_and(|own| own.as_ref().is_some_and(|own| !own.is_empty()));
-        let mut standing = evaluator.speculate(|evaluator| standing(evaluator, !has_own));
+        let mut standing = if has_own {
+            evaluator.speculate(|evaluator| standing(evaluator, false))
+        } else {
+            usual
+        };
         let is_puzzle = world.players.is_empty() && !world.endings.is_empty();
         if standing.is_empty()
             && is_puzzle
