@@ -246,7 +246,7 @@ async function open(saved) {
   await load();
 }
 
-/** @param {() => Promise<void>} job One that opens another game. */
+/** @param {() => Promise<void>} job One that must not wait for a script that may never load. */
 function leave(job) {
   abandonLoad();
   later(job);
