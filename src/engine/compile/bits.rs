@@ -5,7 +5,13 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::{MOST_WORDS, Word};
+use super::op::{LaneOp, Stride};
+use super::register::Register;
+use super::{MOST_WORDS, Word, runs};
+use crate::lang::ir::Arithmetic;
+
+/// How many lanes a long operation takes at once.
+const PART: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 #[repr(align(64))]
@@ -64,29 +70,6 @@ impl<const W: usize, const L: usize> Bits<W, L> {
         each_word!(|w| for lane in 0..L {
             out.0[w][lane] = word(w, lane)
         });
-        out
-    }
-
-    /// Works on `H` lanes at a time, so that what a long operation holds fits in the processor's
-    /// registers.
-    #[inline(always)]
-    pub fn in_parts<const H: usize>(
-        operands: [&Self; 3],
-        work: impl Fn([Bits<W, H>; 3]) -> Bits<W, H>,
-    ) -> Self {
-        let mut out = Self::ZERO;
-        for start in (0..L / H).map(|part| part * H) {
-            let [a, b, c] = operands;
-            let part = [
-                Bits::build(|w, lane| a.0[w][start + lane]),
-                Bits::build(|w, lane| b.0[w][start + lane]),
-                Bits::build(|w, lane| c.0[w][start + lane]),
-            ];
-            let result = work(part);
-            for w in 0..W {
-                out.0[w][start..start + H].copy_from_slice(&result.0[w]);
-            }
-        }
         out
     }
 
@@ -152,11 +135,6 @@ impl<const W: usize, const L: usize> Bits<W, L> {
     }
 
     #[inline(always)]
-    pub fn any(&self) -> Self {
-        Self::bools(|lane| self.folded(lane) != 0)
-    }
-
-    #[inline(always)]
     pub fn select(&self, then: &Self, otherwise: &Self) -> Self {
         Self::build(|w, lane| {
             self.0[w][lane] & then.0[w][lane] | !self.0[w][lane] & otherwise.0[w][lane]
@@ -173,7 +151,112 @@ impl<const W: usize, const L: usize> Bits<W, L> {
     }
 
     #[inline(always)]
-    pub fn first(&self) -> Self {
+    pub fn set_lane(&mut self, lane: usize, words: &[u64]) {
+        for (row, &word) in self.0.iter_mut().zip(&words[..W]) {
+            row[lane] = word;
+        }
+    }
+
+    /// In each lane, its own constant.
+    #[inline(always)]
+    pub fn gather<'w>(word: impl Fn(usize) -> &'w Word) -> Self {
+        Self::build(|w, lane| word(lane)[w])
+    }
+}
+
+impl<const W: usize, const L: usize> Register for Bits<W, L> {
+    #[inline(always)]
+    fn words(&self) -> usize {
+        W
+    }
+
+    #[inline(always)]
+    fn constant(&self, words: &[u64]) -> Self {
+        Self::splat(words)
+    }
+
+    #[inline(always)]
+    fn size(&self) -> Self {
+        self.count()
+    }
+
+    #[inline(always)]
+    fn cell(&self) -> Self {
+        Self::cells(&self.0[0])
+    }
+
+    #[inline(always)]
+    fn arithmetic(&self, op: Arithmetic, other: &Self) -> Self {
+        match op {
+            Arithmetic::Add => Self::ints(|lane| self.int(lane).wrapping_add(other.int(lane))),
+            Arithmetic::Subtract => Self::ints(|lane| self.int(lane).wrapping_sub(other.int(lane))),
+            Arithmetic::Multiply => Self::ints(|lane| self.int(lane).wrapping_mul(other.int(lane))),
+            _ => {
+                let results = in_turn(op, &self.0[0], &other.0[0]);
+                Self::ints(|lane| results[lane])
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn less(&self, other: &Self) -> Self {
+        Self::bools(|lane| self.int(lane) < other.int(lane))
+    }
+
+    #[inline(always)]
+    fn moved_each<const ON: bool>(&self, places: &Self) -> Self {
+        let moved = |word: u64, places: u64| {
+            if ON {
+                word << (places % 64)
+            } else {
+                word >> (places % 64)
+            }
+        };
+        Self::ints(|lane| moved(self.0[0][lane], places.0[0][lane]) as i64)
+    }
+
+    #[inline(always)]
+    fn settled(mut self, round: impl Fn(Self) -> Self) -> Self {
+        loop {
+            let before = self;
+            self = round(before);
+            if (self ^ before).lanes() == 0 {
+                return self;
+            }
+        }
+    }
+
+    /// A few lanes at a time, so that what it holds fits in the processor's registers.
+    #[inline(always)]
+    fn along(op: LaneOp, strides: &[Stride], operands: [&Self; 3]) -> Self {
+        #[inline(never)]
+        fn in_part<const W: usize>(
+            op: LaneOp,
+            strides: &[Stride],
+            operands: &[Bits<W, PART>; 3],
+        ) -> Bits<W, PART> {
+            runs::along(op, strides, operands.each_ref())
+        }
+        let mut out = Self::ZERO;
+        for start in (0..L).step_by(PART) {
+            let part =
+                |register: &Self| Bits::<W, PART>::build(|w, lane| register.0[w][start + lane]);
+            let [a, b, c] = operands;
+            let result = in_part(op, strides, &[part(a), part(b), part(c)]);
+            for w in 0..W {
+                out.0[w][start..start + PART].copy_from_slice(&result.0[w]);
+            }
+        }
+        out
+    }
+
+    #[inline(always)]
+    fn any(&self) -> Self {
+        Self::bools(|lane| self.folded(lane) != 0)
+    }
+
+    #[inline(always)]
+    fn first(&self) -> Self {
         let mut out = Self::ZERO;
         let mut found = [0; L];
         for w in 0..W {
@@ -185,8 +268,8 @@ impl<const W: usize, const L: usize> Bits<W, L> {
         out
     }
 
-    #[inline(always)]
-    pub fn last(&self) -> Self {
+    #[inline(never)]
+    fn last(&self) -> Self {
         let mut out = Self::ZERO;
         let mut found = [0; L];
         for w in (0..W).rev() {
@@ -203,9 +286,8 @@ impl<const W: usize, const L: usize> Bits<W, L> {
         out
     }
 
-    /// The index of the first cell, or else the most that there can be.
     #[inline(always)]
-    pub fn index(&self) -> Self {
+    fn index(&self) -> Self {
         let mut before = Self::ZERO;
         let mut found = [0; L];
         for w in 0..W {
@@ -217,10 +299,8 @@ impl<const W: usize, const L: usize> Bits<W, L> {
         before.count()
     }
 
-    /// Moves every bit by `places`: towards the end of the reading order if `ON`, else towards its
-    /// start.
     #[inline(always)]
-    pub fn moved<const ON: bool>(&self, places: u32) -> Self {
+    fn moved<const ON: bool>(&self, places: u32) -> Self {
         let whole = if W == 1 { 0 } else { places as usize / 64 };
         let bits = places % 64;
         if W == 1 {
@@ -273,18 +353,8 @@ impl<const W: usize, const L: usize> Bits<W, L> {
         out
     }
 
-    #[inline(always)]
-    pub fn shifted(&self, distance: i64) -> Self {
-        if distance >= 0 {
-            self.moved::<true>(distance as u32)
-        } else {
-            self.moved::<false>(-distance as u32)
-        }
-    }
-
-    /// Moves each lane by its own distance. No bit may leave the board.
-    #[inline(always)]
-    pub fn shifted_each(&self, distances: &Self) -> Self {
+    #[inline(never)]
+    fn shifted_each(&self, distances: &Self) -> Self {
         Self::build(|w, lane| {
             let distance = distances.int(lane);
             if W == 1 {
@@ -299,17 +369,8 @@ impl<const W: usize, const L: usize> Bits<W, L> {
         })
     }
 
-    #[inline(always)]
-    pub fn set_lane(&mut self, lane: usize, words: &[u64]) {
-        for (row, &word) in self.0.iter_mut().zip(&words[..W]) {
-            row[lane] = word;
-        }
-    }
-
-    /// In each lane the entry at its index, or else the last. The table holds the first word of
-    /// each, then the second.
-    #[inline(always)]
-    pub fn entries(&self, table: &[u64]) -> Self {
+    #[inline(never)]
+    fn entry(&self, table: &[u64]) -> Self {
         let mut out = Self::ZERO;
         let length = table.len() / MOST_WORDS;
         for (w, out) in out.0.iter_mut().enumerate() {
@@ -325,12 +386,12 @@ impl<const W: usize, const L: usize> Bits<W, L> {
         }
         out
     }
+}
 
-    /// In each lane, its own constant.
-    #[inline(always)]
-    pub fn gather<'w>(word: impl Fn(usize) -> &'w Word) -> Self {
-        Self::build(|w, lane| word(lane)[w])
-    }
+/// Arithmetic for which there are no vector instructions.
+#[inline(never)]
+pub(super) fn in_turn<const L: usize>(op: Arithmetic, a: &[u64; L], b: &[u64; L]) -> [i64; L] {
+    std::array::from_fn(|lane| op.apply(a[lane] as i64, b[lane] as i64).unwrap_or(0))
 }
 
 macro_rules! bitwise {

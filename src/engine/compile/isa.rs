@@ -31,12 +31,24 @@ impl Isa {
             }
             if has!("avx2" "bmi1" "bmi2" "lzcnt" "popcnt") {
                 levels.push(Self(Extension::Avx2));
-                if has!("avx512f" "avx512cd" "avx512dq" "avx512vl" "avx512vpopcntdq" "fma" "f16c") {
+                if has!("avx512f" "avx512cd" "avx512dq" "avx512vl" "avx512vpopcntdq" "avx512vbmi2" "fma" "f16c")
+                {
                     levels.push(Self(Extension::Avx512));
                 }
             }
         }
         levels
+    }
+
+    /// How many words a vector holds, if the lanes' programs can be made machine code.
+    #[cfg(all(feature = "native", target_arch = "x86_64"))]
+    #[inline(always)]
+    pub(super) fn vector(self) -> Option<usize> {
+        match self.0 {
+            Extension::Portable => None,
+            Extension::Avx2 => Some(4),
+            Extension::Avx512 => Some(8),
+        }
     }
 
     pub fn name(self) -> &'static str {

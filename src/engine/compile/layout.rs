@@ -447,6 +447,7 @@ impl Layout {
         lowering.schemas = self.schemas.clone();
         let graph = &mut lowering.graph;
         let board = &mut lowering.board;
+        graph.position = self.len();
         let mut register = 0;
         for (field, &varies) in self.fields.iter().zip(&self.varies) {
             match field {
@@ -479,7 +480,12 @@ impl Layout {
                     .states
                     .push(Sym::Const(atom.decode(word, graph.geometry))),
                 Register::State(atom, _) => {
-                    let node = graph.input(register, *atom == Primitive::Bool);
+                    let node = match atom {
+                        Primitive::Int(_) | Primitive::OneOf(_) => graph.int_input(register),
+                        Primitive::Bool | Primitive::Cell | Primitive::Cells => {
+                            graph.input(register, *atom == Primitive::Bool)
+                        }
+                    };
                     let option = |(code, value): (i64, &Value)| {
                         let code = graph.int(code);
                         (graph.same(node, code), value.clone())

@@ -26,11 +26,14 @@ mod isa;
 mod layout;
 mod lower;
 mod moves;
+#[cfg(all(feature = "native", target_arch = "x86_64"))]
+mod native;
 mod op;
 mod piles;
 mod planes;
 mod program;
 mod reader;
+mod register;
 mod rules;
 mod runs;
 mod schedule;

@@ -230,7 +230,7 @@ impl Compiler<'_> {
             .collect();
         outputs.extend(
             (outputs.len()..layout.len())
-                .map(|record| graph.input(record, false))
+                .map(|record| graph.int_input(record))
                 .chain([made]),
         );
         let mut programs = vec![

@@ -1,19 +1,20 @@
 //! The instructions that take any number of registers. What they gather stays in the processor's
 //! own.
 
-use super::Bits;
+use super::register::Register;
+use crate::lang::ir::Arithmetic::{Add, Subtract};
 
-/// See [`super::op::Op::Union`].
+/// See [`super::op::LaneOp::Union`].
 #[inline(always)]
-pub(super) fn union<const W: usize, const L: usize>(
-    registers: &[Bits<W, L>],
+pub(super) fn union<R: Register>(
+    registers: &[R],
     operands: &[u32],
     [plain, ands, and_nots, _]: [u8; 4],
-) -> Bits<W, L> {
+) -> R {
     let (plain, rest) = operands.split_at(plain.into());
     let (ands, rest) = rest.split_at(2 * usize::from(ands));
     let (and_nots, meets) = rest.split_at(2 * usize::from(and_nots));
-    let mut all = Bits::ZERO;
+    let mut all = registers[0].nothing();
     for &a in plain {
         all = all | registers[a as usize];
     }
@@ -30,13 +31,9 @@ pub(super) fn union<const W: usize, const L: usize>(
 }
 
 #[inline(always)]
-pub(super) fn intersection<const W: usize, const L: usize>(
-    registers: &[Bits<W, L>],
-    operands: &[u32],
-    plain: u8,
-) -> Bits<W, L> {
+pub(super) fn intersection<R: Register>(registers: &[R], operands: &[u32], plain: u8) -> R {
     let (plain, negated) = operands.split_at(plain.into());
-    let mut all = !Bits::ZERO;
+    let mut all = !registers[0].nothing();
     for &a in plain {
         all = all & registers[a as usize];
     }
@@ -48,34 +45,31 @@ pub(super) fn intersection<const W: usize, const L: usize>(
 
 /// The lowest digit's plane comes first, and the last is the sign.
 #[inline(always)]
-pub(super) fn total<'p, const W: usize, const L: usize>(
-    cells: &Bits<W, L>,
-    mut planes: impl DoubleEndedIterator<Item = &'p Bits<W, L>>,
-) -> Bits<W, L> {
+pub(super) fn total<'p, R: Register + 'p>(
+    cells: &R,
+    mut planes: impl DoubleEndedIterator<Item = &'p R>,
+) -> R {
     let Some(sign) = planes.next_back() else {
-        return Bits::ZERO;
+        return cells.nothing();
     };
-    let negative = (*sign & *cells).count();
-    let mut sum = Bits::<1, L>::ints(|lane| -negative.int(lane));
+    let mut sum = cells
+        .nothing()
+        .arithmetic(Subtract, &(*sign & *cells).size());
     for plane in planes.rev() {
-        let ones = (*plane & *cells).count();
-        sum = Bits::ints(|lane| 2 * sum.int(lane) + ones.int(lane));
+        let ones = (*plane & *cells).size();
+        sum = sum.arithmetic(Add, &sum).arithmetic(Add, &ones);
     }
-    Bits::ints(|lane| sum.int(lane))
+    sum
 }
 
 /// The list holds `count` planes, those to add to the lowest of them, and `count` for the sum.
 /// Gives where that overflows.
 #[inline(always)]
-pub(super) fn add<const W: usize, const L: usize>(
-    registers: &mut [Bits<W, L>],
-    list: &[u32],
-    count: usize,
-) -> Bits<W, L> {
+pub(super) fn add<R: Register>(registers: &mut [R], list: &[u32], count: usize) -> R {
     let (planes, rest) = list.split_at(count);
     let (added, sums) = rest.split_at(rest.len() - count);
     let last = count - 1;
-    let mut carry = Bits::ZERO;
+    let mut carry = registers[0].nothing();
     for n in 0..added.len().min(last) {
         let a = registers[planes[n] as usize];
         let b = registers[added[n] as usize];
@@ -90,9 +84,9 @@ pub(super) fn add<const W: usize, const L: usize>(
     let a = registers[planes[last] as usize];
     let b = added
         .get(last)
-        .map_or(&Bits::ZERO, |&b| &registers[b as usize]);
-    let sign = a ^ *b ^ carry;
-    let overflow = !(a ^ *b) & (a ^ carry);
+        .map_or(a.nothing(), |&b| registers[b as usize]);
+    let sign = a ^ b ^ carry;
+    let overflow = !(a ^ b) & (a ^ carry);
     registers[sums[last] as usize] = sign;
     overflow
 }

@@ -18,15 +18,26 @@ pub(super) struct Instruction {
     pub list: [u32; 2],
 }
 
+/// What an input or a constant can hold, in a lane that is in use.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(super) enum Contents {
+    Bool,
+    Among(Word),
+}
+
 /// The registers are the inputs, then the constants, then the rest.
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
     pub(super) code: Vec<Instruction>,
     pub(super) lists: Vec<u32>,
     pub(super) strides: Vec<Vec<Stride>>,
-    /// As [`super::Bits::entries`] takes them.
+    /// As [`super::register::Register::entry`] takes them.
     pub(super) tables: Vec<Arc<[u64]>>,
     pub(super) inputs: usize,
+    /// How many of them are the position.
+    pub(super) position: usize,
+    /// Of each input, and then of each constant.
+    pub(super) contents: Vec<Contents>,
     pub(super) constants: Vec<Word>,
     /// Which of the constants differ from lane to lane.
     pub(super) parameters: Vec<usize>,
@@ -35,6 +46,8 @@ pub(crate) struct Program {
     /// Made after the code, in the inputs that hold the piles.
     pub(super) edits: Vec<EditInstruction>,
     pub(super) piles: PilePlanes,
+    #[cfg(all(feature = "native", target_arch = "x86_64"))]
+    pub(super) native: super::native::Versions,
 }
 
 impl Program {
@@ -42,12 +55,21 @@ impl Program {
         let steps = fuse(graph, schedule(graph, outputs), outputs);
         let mut register = vec![u32::MAX; graph.nodes.len()];
         let mut constants = Vec::new();
+        let mut contents = vec![Contents::Among([!0; MOST_WORDS]); inputs];
         for step in &steps {
             match *step {
-                Scheduled::Node(node, LaneOp::Input(input), _) => register[node.index()] = input,
+                Scheduled::Node(node, LaneOp::Input(input), _) => {
+                    register[node.index()] = input;
+                    contents[input as usize] = if graph.is_uniform(node) {
+                        Contents::Bool
+                    } else {
+                        Contents::Among(graph.possible(node))
+                    };
+                }
                 Scheduled::Node(node, LaneOp::Const(at) | LaneOp::Parameter(at), _) => {
                     register[node.index()] = (inputs + constants.len()) as u32;
                     constants.push(graph.constants[at as usize]);
+                    contents.push(Contents::Among(graph.constants[at as usize]));
                 }
                 _ => {}
             }
@@ -117,8 +139,12 @@ impl Program {
             strides,
             tables,
             inputs,
+            position: graph.position,
+            contents,
             constants,
             parameters: Vec::new(),
+            #[cfg(all(feature = "native", target_arch = "x86_64"))]
+            native: Default::default(),
             outputs,
             registers,
             edits: Vec::new(),
@@ -219,6 +245,14 @@ impl Program {
                 .any(|other| other.constants[at] != self.constants[at])
         };
         self.parameters = (0..self.constants.len()).filter(differs).collect();
+        for &at in &self.parameters {
+            let possible = |w: usize| {
+                others
+                    .clone()
+                    .fold(0, |all, other| all | other.constants[at][w])
+            };
+            self.contents[self.inputs + at] = Contents::Among(std::array::from_fn(possible));
+        }
         for Instruction { op, operands, .. } in &mut self.code {
             let varies = |n: usize| {
                 self.parameters

@@ -90,7 +90,7 @@ fn run(graph: &Graph, inputs: &[Known], outputs: &[Node]) -> Vec<[u64; LANES]> {
     for (register, known) in runner.inputs().iter_mut().zip(inputs) {
         register.0[0] = known.1;
     }
-    assert!(runner.run(Isa::available()[0], !0));
+    assert!(runner.run(Isa::available()[0], &[], !0));
     (0..outputs.len()).map(|n| runner.output(n).0[0]).collect()
 }
 

@@ -206,8 +206,9 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
                 None
             };
             let runner = &mut self.sides[usize::from(player)].variants[variant];
+            let position = if raised.is_some() { &[][..] } else { &self.now };
             runner
-                .run(self.isa, these)
+                .run(self.isa, position, these)
                 .then_some(())
                 .ok_or(Halt::Unsure)?;
 
@@ -242,9 +243,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         let runners = &mut self.sides[usize::from(player)];
         let groups = &side.groups;
         let runner = &mut runners.variants[variant];
-        let (position, rest) = runner.inputs().split_at_mut(self.now.len());
-        let (cells, asked) = rest.split_at_mut(side.cells);
-        copy(position, &self.now);
+        let (cells, asked) = runner.inputs()[self.now.len()..].split_at_mut(side.cells);
         copy(asked, &self.asked);
         self.isa.run(
             #[inline(always)]

@@ -167,8 +167,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
     #[inline(always)]
     pub(super) fn hopeless_lanes(&mut self, lanes: u64) -> Searched<u64> {
         self.hopeless.iter_mut().try_fold(0, |found, runner| {
-            super::copy(runner.inputs(), &self.next);
-            super::run(runner, self.isa, lanes & !found)?;
+            super::run(runner, self.isa, &self.next, lanes & !found)?;
             Ok(found | lanes & runner.output(0).lanes())
         })
     }

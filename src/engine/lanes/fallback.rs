@@ -35,6 +35,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             return Err(Halt::Unsure);
         };
         let inputs = self.sides[usize::from(player)].variants[variant].inputs();
+        super::copy(inputs, &self.now);
         for lane in each(lanes) {
             let group = &side.groups[group_of(self.moves[lane])];
             let Some(rule) = group

@@ -109,7 +109,7 @@ impl<const W: usize, const L: usize> GameTree for LaneMachine<'_, W, L> {
                     register.set_lane(lane, words);
                 }
             }
-            super::run(runner, self.isa, going)?;
+            super::run(runner, self.isa, &[], going)?;
             for lane in 0..batch.len() {
                 advantages.extend((0..players).map(|player| runner.output(player).int(lane)));
             }
@@ -130,7 +130,7 @@ impl<const W: usize, const L: usize> GameTree for LaneMachine<'_, W, L> {
                         register.set_lane(lane, words);
                     }
                 }
-                super::run(runner, self.isa, super::first_lanes(batch.len()))?;
+                super::run(runner, self.isa, &[], super::first_lanes(batch.len()))?;
                 greatest =
                     std::array::from_fn(|lane| greatest[lane].max(runner.output(0).int(lane)));
             }
@@ -166,7 +166,7 @@ impl<const W: usize, const L: usize> GameTree for LaneMachine<'_, W, L> {
             register.set_lane(0, words);
         }
         result[0].0[0][0] = outcome_code(outcome);
-        super::run(runner, self.isa, 1).map(|()| runner.output(0).int(0) != 0)
+        super::run(runner, self.isa, &[], 1).map(|()| runner.output(0).int(0) != 0)
     }
 
     fn first_goal(&mut self, states: &Children) -> Searched<Option<usize>> {
@@ -285,9 +285,9 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         let Some(runner) = &mut self.sides[usize::from(turn)].goal else {
             return Ok(None);
         };
-        let (position, result) = runner.inputs().split_at_mut(self.now.len());
-        super::copy(position, &self.now);
-        result[0] = crate::engine::compile::Bits::ints(|_| outcome_code(outcome) as i64);
-        super::run(runner, self.isa, lanes).map(|()| Some(runner.output(0).lanes() & lanes))
+        runner.inputs()[self.now.len()] =
+            crate::engine::compile::Bits::ints(|_| outcome_code(outcome) as i64);
+        super::run(runner, self.isa, &self.now, lanes)
+            .map(|()| Some(runner.output(0).lanes() & lanes))
     }
 }

@@ -209,14 +209,16 @@ fn copy<const W: usize, const L: usize>(to: &mut [Bits<W, L>], from: &[Bits<W, L
     }
 }
 
-/// Runs a program whose last output says where it is unsure.
+/// Runs a program whose last output says where it is unsure. The position is empty if it has been
+/// put in the inputs.
 #[inline(always)]
 fn run<const W: usize, const L: usize>(
     runner: &mut Runner<W, L>,
     isa: Isa,
+    position: &[Bits<W, L>],
     lanes: u64,
 ) -> Searched<()> {
-    let is_sure = runner.run(isa, lanes)
+    let is_sure = runner.run(isa, position, lanes)
         && !(runner.program.can_be_unsure() && runner.last_output().lanes() & lanes != 0);
     is_sure.then_some(()).ok_or(Halt::Unsure)
 }
@@ -344,11 +346,12 @@ impl<'c, const W: usize, const L: usize> LaneMachine<'c, W, L> {
     #[inline(always)]
     fn run_generate(&mut self, player: u8, lanes: u64, in_next: bool) -> Searched<()> {
         let runner = &mut self.sides[usize::from(player)].generate;
-        copy(
-            runner.inputs(),
+        run(
+            runner,
+            self.isa,
             if in_next { &self.next } else { &self.now },
-        );
-        run(runner, self.isa, lanes)?;
+            lanes,
+        )?;
         Ok(self
             .budget
             .spend(lanes.count_ones() as usize + runner.program.len() / 8)?)

@@ -158,8 +158,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             0
         };
         if let Some(runner) = &mut self.sides[usize::from(player)].stuck {
-            super::copy(runner.inputs(), &self.now);
-            super::run(runner, self.isa, stuck)?;
+            super::run(runner, self.isa, &self.now, stuck)?;
         }
         if self.needs_scores(outcomes) {
             self.score(stuck & !passing, false)?;
@@ -337,11 +336,12 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         let Some(runner) = self.scores.as_mut().filter(|_| lanes != 0) else {
             return Ok(());
         };
-        super::copy(
-            runner.inputs(),
+        super::run(
+            runner,
+            self.isa,
             if in_next { &self.next } else { &self.now },
-        );
-        super::run(runner, self.isa, lanes)
+            lanes,
+        )
     }
 
     /// From the scores last worked out. With one player, the second output is the zero that says
@@ -374,11 +374,9 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         let Some(runner) = &mut self.payoffs else {
             return Ok(());
         };
-        let (position, outcome) = runner.inputs().split_at_mut(self.now.len());
-        super::copy(position, &self.now);
-        outcome[0] = Bits::ints(|lane| outcome_code(outcomes[lane]) as i64);
-        let ended = lanes & outcome[0].lanes();
-        super::run(runner, self.isa, ended)
+        let outcome = Bits::ints(|lane| outcome_code(outcomes[lane]) as i64);
+        runner.inputs()[self.now.len()] = outcome;
+        super::run(runner, self.isa, &self.now, lanes & outcome.lanes())
     }
 
     /// Each player's, as last worked out.

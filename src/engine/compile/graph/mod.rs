@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 pub(super) use super::op::{LaneOp, Stride, Table};
 use super::program::number;
+use super::register::Register;
 use super::{Bits, MOST_WORDS, Word, runs};
 use crate::model::grid::{CellSet, Dir, Geometry};
 
@@ -52,6 +53,8 @@ pub(super) struct Graph {
     pub tables: Vec<Table>,
     pub loops: Vec<Loop>,
     pub board: Node,
+    /// How many of the inputs are the position.
+    pub position: usize,
     /// Whether each node is all bits or none.
     uniform: Vec<bool>,
     /// The bits that each node can ever have.
@@ -102,6 +105,7 @@ impl Graph {
             origins: HashMap::default(),
             loops: Vec::new(),
             board: NONE,
+            position: 0,
             uniform,
             bounds: Vec::new(),
             known,
@@ -231,8 +235,30 @@ impl Graph {
         node
     }
 
+    /// A bool if it is `uniform`, and otherwise cells or an int.
     pub fn input(&mut self, register: usize, uniform: bool) -> Node {
-        self.push(LaneOp::Input(register as u32), [NONE; 3], uniform)
+        let words = if uniform {
+            MOST_WORDS
+        } else {
+            self.geometry.words()
+        };
+        self.input_of(register, uniform, words)
+    }
+
+    pub fn int_input(&mut self, register: usize) -> Node {
+        self.input_of(register, false, 1)
+    }
+
+    /// One whose later words are zero.
+    fn input_of(&mut self, register: usize, uniform: bool, words: usize) -> Node {
+        let node = self.push(LaneOp::Input(register as u32), [NONE; 3], uniform);
+        self.bounds[node.index()][words..].fill(0);
+        node
+    }
+
+    /// The bits that a node can ever have.
+    pub fn possible(&self, node: Node) -> Word {
+        self.bounds[node.index()]
     }
 
     pub fn parameter(&mut self, n: i64) -> Node {

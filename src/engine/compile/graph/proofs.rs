@@ -1,6 +1,7 @@
 //! What can be proved of a graph's nodes: the bits that they can have, how many, and which hold or
 //! exclude others.
 
+use crate::engine::compile::register::Register;
 use foldhash::HashMap;
 
 use super::{Graph, LaneOp, NONE, Node, TRUE, UNKNOWN, size};

@@ -498,7 +498,7 @@ impl Lowering<'_> {
             (
                 TRUE,
                 Sym::Int(Interval::new(
-                    self.graph.input(asked.input + usize::from(player), false),
+                    self.graph.int_input(asked.input + usize::from(player)),
                     0,
                     u32::MAX.into(),
                 )),
