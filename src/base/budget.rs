@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use crate::base::diagnostic::{Code, Problem};
 use crate::base::limits;
-use crate::base::platform::{Instant, memory_in_use};
+use crate::base::platform::{Instant, memory_in_use, prefer_large_pages};
 
 const ALLOWANCE: u64 = 2048;
 const LARGE_ALLOCATION: usize = 256 << 10;
@@ -160,7 +160,11 @@ impl Budget {
             .max(items.len().clamp(4, 4096))
             .max((3 * items.len()).min(16));
         self.reserve(extra.saturating_mul(size_of::<T>()))?;
-        items.try_reserve_exact(extra).map_err(|_| refused_memory())
+        items
+            .try_reserve_exact(extra)
+            .map_err(|_| refused_memory())?;
+        prefer_large_pages(items);
+        Ok(())
     }
 
     /// Starts counting the steps of a rule. Pass the result to `leave_rule`.

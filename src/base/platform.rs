@@ -1,5 +1,5 @@
-//! The clock and the meter of memory. In a browser the page gives the time, and the module knows
-//! its own size.
+//! The clock, and what the system says and does about memory. In a browser the page gives the time,
+//! and the module knows its own size.
 
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use std::time::Instant;
@@ -52,6 +52,30 @@ mod browser {
 
         fn sub(self, earlier: Self) -> Duration {
             self.0.saturating_sub(earlier.0)
+        }
+    }
+}
+
+/// Asks Linux to keep a long vector in pages of megabytes, with which going about in it can be twice
+/// as quick.
+pub(crate) fn prefer_large_pages<T>(_items: &mut Vec<T>) {
+    #[cfg(all(target_os = "linux", feature = "cli"))]
+    {
+        /// A page that is only begun then wastes little.
+        const LEAST: usize = 16 << 20;
+        let bytes = _items.capacity() * size_of::<T>();
+        if bytes >= LEAST {
+            // Advice for only part of a mapping would split it, and then it could not grow in place.
+            let before = _items.as_ptr().addr() % rustix::param::page_size();
+            let start = _items
+                .as_mut_ptr()
+                .cast::<std::ffi::c_void>()
+                .wrapping_byte_sub(before);
+            #[allow(unsafe_code)]
+            // SAFETY: the pages are mapped, and this advice changes nothing that they hold.
+            unsafe {
+                _ = rustix::mm::madvise(start, before + bytes, rustix::mm::Advice::LinuxHugepage)
+            };
         }
     }
 }
