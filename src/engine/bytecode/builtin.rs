@@ -4,7 +4,7 @@
 use super::emitter::Emitter;
 use super::expression::Bank;
 use super::expression::later;
-use super::passes::fuse;
+use super::passes::{fuse, pairs};
 use super::{Op, Ref, Reg, Request};
 use crate::base::diagnostic::Span;
 use crate::lang::ir::{
@@ -81,6 +81,9 @@ impl Emitter {
                 to,
                 args: [self.contenders(builtin, list, span); 4],
             },
+            Builtin::Data(builtin) if let Some(two) = pairs::compared(builtin, args) => {
+                return self.extreme_of_two(builtin, two, span, to);
+            }
             Builtin::Data(Data::Any) => {
                 let count = self.temporary();
                 let length = self.on_words(Data::Length, args, count);
@@ -360,7 +363,7 @@ impl Emitter {
 
 /// Whether working out an index early cannot be noticed: it has no effect, and no error but for a
 /// number that no list is long enough for.
-fn is_plain(index: &Expr) -> bool {
+pub(super) fn is_plain(index: &Expr) -> bool {
     match &index.kind {
         ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::State(_) => true,
         ExprKind::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, operands) => {

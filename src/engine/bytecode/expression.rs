@@ -84,6 +84,13 @@ impl Emitter {
             ExprKind::Var(var) if var.scalar.is_none() && !may_change(*var, later) => {
                 self.reference(*var)
             }
+            ExprKind::Part(tuple, part)
+                if let ExprKind::Var(var) = tuple.kind
+                    && let Some(first) = self.parts_of(var)
+                    && self.bank(expr) == Bank::Value =>
+            {
+                Ref::local(first + part)
+            }
             _ => {
                 let register = self.own_value(expr);
                 self.hold(register, expr.ty)
@@ -196,9 +203,16 @@ impl Emitter {
                 if let ExprKind::Var(var) = tuple.kind
                     && let Some(first) = self.parts_of(var) =>
             {
-                Op::Copy {
-                    to,
-                    from: first + part,
+                if self.bank(expr) == Bank::Word {
+                    Op::Copy {
+                        to,
+                        from: first + part,
+                    }
+                } else {
+                    Op::Clone {
+                        to: into,
+                        from: Ref::local(first + part),
+                    }
                 }
             }
             ExprKind::Part(tuple, part) if self.bank(expr) == Bank::Word => Op::GetPartWord {
@@ -249,6 +263,7 @@ impl Emitter {
             }
             ExprKind::Comprehension(list) => {
                 self.emit(Op::NewList { to }, span);
+                self.make_room(to, list);
                 return self.comprehend(&list.clauses, &list.item, &mut |this| {
                     this.push(into, &list.item)
                 });

@@ -133,6 +133,8 @@ pub(crate) enum Op {
     Box { kind: Scalar, to: Ref, from: Reg },
     Unbox { to: Reg, from: Ref },
     NewList { to: Reg },
+    /// In a new list, for an item for each int from `first` to `last`, if that can be had.
+    MakeRoom { of_words: bool, list: Reg, first: Reg, last: Reg },
     NewText { to: Reg },
     PushWord { kind: Scalar, list: Ref, from: Reg },
     PushValue { list: Ref, from: Reg },

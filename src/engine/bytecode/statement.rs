@@ -2,7 +2,7 @@
 
 use super::emitter::{Emitter, Label, LoopLabels};
 use super::expression::{later, may_change};
-use super::passes::split;
+use super::passes::{entries, split};
 use super::{Op, Ref, Reg, Request};
 use crate::base::diagnostic::Span;
 use crate::lang::ir::{
@@ -165,16 +165,19 @@ impl Emitter {
         items: &Iterable,
         var: Var,
         span: Span,
-        takes_apart: impl FnOnce() -> bool,
+        takes_apart: impl Fn() -> bool,
         body: impl FnOnce(&mut Self, Label, Label),
     ) {
+        if let Some(map) = entries::map_of(items).filter(|_| takes_apart()) {
+            return self.scoped(span, |this| this.each_entry(map, var, span, body));
+        }
         self.scoped(span, |this| match this.row(items, var, takes_apart) {
             Some(row) => this.each_in_row(row, var, span, body),
             None => this.each_item(items, var, span, body),
         });
     }
 
-    fn each_item(
+    pub(super) fn each_item(
         &mut self,
         items: &Iterable,
         var: Var,

@@ -19,6 +19,9 @@ fn fuse(xs: [int]) -> int { max([x * x for x in xs]) + min([(x % 3, x) for x in 
 fn entry_in_place(c: cell) -> int { var seen = [1: cells(c)]; seen[2] |= c; count(seen) }
 fn survey() -> bool { any(dust > 4) }
 fn ends(m: [int: int]) -> int { first(keys(m)) }
+fn entries(m: [int: text]) -> int { sum([k * count(t) for (k, t) in m]) }
+fn pairs(a: text, b: text) -> text { max(a, b) }
+fn room(n: int) -> [int] { [0 for i in 1..n] }
 fn last_use(xs: [int]) -> [int] { xs + [1] }
 rule drop (c in empty) { require free(c); put X at c }";
 

@@ -16,6 +16,9 @@ use crate::model::grid::{Cell, Kinds, Mark, Piece, Shared};
 use crate::model::position::Area;
 use crate::model::value::{Key, Order, Packed, Scalar, Value};
 
+/// No more items are given room before they exist.
+const MOST_ROOM: i64 = 1 << 24;
+
 /// Carries out the instruction at a place in the frame's code. Says where it jumps, if it does.
 #[inline(always)]
 pub(super) fn step(
@@ -34,15 +37,6 @@ pub(super) fn step(
         ($target:expr) => {{
             machine.budget.spend(1)?;
             return Ok(Some($target));
-        }};
-    }
-    // For work of the top level, which may open frames of its own.
-    macro_rules! top_level {
-        ($work:expr) => {{
-            let outer = std::mem::replace(&mut machine.top, frame.end());
-            let done = $work;
-            machine.top = outer;
-            done?
         }};
     }
     macro_rules! value {
@@ -205,6 +199,22 @@ pub(super) fn step(
         Op::Box { kind, to, from } => value_mut!(to).replace_with_word(kind, word!(from)),
         Op::Unbox { to, from } => word!(to) = value!(from).word(),
         Op::NewList { to } => register!(to).replace(machine.spares.list()),
+        Op::MakeRoom {
+            of_words,
+            list,
+            first,
+            last,
+        } => {
+            let count = word!(last)
+                .saturating_sub(word!(first))
+                .saturating_add(1)
+                .clamp(0, MOST_ROOM) as usize;
+            unshared(&mut register!(list), &mut machine.budget)?.make_room(
+                of_words,
+                count,
+                &mut machine.budget,
+            );
+        }
         Op::NewText { to } => register!(to).replace(Value::Text(Shared::default())),
         Op::PushWord { kind, list, from } => {
             let list = unshared(value_mut!(list), &mut machine.budget)?;
@@ -486,15 +496,7 @@ pub(super) fn step(
                 .into());
             }
         }
-        Op::Make { command } => match &frame.chunk.commands[command as usize] {
-            command
-                if machine.in_rule
-                    && let Verb::Operation { operation, has_set } = &command.verb =>
-            {
-                machine.operate(world, command, operation, *has_set, frame)?;
-            }
-            command => top_level!(top.make(world, machine, command, frame)),
-        },
+        Op::Make { command } => make(world, machine, top, frame, command)?,
         Op::Again => machine.go_again(world),
         Op::Weight { from } => {
             machine.weight = Some((
@@ -510,7 +512,9 @@ pub(super) fn step(
             forms => machine.written.notes_mut().forms = super::rule::short_forms(&forms)?,
         },
         Op::Stuck { to } => {
-            let stuck = top_level!(Evaluator::new(world, machine, &mut Sealed).is_stuck());
+            let stuck = above(machine, frame, |machine| {
+                Evaluator::new(world, machine, &mut Sealed).is_stuck()
+            })?;
             word!(to) = stuck.into();
         }
         Op::Took { holds } => machine
@@ -582,12 +586,11 @@ pub(super) fn step(
             if machine.in_rule {
                 return Err(refused);
             }
-            top_level!(Err(top.required(
-                world,
-                machine,
-                frame.chunk.sites[place].operands[0],
-                reads_board
-            )))
+            let condition = frame.chunk.sites[place].operands[0];
+            return Err(above(machine, frame, |machine| {
+                top.required(world, machine, condition, reads_board)
+            })
+            .into());
         }
         Op::CountWitnesses { to } => word!(to) = machine.observer.witnesses.len() as i64,
         Op::Witness { value } => machine
@@ -600,16 +603,53 @@ pub(super) fn step(
                 .drain(word!(from) as usize..to.map_or(witnesses.len(), |to| word!(to) as usize));
         }
 
-        Op::Request { request } => {
-            top_level!(top.request(
-                world,
-                machine,
-                &frame.chunk.requests[request as usize],
-                frame,
-                &frame.chunk.sites[place]
-            ));
-        }
+        Op::Request { request } => ask(world, machine, top, frame, request, place)?,
         ref other => unreachable!("{other:?} is for the loop itself"),
     }
     Ok(None)
+}
+
+#[inline(always)]
+pub(super) fn make(
+    world: &World,
+    machine: &mut Machine,
+    top: &mut dyn TopLevel,
+    frame: Frame,
+    command: u32,
+) -> Eval<()> {
+    match &frame.chunk.commands[command as usize] {
+        command
+            if machine.in_rule
+                && let Verb::Operation { operation, has_set } = &command.verb =>
+        {
+            machine.operate(world, command, operation, *has_set, frame)
+        }
+        command => above(machine, frame, |machine| {
+            top.make(world, machine, command, frame)
+        }),
+    }
+}
+
+#[inline(always)]
+pub(super) fn ask(
+    world: &World,
+    machine: &mut Machine,
+    top: &mut dyn TopLevel,
+    frame: Frame,
+    request: u32,
+    place: usize,
+) -> Eval<()> {
+    let request = &frame.chunk.requests[request as usize];
+    above(machine, frame, |machine| {
+        top.request(world, machine, request, frame, &frame.chunk.sites[place])
+    })
+}
+
+/// For work of the top level, which may open frames of its own.
+#[inline(always)]
+fn above<T>(machine: &mut Machine, frame: Frame, work: impl FnOnce(&mut Machine) -> T) -> T {
+    let outer = std::mem::replace(&mut machine.top, frame.end());
+    let done = work(machine);
+    machine.top = outer;
+    done
 }

@@ -76,6 +76,15 @@ impl List {
         is_small
     }
 
+    /// For so many more words or values, if the budget has it. If not, adding them will say so.
+    pub fn make_room(&mut self, of_words: bool, count: usize, budget: &mut Budget) {
+        _ = if of_words {
+            budget.grow(&mut self.words, count)
+        } else {
+            budget.grow(&mut self.values, count)
+        };
+    }
+
     pub fn bytes(&self) -> usize {
         self.len()
             * if self.words.is_empty() {
