@@ -53,23 +53,48 @@ struct Depths {
 
 impl<'a> Evaluator<'a> {
     /// Runs from `entry` until the frame returns or yields.
-    pub(super) fn run<'c>(&mut self, mut frame: Frame<'c>, entry: u32) -> Eval<Exit>
+    #[inline(never)]
+    pub(super) fn run<'c>(&mut self, frame: Frame<'c>, entry: u32) -> Eval<Exit>
     where
         'a: 'c,
     {
-        let world = self.world;
         let machine = &mut *self.machine;
         let depths = Depths {
             sets: machine.sets.len(),
             suspended: machine.suspended.len(),
             witnesses: machine.observer.witnesses.len(),
         };
+        match machine.run_ahead(self.world, self.top, frame, entry as usize) {
+            Ahead::Returned(word) => Ok(Exit::Returned(word)),
+            Ahead::Reached(place) => self.interpret(frame, place, &depths),
+            Ahead::Stopped(stop, place) => Err(self.stopped(
+                stop,
+                Caller {
+                    frame,
+                    next: place as u32 + 1,
+                    result: 0,
+                },
+                &[],
+                &depths,
+            )),
+        }
+    }
+
+    #[inline(never)]
+    fn interpret<'c>(
+        &mut self,
+        mut frame: Frame<'c>,
+        mut next: usize,
+        depths: &Depths,
+    ) -> Eval<Exit>
+    where
+        'a: 'c,
+    {
+        let world = self.world;
+        let machine = &mut *self.machine;
         let mut callers = const { SmallVec::<[Caller<'c>; 4]>::new_const() };
         let mut ops = &frame.chunk.ops[..];
-        let mut next = entry as usize;
         let mut words = &mut machine.words[frame.base..];
-
-        let mut is_starting = true;
         let stop: Stop = 'run: loop {
             macro_rules! word {
                 ($register:expr) => {
@@ -171,9 +196,6 @@ impl<'a> Evaluator<'a> {
                 }};
             }
 
-            if std::mem::take(&mut is_starting) {
-                run_ahead!();
-            }
             let op = &ops[next];
             next += 1;
             match *op {
@@ -272,23 +294,29 @@ impl<'a> Evaluator<'a> {
                 }
             }
         };
-        machine.sets.truncate(depths.sets);
+        Err(self.stopped(
+            stop,
+            Caller {
+                frame,
+                next: next as u32,
+                result: 0,
+            },
+            &callers,
+            depths,
+        ))
+    }
+
+    #[inline(always)]
+    fn stopped(&mut self, stop: Stop, here: Caller, callers: &[Caller], depths: &Depths) -> Stop {
+        self.machine.sets.truncate(depths.sets);
         match stop {
             Stop::Refused
-                if callers.is_empty() && machine.observer.witnesses.len() == depths.witnesses =>
+                if callers.is_empty()
+                    && self.machine.observer.witnesses.len() == depths.witnesses =>
             {
-                Err(stop)
+                stop
             }
-            _ => Err(self.unwind(
-                stop,
-                Caller {
-                    frame,
-                    next: next as u32,
-                    result: 0,
-                },
-                &callers,
-                &depths,
-            )),
+            _ => self.unwind(stop, here, callers, depths),
         }
     }
 

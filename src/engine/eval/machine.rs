@@ -273,6 +273,11 @@ impl Machine {
         std::mem::take(&mut self.values[frame.base + register as usize])
     }
 
+    #[inline(always)]
+    pub fn give_word(&mut self, frame: Frame, register: Reg, word: i64) {
+        self.words[frame.base + register as usize] = word;
+    }
+
     /// Puts a result in both halves of a register, since the code may have been checked while its
     /// type was unknown.
     #[inline(always)]
@@ -318,12 +323,17 @@ impl Machine {
 
     #[inline]
     pub(super) fn refuse(&mut self, cause: impl FnOnce() -> Cause, span: Span) -> Stop {
-        if self.shows_refusals() || self.observer.is_covering() {
+        if self.notes_refusals() {
             let cause = cause();
             self.observer.record(span, Branch::Refused(cause.code()));
             self.observer.refused = Some(Refused { cause, span });
         }
         Stop::Refused
+    }
+
+    #[inline(always)]
+    pub(super) fn notes_refusals(&self) -> bool {
+        self.shows_refusals() || self.observer.is_covering()
     }
 
     /// Whether a refusal now would be put into words.

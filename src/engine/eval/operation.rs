@@ -33,8 +33,32 @@ impl Machine {
     }
 
     /// An operation inside a rule.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn operate(
+        &mut self,
+        world: &World,
+        command: &CommandRequest,
+        operation: &OperationRequest,
+        has_set: bool,
+        frame: Frame,
+    ) -> Eval<()> {
+        if has_set || command.times != 1 || command.tried || !self.sets.is_empty() {
+            return self.operate_fully(world, command, operation, has_set, frame);
+        }
+        self.perform(
+            world,
+            &ReadyOperation {
+                operation,
+                frame,
+                set: None,
+            },
+            &command.span,
+        )?;
+        Ok(self.budget.spend(1)?)
+    }
+
+    #[inline(never)]
+    fn operate_fully(
         &mut self,
         world: &World,
         command: &CommandRequest,
@@ -46,12 +70,12 @@ impl Machine {
         for _ in 0..command.times {
             match self.perform(
                 world,
-                ReadyOperation {
+                &ReadyOperation {
                     operation,
                     frame,
                     set: set.as_ref(),
                 },
-                command.span,
+                &command.span,
             ) {
                 Err(Stop::Refused) if command.tried => break,
                 done => done?,
@@ -62,7 +86,33 @@ impl Machine {
     }
 
     #[inline(always)]
-    pub fn perform(&mut self, world: &World, edit: ReadyOperation, span: Span) -> Eval<()> {
+    pub fn perform(&mut self, world: &World, edit: &ReadyOperation, span: &Span) -> Eval<()> {
+        // A common operation has a function of its own, in which all the others are dead code.
+        macro_rules! apart {
+($($kind:ident)*) => {
+match edit.operation {
+$(OperationRequest::$kind { .. } => {
+#[inline(never)]
+fn own(machine: &mut Machine, world: &World, edit: &ReadyOperation, span: &Span) -> Eval<()> {
+assert!(matches!(edit.operation, OperationRequest::$kind { .. }));
+machine.perform_any(world, *edit, *span)
+}
+own(self, world, edit, span)
+})*
+_ => self.perform_apart(world, edit, span),
+}
+};
+}
+        apart!(Put Change Clear Mark Shift Push Assign)
+    }
+
+    #[inline(never)]
+    fn perform_apart(&mut self, world: &World, edit: &ReadyOperation, span: &Span) -> Eval<()> {
+        self.perform_any(world, *edit, *span)
+    }
+
+    #[inline(always)]
+    fn perform_any(&mut self, world: &World, edit: ReadyOperation, span: Span) -> Eval<()> {
         let frame = edit.frame;
         let done = match *edit.operation {
             OperationRequest::Put { piece, ref at } => {
@@ -174,11 +224,19 @@ impl Machine {
                     }
                     _ => self.cell(world, from, frame, span)?,
                 };
-                let mut own = None;
-                let moving = self
-                    .region(moving.as_ref(), edit, &mut own)
-                    .unwrap_or(&Area::Holding(Kinds::ALL));
-                from.and_then(|from| ops::push(&mut self.position, from, dir, moving, most))
+                let own;
+                let moving = match moving {
+                    None => &Area::Holding(Kinds::ALL),
+                    Some(region) if let Some(area) = self.own_area(region, frame) => {
+                        own = area;
+                        &own
+                    }
+                    Some(_) => edit.set.unwrap_or(&Area::Holding(Kinds::ALL)),
+                };
+                match from {
+                    Ok(from) => ops::push(&mut self.position, from, dir, moving, most),
+                    Err(refusal) => Err(refusal),
+                }
             }
             OperationRequest::Assign(ref writes) => {
                 let mut done = Ok(());
@@ -194,12 +252,15 @@ impl Machine {
                 done
             }
         };
-        done.map_err(|refusal| self.refuse(|| Cause::Operation(refusal), span))
+        match done {
+            Ok(()) => Ok(()),
+            Err(refusal) => Err(self.refuse(|| Cause::Operation(refusal), span)),
+        }
     }
 
-    #[inline(never)]
     /// For so many more pieces on a cell. The journal takes an entry for each that moves up or
     /// down.
+    #[inline(never)]
     fn make_room_on(&mut self, at: Index, more: usize, span: Span) -> Eval<()> {
         let height = self.position.pile(at).len() + more;
         limits::PILE_HEIGHT
@@ -303,14 +364,17 @@ impl Machine {
         edit: ReadyOperation<'r>,
         own: &'r mut Option<Area>,
     ) -> Option<&'r Area> {
-        match *region? {
-            Region::Piece(piece) => {
-                Some(own.insert(Area::Holding(Kinds::of(self.operand(edit.frame, piece)))))
-            }
-            Region::Covered(value) => {
-                Some(own.insert(area_of(self.value(edit.frame, value), &self.position)))
-            }
-            Region::Set(()) => edit.set,
+        *own = self.own_area(region?, edit.frame);
+        own.as_ref().or(edit.set)
+    }
+
+    /// `None` if it is the operation's set.
+    #[inline(always)]
+    fn own_area(&self, region: &Region, frame: Frame) -> Option<Area> {
+        match *region {
+            Region::Piece(piece) => Some(Area::Holding(Kinds::of(self.operand(frame, piece)))),
+            Region::Covered(value) => Some(area_of(self.value(frame, value), &self.position)),
+            Region::Set(()) => None,
         }
     }
 

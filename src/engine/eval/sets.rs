@@ -120,6 +120,11 @@ impl Machine {
         }
     }
 
+    #[inline(always)]
+    pub fn has_no_sets(&self) -> bool {
+        self.sets.is_empty()
+    }
+
     /// Pushes the cells that a value stands for.
     pub(super) fn cover(&mut self, frame: Frame, value: Ref) -> Result<(), Problem> {
         let area = area_of(self.value(frame, value), &self.position);

@@ -65,7 +65,7 @@ impl Spares {
     }
 
     /// Of values that it takes from where they are.
-    #[inline]
+    #[inline(always)]
     pub fn tuple(&mut self, parts: &mut [Value]) -> Value {
         Value::Tuple(match self.tuples.pop() {
             Some(mut spare) if spare.len() == parts.len() => {

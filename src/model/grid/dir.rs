@@ -49,46 +49,47 @@ impl Dir {
     }
 
     /// The direction that data means by this word: either case, and `u` and `d` too.
-    #[inline]
+    #[inline(always)]
     pub fn parse(word: &[u8]) -> Option<Self> {
-        // A name has one to five letters, so it is compared as one number, made with no branch on
-        // its length.
-        const fn key(name: &[u8]) -> u64 {
-            let mut key = name.len() as u64;
+        /// The place of each byte among the letters, from 1.
+        const PLACES: [u8; 256] = {
+            let mut places = [0; 256];
             let mut n = 0;
-            while n < 5 {
-                key =
-                    key << 8 | name[if n < name.len() { n } else { 0 }].to_ascii_lowercase() as u64;
+            while n < 12 {
+                places[b"rltbudRLTBUD"[n] as usize] = n as u8 % 6 + 1;
                 n += 1;
             }
-            key
-        }
-        const KNOWN: [(u64, Dir); 14] = {
-            let mut known = [(key(b"u"), Dir::T); 14];
-            known[13] = (key(b"d"), Dir::B);
-            let mut n = 0;
-            while n < Dir::NAMES.len() {
-                known[n] = (
-                    key(Dir::NAMES[n].as_bytes()),
-                    if n < 8 {
-                        Dir::AROUND[n]
-                    } else {
-                        Dir::ORTHOGONAL[n - 8]
-                    },
-                );
-                n += 1;
-            }
-            known
+            places
         };
-        let wanted = Some(word)
-            .filter(|word| (1..=5).contains(&word.len()))
-            .map(key)?;
-        let at =
-            KNOWN.iter().enumerate().fold(
-                KNOWN.len(),
-                |found, (at, known)| if known.0 == wanted { at } else { found },
-            );
-        KNOWN.get(at).map(|known| known.1)
+        /// By the places of a first letter, and of a second if there is one.
+        const SHORT: [[Option<Dir>; 8]; 8] = {
+            let mut short = [[None; 8]; 8];
+            let alone = [Dir::R, Dir::L, Dir::T, Dir::B, Dir::T, Dir::B];
+            let mut n = 0;
+            while n < 6 {
+                short[n + 1][7] = Some(alone[n]);
+                if n < 4 {
+                    short[n / 2 + 1][n % 2 + 3] = Some(Dir {
+                        right: alone[n / 2].right,
+                        up: alone[n % 2 + 2].up,
+                    });
+                }
+                n += 1;
+            }
+            short
+        };
+        let long = || {
+            let at = Self::NAMES[8..]
+                .iter()
+                .position(|name| name.as_bytes().eq_ignore_ascii_case(word))?;
+            Some(Self::ORTHOGONAL[at])
+        };
+        // The length of a short one cannot be foreseen, so there is no branch on it.
+        let place = |letter: &u8| usize::from(PLACES[usize::from(*letter)]);
+        let second = place(word.last()?) | (7 * usize::from(word.len() == 1));
+        SHORT[place(word.first()?) % 8][second % 8]
+            .filter(|_| word.len() <= 2)
+            .or_else(long)
     }
 
     /// An arrow, or the initial of a side or of a point of the compass.
@@ -159,5 +160,28 @@ impl fmt::Display for Dir {
                 multiple(dir(self.right, 0))
             )
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Dir;
+
+    #[test]
+    fn short_words_are_read_by_their_names() {
+        let named = |word: &[u8]| match &word.to_ascii_uppercase()[..] {
+            b"U" | b"UP" => Some(Dir::T),
+            b"D" => Some(Dir::B),
+            upper => Dir::named(str::from_utf8(upper).ok()?),
+        };
+        for [first, second] in (0..=u16::MAX).map(u16::to_le_bytes) {
+            for word in [&[][..], &[first], &[first, second]] {
+                assert_eq!(Dir::parse(word), named(word), "{word:?}");
+            }
+        }
+        assert_eq!(
+            [&b"Left"[..], b"DOWN", b"RTL"].map(Dir::parse),
+            [Some(Dir::L), Some(Dir::B), None]
+        );
     }
 }

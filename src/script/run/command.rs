@@ -10,6 +10,7 @@
 //!
 //! The count of steps made tells each phase whether anything has happened since the last.
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -94,11 +95,17 @@ fn room_for(args: &[Argument]) -> SmallVec<[Value; 3]> {
 }
 
 impl<'r> Run<'r, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn make(&mut self, command: &CommandRequest, frame: Frame) -> Eval<()> {
         if self.make_plainly(command, frame) {
-            return Ok(());
+            Ok(())
+        } else {
+            self.make_fully(command, frame)
         }
+    }
+
+    #[inline(never)]
+    fn make_fully(&mut self, command: &CommandRequest, frame: Frame) -> Eval<()> {
         let before = self.prepare(command, frame)?;
         let last_move = self.shell.session.progress.last_move;
         let steps = self.shell.session.progress.steps;
@@ -135,53 +142,86 @@ impl<'r> Run<'r, '_> {
         }
     }
 
-    /// The usual command of a busy script: one step that succeeds, which nobody watches or will
-    /// undo. Says whether it was. If not, nothing has changed.
-    #[inline]
+    /// The usual command of a busy script: one step that succeeds or is skipped in silence, which
+    /// nobody watches or will undo. Says whether it was. If not, nothing has changed.
+    #[inline(always)]
     fn make_plainly(&mut self, command: &CommandRequest, frame: Frame) -> bool {
-        if command.times != 1 || self.shell.environment.settings.keeps_history || self.is_watched()
+        if command.times != 1
+            || self.shell.environment.settings.keeps_history
+            || self.is_watched()
+            || !self.machine.has_no_sets()
         {
             return false;
         }
         let before = self.machine.position.checkpoint();
-        self.machine.freeze_sets();
-        let is_made = match command.verb {
+        let (made, skips) = match command.verb {
             Verb::Operation {
                 ref operation,
                 has_set: false,
-            } => self
-                .step(
+            } => (
+                self.step(
                     CommandStep::Edit(ReadyOperation {
                         operation,
                         frame,
                         set: None,
                     }),
                     command.span,
-                )
-                .is_ok(),
+                ),
+                false,
+            ),
             Verb::Rule {
                 ref phrase,
                 ref args,
                 deferred: None,
                 ..
-            } if let Ok(rule) = self.rule_of(phrase, command.span) => {
-                let mut values = room_for(args);
-                matches!(
-                    self.find_values(args, frame, command.span, &mut values),
-                    Ok(None)
-                ) && self.eval().make(rule, &values).is_ok()
+            } if let Some(rule) = self.current_rule(phrase) => {
+                // They are words, so there is nothing to drop.
+                let mut values = ManuallyDrop::new([const { Value::Nothing }; 4]);
+                let Some(values) = values.get_mut(..args.len()) else {
+                    return false;
+                };
+                for (value, &arg) in values.iter_mut().zip(args) {
+                    match arg {
+                        Argument::Word(kind, word) => {
+                            value.replace_with_word(kind, self.machine.operand(frame, word))
+                        }
+                        Argument::Locate(piece)
+                            if let Ok(index) = self
+                                .machine
+                                .position
+                                .locate(self.machine.operand(frame, piece)) =>
+                        {
+                            *value = Value::Cell(self.machine.position.geometry().cell(index))
+                        }
+                        _ => return false,
+                    }
+                }
+                (self.eval().make(rule, values).map(drop), rule.skips)
             }
             _ => return false,
         };
-        if !is_made || self.machine.budget.spend(1).is_err() {
+        if made.is_ok() && self.machine.budget.spend(1).is_ok() {
+            self.shell.session.progress.steps += 1;
+        } else {
             self.machine.position.rewind(before);
-            return false;
+            if !matches!(made, Err(Stop::Refused)) || !self.skips_silently(command, skips) {
+                return false;
+            }
         }
-        let session = &mut *self.shell.session;
-        session.progress.steps += 1;
-        session.forget(&mut self.machine.position);
+        self.shell.session.forget(&mut self.machine.position);
         self.machine.is_final = true;
         true
+    }
+
+    /// Whether a command that was refused is done with. If so, its warning has been counted.
+    fn skips_silently(&mut self, command: &CommandRequest, skips: bool) -> bool {
+        if self.world.has_passes() || self.machine.budget.spend(1).is_err() {
+            return false;
+        }
+        command.tried
+            || (skips
+                && self.shell.environment.settings.skipping == Skipping::Skips
+                && self.shell.count_unshown_warning(command.span))
     }
 
     /// Works out the values that a move has deferred, and says where the command begins.
@@ -382,12 +422,18 @@ impl<'r> Run<'r, '_> {
         self.repeat(times, |this| this.try_step(step, trial))
     }
 
+    #[inline(always)]
+    fn current_rule(&self, phrase: &Arc<Phrase>) -> Option<&'r Routine<Rule>> {
+        let rule = self.world.rules.get(phrase.rule)?;
+        Arc::ptr_eq(&rule.phrase, phrase).then_some(rule)
+    }
+
     /// The rule that a phrase belongs to now.
     #[inline]
     pub(super) fn rule_of(&self, phrase: &Arc<Phrase>, span: Span) -> Eval<&'r Routine<Rule>> {
-        match self.world.rules.get(phrase.rule) {
-            Some(rule) if Arc::ptr_eq(&rule.phrase, phrase) => Ok(rule),
-            _ => Err(Problem::new(
+        match self.current_rule(phrase) {
+            Some(rule) => Ok(rule),
+            None => Err(Problem::new(
                 Code::StaleDefinition,
                 format!("`{phrase}` has been replaced by a rule whose slots have other types"),
             )
@@ -573,7 +619,9 @@ impl<'r> Run<'r, '_> {
                 .eval()
                 .explaining(|evaluator| evaluator.make(rule, values).map(drop)),
             CommandStep::Edit(edit) => self.eval().explaining(|evaluator| {
-                evaluator.machine.perform(evaluator.world, edit, trial.span)
+                evaluator
+                    .machine
+                    .perform(evaluator.world, &edit, &trial.span)
             }),
             CommandStep::Pass
             | CommandStep::Turn(_)
@@ -601,7 +649,7 @@ impl<'r> Run<'r, '_> {
         match step {
             CommandStep::Move(rule, values) => return self.eval().make(rule, values).map(drop),
             CommandStep::Pass => return self.eval().pass(span),
-            CommandStep::Edit(edit) => self.machine.perform(self.world, edit, span)?,
+            CommandStep::Edit(edit) => self.machine.perform(self.world, &edit, &span)?,
             CommandStep::Turn(turn) => {
                 self.machine.position.turn = self
                     .world

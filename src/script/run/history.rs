@@ -78,9 +78,11 @@ impl History {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn forget(&mut self, position: &mut Position) {
-        self.preserve(position);
+        if self.open.is_some() {
+            self.preserve(position);
+        }
         position.forget();
         self.commands.clear();
         self.stale = 0;

@@ -14,7 +14,7 @@ use crate::engine::bytecode::Site;
 use crate::engine::eval::{Args, Eval};
 use crate::lang::ir::Io;
 use crate::model::grid::{Cell, Dir};
-use crate::model::value::Value;
+use crate::model::value::{Packed, Scalar, Value};
 
 #[derive(Default)]
 pub(crate) struct Input {
@@ -24,25 +24,37 @@ pub(crate) struct Input {
 }
 
 impl Run<'_, '_> {
-    #[inline]
+    /// An int, a cell or a direction, as a word.
+    #[inline(always)]
+    pub(super) fn read_scalar(&mut self, builtin: Io, span: Span) -> Eval<(Scalar, i64)> {
+        let word = self.take_word(builtin, span)?;
+        let text = &self.input()[word.clone()];
+        let (kind, read) = match builtin {
+            Io::ReadCell => (Scalar::Cell, Cell::parse(text).map(Packed::pack)),
+            Io::ReadDir => (
+                Scalar::Dir,
+                Dir::parse(text.as_bytes())
+                    .map(Packed::pack)
+                    .or_else(|| Some(Dir::of_character(text.parse().ok()?)?.pack())),
+            ),
+            _ => (Scalar::Int, text.parse().ok()),
+        };
+        match read {
+            Some(read) => Ok((kind, read)),
+            None => Err(self.bad_input(builtin, Some(word), span).into()),
+        }
+    }
+
     pub(super) fn io(&mut self, builtin: Io, args: Args, site: &Site) -> Eval<Value> {
         let span = site.span;
         match builtin {
-            Io::ReadInt => self.read_value(builtin, span, |word| word.parse().ok().map(Value::Int)),
-            Io::ReadCell => {
-                self.read_value(builtin, span, |word| Cell::parse(word).map(Value::Cell))
-            }
-            Io::ReadDir => self.read_value(builtin, span, |word| {
-                Dir::parse(word.as_bytes())
-                    .or_else(|| Dir::of_character(word.parse().ok()?))
-                    .map(Value::Dir)
-            }),
+            Io::ReadInt | Io::ReadCell | Io::ReadDir => self
+                .read_scalar(builtin, span)
+                .map(|(kind, word)| kind.boxed(word)),
             Io::ReadRowCol => {
                 let first: i64 = self.machine.argument(args, 0);
                 let mut number = || -> Eval<Option<u32>> {
-                    let number = self
-                        .read_value(Io::ReadInt, span, |word| word.parse().ok().map(Value::Int))?
-                        .as_int();
+                    let (_, number) = self.read_scalar(Io::ReadInt, span)?;
                     Ok(u32::try_from(i128::from(number) - i128::from(first) + 1)
                         .ok()
                         .filter(|n| (1..1 << 31).contains(n)))
@@ -155,18 +167,6 @@ impl Run<'_, '_> {
         };
         self.shell.session.progress.input_at = word.end;
         Ok(word)
-    }
-
-    #[inline(always)]
-    fn read_value(
-        &mut self,
-        builtin: Io,
-        span: Span,
-        parse: impl FnOnce(&str) -> Option<Value>,
-    ) -> Eval<Value> {
-        let word = self.take_word(builtin, span)?;
-        parse(&self.input()[word.clone()])
-            .ok_or_else(|| self.bad_input(builtin, Some(word), span).into())
     }
 
     #[cold]

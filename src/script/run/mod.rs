@@ -38,6 +38,7 @@ use crate::engine::bytecode::{CommandRequest, Emitter, Request, Site};
 use crate::engine::eval::{Args, Eval, Evaluator, Frame, Machine, Stop, TopLevel};
 use crate::engine::tree;
 use crate::engine::world::World;
+use crate::lang::ir::Io;
 use crate::lang::ir::Item;
 use crate::model::position::{Checkpoint, MoveKind, Position};
 use crate::model::value::Value;
@@ -156,6 +157,7 @@ impl Session {
     }
 
     /// Leaves nothing to undo.
+    #[inline(always)]
     pub fn forget(&mut self, position: &mut Position) {
         self.history.forget(position);
         self.progress.last_move = None;
@@ -336,7 +338,25 @@ impl Run<'_, '_> {
         crate::base::wording::clip(self.shell.environment.sources.text(span), 60)
     }
 
+    #[inline(always)]
     fn request(&mut self, request: &Request, frame: Frame, site: &Site) -> Eval<()> {
+        match *request {
+            Request::Io {
+                builtin: builtin @ (Io::ReadInt | Io::ReadCell | Io::ReadDir),
+                to,
+                ..
+            } => {
+                self.shell.session.progress.has_drawn = true;
+                let (_, word) = self.read_scalar(builtin, site.span)?;
+                self.machine.give_word(frame, to, word);
+                Ok(())
+            }
+            _ => self.any_request(request, frame, site),
+        }
+    }
+
+    #[inline(never)]
+    fn any_request(&mut self, request: &Request, frame: Frame, site: &Site) -> Eval<()> {
         let span = site.span;
         // A command takes its own set off the stack first, and input changes nothing.
         if !matches!(

@@ -41,6 +41,18 @@ impl Shell<'_> {
         admitted
     }
 
+    /// Counts a warning from the latest place, if no more from there will be shown. Says whether it
+    /// has.
+    #[inline]
+    pub(super) fn count_unshown_warning(&mut self, span: Span) -> bool {
+        let is_spent =
+            |&(place, at): &(Span, usize)| place == span && self.warnings.lines[at].2 > 0;
+        let latest = self.warnings.latest.filter(is_spent);
+        latest
+            .map(|(_, at)| self.warnings.lines[at].2 += 1)
+            .is_some()
+    }
+
     fn line_entry(&mut self, span: Span) -> Option<usize> {
         let warnings = &mut self.warnings;
         let line = (span.source, self.environment.sources.line_number(span));

@@ -64,6 +64,8 @@ impl Translator<'_> {
             Op::IfShown { .. }
                 if matches!(self.routine.chunk.ops[self.place + 1], Op::Refuse { .. }) =>
             {
+                let status = self.b.call(runtime::refuse as _, &[self.machine.0.into()]);
+                self.stop_if_failed(status);
                 return Some(self.leave());
             }
             Op::ReturnValue { .. }

@@ -14,7 +14,7 @@ use cranelift_jit::JITModule;
 
 use super::super::dispatch::{Exit, placed};
 use super::super::tiering::Ahead;
-use super::super::{Eval, Evaluator, Frame, Machine, Stop, TopLevel};
+use super::super::{Eval, Evaluator, Frame, Machine, Stop, TopLevel, step};
 use super::plan::MOST_INLINED;
 use crate::base::{budget, limits};
 use crate::engine::bytecode::{Chunk, Op, Version};
@@ -44,6 +44,7 @@ struct Context<'c> {
 
 /// The version must suit the world, the board and the frame's chunk, and have an entry at the
 /// place.
+#[inline(always)]
 pub(in crate::engine::eval) fn enter(
     version: &Version,
     world: &World,
@@ -81,7 +82,11 @@ pub(in crate::engine::eval) fn enter(
     let result = std::mem::replace(&mut machine.link, outer).result;
     match status {
         0.. => Ahead::Reached(status as usize),
-        RETURNED => Ahead::Returned(result),
+        RETURNED => {
+            // It holds nothing.
+            std::mem::forget(context);
+            Ahead::Returned(result)
+        }
         _ => Ahead::Stopped(context.take_stop(), (STOPPED - status) as usize),
     }
 }
@@ -105,7 +110,10 @@ fn in_context(
     // SAFETY: only native code calls back, and the innermost `enter` has lent its context to that.
     let context =
         unsafe { &mut *std::ptr::with_exposed_provenance_mut::<Context>(machine.link.context) };
-    match catch_unwind(AssertUnwindSafe(|| work(context, machine))) {
+    match catch_unwind(AssertUnwindSafe(
+        #[inline(always)]
+        || work(context, machine),
+    )) {
         Ok(Ok(status)) => return status,
         Ok(Err(stop)) => context.stop = Some(stop),
         Err(panic) => context.panic = Some(panic),
@@ -119,18 +127,82 @@ pub(super) extern "C" fn step(
     offset: usize,
     place: usize,
 ) -> i64 {
-    in_context(machine, |context, machine| {
-        let jump = super::super::step::step(
-            context.world,
-            machine,
-            context.top,
-            Frame {
+    in_context(
+        machine,
+        #[inline(always)]
+        |context, machine| {
+            let jump = step::step(
+                context.world,
+                machine,
+                context.top,
+                Frame {
+                    chunk,
+                    base: offset / 8,
+                },
+                place,
+            )?;
+            Ok(if jump.is_some() { JUMPS } else { 0 })
+        },
+    )
+}
+
+// These are as `step`, for instructions that do little but call on, and so need none of its stack.
+
+pub(super) extern "C" fn make(
+    machine: &mut Machine,
+    chunk: &Chunk,
+    offset: usize,
+    command: usize,
+) -> i64 {
+    in_context(
+        machine,
+        #[inline(always)]
+        |context, machine| {
+            let frame = Frame {
                 chunk,
                 base: offset / 8,
-            },
-            place,
-        )?;
-        Ok(if jump.is_some() { JUMPS } else { 0 })
+            };
+            step::make(context.world, machine, context.top, frame, command as u32).map(|()| 0)
+        },
+    )
+}
+
+pub(super) extern "C" fn ask(
+    machine: &mut Machine,
+    chunk: &Chunk,
+    offset: usize,
+    request: usize,
+    place: usize,
+) -> i64 {
+    in_context(
+        machine,
+        #[inline(always)]
+        |context, machine| {
+            let frame = Frame {
+                chunk,
+                base: offset / 8,
+            };
+            step::ask(
+                context.world,
+                machine,
+                context.top,
+                frame,
+                request as u32,
+                place,
+            )
+            .map(|()| 0)
+        },
+    )
+}
+
+/// Refuses the move, unless anyone will want to know why.
+pub(super) extern "C" fn refuse(machine: &mut Machine) -> i64 {
+    in_context(machine, |_, machine| {
+        if machine.notes_refusals() {
+            Ok(0)
+        } else {
+            Err(Stop::Refused)
+        }
     })
 }
 

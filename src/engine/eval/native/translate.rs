@@ -16,7 +16,7 @@ use super::builder::{Address, Builder, Word};
 use super::layout::{Layout, VALUE};
 use super::plan::{MOST_INLINED, Plan, Routine, runs_code};
 use super::runtime;
-use crate::engine::bytecode::{Ref, Reg, Storage};
+use crate::engine::bytecode::{Op, Ref, Reg, Storage};
 use crate::engine::world::World;
 use crate::model::grid::Geometry;
 
@@ -249,7 +249,16 @@ impl<'t> Translator<'t> {
 
     /// The same, with no thought for jumps or sets.
     pub fn call_step(&mut self) -> Value {
-        let status = self.call_back(runtime::step as _, &[Word::Known(self.place as i64)]);
+        let place = Word::Known(self.place as i64);
+        let status = match self.routine.chunk.ops[self.place] {
+            Op::Make { command } => {
+                self.call_back(runtime::make as _, &[Word::Known(command.into())])
+            }
+            Op::Request { request } => {
+                self.call_back(runtime::ask as _, &[Word::Known(request.into()), place])
+            }
+            _ => self.call_back(runtime::step as _, &[place]),
+        };
         self.forget_all();
         status
     }
