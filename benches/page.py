@@ -18,9 +18,9 @@ request.copy(buffer(request.length));
 console.log(JSON.parse(buffer(engine.answer())).said[0]);
 """
 JOBS = {
-    "a plain loop": ("var n = 0; for i in 1..40000000 { n += i % 7 }; print n", "bytecode"),
-    "perft": ("use lagno; print perft(10)", "portable"),
-    "think": ("use connect_four; print think(200000)", "portable"),
+    "a plain loop": ("var n = 0; for i in 1..200000000 { n += i % 7 }; print n", "bytecode"),
+    "perft": ("use lagno; print perft(11)", "portable"),
+    "think": ("use connect_four; print think(1000000)", "portable"),
 }
 
 

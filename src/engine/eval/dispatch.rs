@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
         };
         match machine.run_ahead(self.world, self.top, frame, entry as usize) {
             Ahead::Returned(word) => Ok(Exit::Returned(word)),
-            Ahead::Reached(place) => self.interpret(frame, place, &depths),
+            Ahead::Reached(place) => self.interpret_all(frame, place, &depths),
             Ahead::Stopped(stop, place) => Err(self.stopped(
                 stop,
                 Caller {
@@ -81,18 +81,41 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline(never)]
+    fn interpret_all<'c>(&mut self, frame: Frame<'c>, next: usize, depths: &Depths) -> Eval<Exit>
+    where
+        'a: 'c,
+    {
+        let mut here = Caller {
+            frame,
+            next: next as u32,
+            result: 0,
+        };
+        let mut callers = const { SmallVec::new_const() };
+        loop {
+            if let Some(exit) = self.interpret(&mut here, &mut callers, depths)? {
+                return Ok(exit);
+            }
+        }
+    }
+
+    /// `None` if it has only paused. A browser optimises a function that is busy, but goes over to
+    /// the new code only at its next call.
+    #[cfg_attr(target_family = "wasm", inline(never))]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn interpret<'c>(
         &mut self,
-        mut frame: Frame<'c>,
-        mut next: usize,
+        here: &mut Caller<'c>,
+        callers: &mut SmallVec<[Caller<'c>; 4]>,
         depths: &Depths,
-    ) -> Eval<Exit>
+    ) -> Eval<Option<Exit>>
     where
         'a: 'c,
     {
         let world = self.world;
         let machine = &mut *self.machine;
-        let mut callers = const { SmallVec::<[Caller<'c>; 4]>::new_const() };
+        let mut frame = here.frame;
+        let mut next = here.next as usize;
+        let mut rounds = 0_u16;
         let mut ops = &frame.chunk.ops[..];
         let mut words = &mut machine.words[frame.base..];
         let stop: Stop = 'run: loop {
@@ -138,7 +161,7 @@ impl<'a> Evaluator<'a> {
             macro_rules! leave {
                 ($word:expr) => {{
                     let Some(caller) = callers.pop() else {
-                        return Ok(Exit::Returned($word));
+                        return Ok(Some(Exit::Returned($word)));
                     };
                     machine.release(frame);
                     machine.calls -= 1;
@@ -154,6 +177,15 @@ impl<'a> Evaluator<'a> {
             // Lets native code go on from here, as far as it can.
             macro_rules! run_ahead {
                 () => {
+                    rounds = rounds.wrapping_add(1);
+                    if cfg!(target_family = "wasm") && rounds == 0 {
+                        *here = Caller {
+                            frame,
+                            next: next as u32,
+                            result: 0,
+                        };
+                        return Ok(None);
+                    }
                     match whole!(machine.run_ahead(world, self.top, frame, next)) {
                         Ahead::Reached(place) => next = place,
                         Ahead::Returned(word) => {
@@ -257,7 +289,9 @@ impl<'a> Evaluator<'a> {
                     let to = leave!(word);
                     word!(to) = word;
                 }
-                Op::ReturnValue { from } if callers.is_empty() => return Ok(Exit::Gave(from)),
+                Op::ReturnValue { from } if callers.is_empty() => {
+                    return Ok(Some(Exit::Gave(from)));
+                }
                 Op::ReturnValue { from } => {
                     let value = machine.take(frame, from);
                     let to = leave!(0);
@@ -278,9 +312,9 @@ impl<'a> Evaluator<'a> {
                             &mut machine.budget
                         )))
                     }
-                    None => return Ok(Exit::Yielded(next as u32)),
+                    None => return Ok(Some(Exit::Yielded(next as u32))),
                 },
-                Op::Yield => return Ok(Exit::Yielded(next as u32)),
+                Op::Yield => return Ok(Some(Exit::Yielded(next as u32))),
                 _ => {
                     if let Some(target) =
                         check!(whole!(step(world, machine, self.top, frame, next - 1)))
@@ -301,7 +335,7 @@ impl<'a> Evaluator<'a> {
                 next: next as u32,
                 result: 0,
             },
-            &callers,
+            callers,
             depths,
         ))
     }
