@@ -153,6 +153,7 @@ impl Emitter {
             span,
             operands,
             statement: self.statement,
+            in_use: self.free,
         });
     }
 
@@ -259,6 +260,13 @@ impl Emitter {
         }
         self.free = free;
         result
+    }
+
+    /// The same, but for the register that `emit` gives.
+    pub(super) fn scoped_word(&mut self, span: Span, emit: impl FnOnce(&mut Self) -> Reg) -> Reg {
+        let word = self.scoped(span, emit);
+        self.free = self.free.max(word + 1);
+        word
     }
 
     pub(super) fn is_local(&self, var: Var) -> bool {

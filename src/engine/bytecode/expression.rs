@@ -496,7 +496,7 @@ impl Emitter {
 
     pub(super) fn goal(&mut self, condition: &Expr) -> GoalCode {
         let entry = self.thunk(condition.span, |this| {
-            let from = this.scoped(condition.span, |this| this.word(condition));
+            let from = this.scoped_word(condition.span, |this| this.word(condition));
             this.emit(Op::ReturnWord { from }, condition.span);
         });
         GoalCode {

@@ -79,4 +79,7 @@ pub(crate) struct Site {
     pub operands: [Span; 2],
     /// What is blamed if the budget runs out. Without one, the caller's is.
     pub statement: Option<Span>,
+    /// The registers from this one on hold nothing that this instruction or a later one reads.
+    #[cfg_attr(not(feature = "native"), expect(dead_code))]
+    pub in_use: Reg,
 }

@@ -69,7 +69,7 @@ impl Emitter {
         let check = self.here();
         let refusals: Vec<Label> = rule.slots.iter().map(|_| self.label()).collect();
         for (slot, &refusal) in rule.slots.iter().zip(&refusals) {
-            let admitted = self.scoped(slot.span, |this| this.admits(slot));
+            let admitted = self.scoped_word(slot.span, |this| this.admits(slot));
             self.branch_on(admitted, false, refusal, slot.span);
         }
         self.chunk.entries = vec![check, self.here(), candidates];
@@ -83,7 +83,7 @@ impl Emitter {
             self.place(refusal);
             self.refuse(slot);
             self.chunk.entries.push(self.here());
-            let from = self.scoped(slot.span, |this| this.admits(slot));
+            let from = self.scoped_word(slot.span, |this| this.admits(slot));
             self.emit(Op::ReturnWord { from }, slot.span);
             self.chunk.entries.push(self.here());
             self.each_value(slot, |this| this.emit(Op::Yield, slot.span));
@@ -234,7 +234,7 @@ impl Emitter {
         let Some([left, right]) = part.args_of(Sets::Intersection) else {
             return self.refuse_for(slot, part, expected(part));
         };
-        let in_left = self.scoped(slot.span, |this| this.is_in(left, slot.var.slot));
+        let in_left = self.scoped_word(slot.span, |this| this.is_in(left, slot.var.slot));
         let label = self.label();
         self.branch_on(in_left, true, label, slot.span);
         self.refuse_for_part(slot, left);

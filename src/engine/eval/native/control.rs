@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 use cranelift_module::Module;
 
 use super::super::Machine;
-use super::builder::Word;
+use super::builder::{Address, Word};
 use super::runtime;
 use super::translate::{Flow, Inlined, Nesting, Translator};
 use super::words::condition;
@@ -114,14 +114,23 @@ impl Translator<'_> {
 
     /// Takes a step from the budget's allowance. Bytecode takes the one that ends it.
     pub(super) fn spend(&mut self) {
-        let address = self
-            .machine
-            .plus(offset_of!(Machine, budget) + Budget::LEFT);
-        let left = self.b.load(address);
+        let kept = self.loops.innermost().map(|tight| tight.allowance);
+        let left = match kept {
+            Some(allowance) => self.b.inner.use_var(allowance),
+            None => self.b.load(self.allowance()),
+        };
         let has_more = self.b.test(IntCC::SignedGreaterThan, left, 0);
         self.require(has_more);
         let rest = self.b.subtract(left, 1);
-        self.b.store(address, rest);
+        match kept {
+            Some(allowance) => self.b.inner.def_var(allowance, rest),
+            None => self.b.store(self.allowance(), rest),
+        }
+    }
+
+    pub(super) fn allowance(&self) -> Address {
+        self.machine
+            .plus(offset_of!(Machine, budget) + Budget::LEFT)
     }
 
     /// If the condition holds, spends a step, has the loop advanced and goes back.

@@ -12,6 +12,7 @@ mod board;
 mod builder;
 mod control;
 mod layout;
+mod loops;
 mod plan;
 mod runtime;
 mod sets;

@@ -69,6 +69,12 @@ const TEMPLATES: [(char, &[&str]); 7] = [
         "print Ⓘ, Ⓑ", "print Ⓢ", "print Ⓒ, Ⓓ", "if Ⓑ { Ⓧ } else { Ⓧ }", "for q in Ⓒ + around & Ⓢ { print q }", "for q in Ⓢ & column(2) { Ⓧ }",
         "for (a, e) in [(Ⓘ, Ⓓ), (Ⓘ, Ⓓ)] { n = a % 99; d = e; if Ⓑ { break } }", "for x in [Ⓘ, Ⓘ] { if Ⓑ { continue }; Ⓧ }",
         "let (a, q) = if Ⓑ { (Ⓘ, Ⓒ) } else { pair }; print a, q", "xs = grown(xs)",
+        "for (a, b) in m { n = (n + a * b) % 999; m[a + 1] = Ⓘ % 9; if Ⓑ { break } }", "for (a, some) in by { print a, some & Ⓢ }",
+        "pair = max(pair, (Ⓘ % 9, Ⓒ))", "print min((Ⓘ, Ⓓ), (Ⓘ, Ⓓ))", "print [j * k for j in n % 5..k]", "let top = k + 40; xs = [j for j in k..top]",
+        "for j in 0..count(xs) - 1 { xs[j] = (xs[j] + n * j) % 999; t[j % 3][j % 2] += 1; n = (n + Ⓘ) % 999 }",
+        "var j = 0; let old = xs; while j < 9 { j += 1; xs[j % count(xs)] = j; if j == k { continue }; k = (k + old[0]) % 50 }; print old, j",
+        "var old = t; for j in 1..4 { for h in 0..1 { t[j % 3][h] = old[h][h] + j; if n == j { old = t } } }; print old",
+        "for j in 1..3 { if true { Ⓧ }; k = (k + xs[0] + j) % 50 }",
     ]),
     ('Ⓔ', &["", "", "", "print xs[Ⓘ]", "print 9223372036854775800 + Ⓘ * 9", "print 5 / (Ⓘ % 2)", "print sand[Ⓒ]", "print first(Ⓢ)", "board 5x9; c = a1"]),
 ];
@@ -171,7 +177,9 @@ fn errors_are_the_same_at_any_depth_of_calls() {
         (format!("{dive}\nprint dive(1000, [1])"), "OutOfRange"),
         (format!("{endless}\nprint f(9223372036854775000)"), "Overflow"),
         (format!("{endless}\nprint f(0)"), "Limit"),
-        ("var n = 0\nfn g() { n += 1 }\nwhile true { g() }".into(), "OutOfBudget"),
+        ("var xs = [1]\nvar n = 0\nwhile true { n += xs[n / 9] }".into(), "OutOfRange"),
+("var n = 0\nwhile n >= 0 { n += 1 }".into(), "OutOfBudget"),
+("var n = 0\nfn g() { n += 1 }\nwhile true { g() }".into(), "OutOfBudget"),
         ("fn f() -> int { while true { let n = if true { break } else { 1 } } }\nfor i in 1..2 { print f() }".into(), "BadValue"),
     ] {
         assert!(agree(&script).1.is_some_and(|error| error.contains(code)), "{script}");

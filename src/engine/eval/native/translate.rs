@@ -1,7 +1,8 @@
 //! Translates one chunk, an instruction at a time.
 //!
-//! Every word is written to its register at once, so nothing has to be saved before a call or
-//! before leaving. Within a run of instructions that nothing jumps into, it is not read back.
+//! Outside a tight loop every word is written to its register at once, so nothing has to be saved
+//! before a call or before leaving. Within a run of instructions that nothing jumps into, it is not
+//! read back.
 
 use std::mem::offset_of;
 
@@ -14,6 +15,7 @@ use foldhash::HashMap;
 use super::super::Machine;
 use super::builder::{Address, Builder, Word};
 use super::layout::{Layout, VALUE};
+use super::loops::{TightLoops, ends};
 use super::plan::{MOST_INLINED, Plan, Routine, runs_code};
 use super::runtime;
 use crate::engine::bytecode::{Op, Ref, Reg, Storage};
@@ -72,6 +74,7 @@ pub(super) struct Translator<'t> {
     /// Where the frame's words are. They move when room is made for more.
     words: Variable,
     labels: Vec<Option<Block>>,
+    pub loops: TightLoops,
     known: HashMap<Reg, Word>,
     values: Option<Value>,
     /// The top of the stack of sets, which the machine has not been given.
@@ -122,6 +125,7 @@ impl<'t> Translator<'t> {
             place: 0,
             machine: Address(machine, 0),
             offset,
+            loops: TightLoops::default(),
             known: HashMap::default(),
             values: None,
             sets: Vec::new(),
@@ -131,6 +135,7 @@ impl<'t> Translator<'t> {
             exits: Vec::new(),
         };
         this.find_words();
+        this.loops = this.find_tight_loops(routine);
         this.enter(entry);
         this.body(Flow::Ends);
         this.b.inner.seal_all_blocks();
@@ -163,11 +168,14 @@ impl<'t> Translator<'t> {
         let outer = (self.routine, self.nesting, self.place);
         let outer_labels = std::mem::replace(&mut self.labels, labels);
         let outer_exits = std::mem::take(&mut self.exits);
+        let loops = self.find_tight_loops(routine);
+        let outer_loops = std::mem::replace(&mut self.loops, loops);
         self.routine = routine;
         self.nesting = nesting;
         self.body(Flow::GoesOn);
         (self.routine, self.nesting, self.place) = outer;
         self.labels = outer_labels;
+        self.loops = outer_loops;
         self.exits = outer_exits;
         self.exit = None;
     }
@@ -187,15 +195,18 @@ impl<'t> Translator<'t> {
             if let Some(label) = self.labels[place] {
                 if flow == Flow::GoesOn {
                     self.hand_over_sets();
-                    self.b.jump(label);
+                    let way = self.label(place as u32);
+                    self.b.jump(way);
                 }
                 self.b.resume(label);
+                self.loops.present = self.loops.at(place);
                 self.sets.clear();
                 self.forget_all();
             } else if flow == Flow::Ends {
                 continue;
             }
             self.exit = None;
+            self.go_into(self.loops.at(place).filter(|_| !ends(op)));
             flow = self.control(op).unwrap_or_else(|| {
                 let short_form = self
                     .on_words(op)
@@ -217,6 +228,7 @@ impl<'t> Translator<'t> {
                 self.forget_all();
             }
         }
+        self.fill_crossings();
         for (block, sets, status) in std::mem::take(&mut self.exits) {
             self.b.resume(block);
             self.sets = sets;
@@ -249,6 +261,7 @@ impl<'t> Translator<'t> {
 
     /// The same, with no thought for jumps or sets.
     pub fn call_step(&mut self) -> Value {
+        let tight = self.go_into(None);
         let place = Word::Known(self.place as i64);
         let status = match self.routine.chunk.ops[self.place] {
             Op::Make { command } => {
@@ -259,6 +272,7 @@ impl<'t> Translator<'t> {
             }
             _ => self.call_back(runtime::step as _, &[place]),
         };
+        self.go_into(tight);
         self.forget_all();
         status
     }
@@ -326,13 +340,17 @@ impl<'t> Translator<'t> {
 
     /// The code of a place, or else a way out to bytecode there.
     pub fn label(&mut self, place: u32) -> Block {
-        self.labels[place as usize].unwrap_or_else(|| self.exit_to(place as usize))
+        let place = place as usize;
+        match self.labels[place] {
+            Some(label) => self.way_to(label, self.loops.at(place), place),
+            None => self.exit_to(place),
+        }
     }
 
     fn exit_to(&mut self, place: usize) -> Block {
         let block = self.b.cold_block();
         self.exits.push((block, self.sets.clone(), place as i64));
-        block
+        self.way_to(block, None, place)
     }
 
     /// Has bytecode carry out this instruction, which must not yet have changed anything.
@@ -364,6 +382,9 @@ impl<'t> Translator<'t> {
             .get(&(self.nesting.first + register))
             .copied()
             .unwrap_or_else(|| {
+                if let Some(variable) = self.variable(register, false) {
+                    return self.b.inner.use_var(variable).into();
+                }
                 let address = self.word_address(register);
                 self.b.load(address).into()
             });
@@ -380,8 +401,13 @@ impl<'t> Translator<'t> {
     }
 
     pub fn set_word(&mut self, register: Reg, word: impl Into<Word> + Copy) {
-        let address = self.word_address(register);
-        self.b.store(address, word);
+        if let Some(variable) = self.variable(register, true) {
+            let word = self.b.value(word);
+            self.b.inner.def_var(variable, word);
+        } else {
+            let address = self.word_address(register);
+            self.b.store(address, word);
+        }
         self.known
             .insert(self.nesting.first + register, word.into());
     }

@@ -14,8 +14,8 @@ use crate::model::value::{self, End, List, Packed, Scalar};
 const MOST_COMPARED: usize = 12;
 
 /// A list's vector of words or of values, and the size of an item there.
-#[derive(Clone, Copy)]
-struct Items(usize, i64);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Items(usize, i64);
 
 const WORDS: Items = Items(List::WORDS, 8);
 const VALUES: Items = Items(List::VALUES, VALUE);
@@ -111,8 +111,7 @@ impl<'t> Translator<'t> {
             Op::SetWord { list, at, from } => self.store_word(list, &[at], from),
             Op::SetPathWord { list, path, from } => self.store_word(list, &self.path(path), from),
             Op::GetValue { to, list, at } => {
-                let list = self.list(list, false);
-                let item = self.item(list, VALUES, at);
+                let item = self.item_of(list, VALUES, at, false);
                 self.copy(Ref::local(to), item);
             }
             Op::PushWord { kind, list, from } => {
@@ -209,7 +208,14 @@ impl<'t> Translator<'t> {
         self.b.store(to.plus(PAYLOAD), payload);
         let rest = self.b.block();
         let is_shared = self.is_shared(old[0]);
-        self.b.jump_unless(is_shared, rest);
+        // What a tight loop holds is then saved only on the way to the call.
+        let drops = if self.loops.present.is_some() {
+            self.b.cold_block()
+        } else {
+            self.b.block()
+        };
+        self.b.branch(is_shared, drops, rest);
+        self.b.resume(drops);
         self.b.call(
             runtime::drop_value as _,
             &[self.machine.0, old[0], old[1]].map(Word::from),
@@ -287,11 +293,44 @@ impl<'t> Translator<'t> {
             .collect()
     }
 
+    /// Where a list's items start, how many can be read, and how many written. Those are none, if it
+    /// is no plain list.
+    pub(super) fn bounds(&mut self, list: Ref, items: Items) -> [Value; 3] {
+        let value = self.value(list);
+        let [tag, pointer] = [value, value.plus(PAYLOAD)].map(|half| self.b.load(half));
+        let is_list = self.b.equal(tag, self.unit.layout.list);
+        let zeros = self.table(vec![0; (SHARED as usize + size_of::<List>()) / 8]);
+        let list = Address(self.b.select(is_list, pointer, zeros.0), SHARED);
+        let start = self.b.load(list.plus(List::START));
+        let length = self.length(list.plus(items.0));
+        let has_any = self.b.below(start, length);
+        let count = self.b.subtract(length, start);
+        let readable = self.b.select(has_any, count, 0);
+        let is_unshared = self.is_unshared(list.0);
+        let writable = self.b.select(is_unshared, readable, 0);
+        let elements = self.elements(list.plus(items.0));
+        [self.b.item(elements, start, items.1).0, readable, writable]
+    }
+
+    fn item_of(&mut self, list: Ref, items: Items, at: Reg, will_change: bool) -> Address {
+        let Some([first, readable, writable]) = self.kept_bounds(list, items) else {
+            let list = self.list(list, will_change);
+            return self.item(list, items, at);
+        };
+        let [first, count] = [first, if will_change { writable } else { readable }]
+            .map(|bound| self.b.inner.use_var(bound));
+        let at = self.word(at);
+        let is_there = self.b.below(at, count);
+        self.require(is_there);
+        self.b.item(Address(first, 0), at, items.1)
+    }
+
     fn word_at(&mut self, root: Ref, path: &[Reg], will_change: bool) -> Address {
-        let mut place = self.value(root);
-        for (n, &at) in (1..).zip(path) {
+        let items = |n: usize| if n + 1 == path.len() { WORDS } else { VALUES };
+        let mut place = self.item_of(root, items(0), path[0], will_change);
+        for (n, &at) in path.iter().enumerate().skip(1) {
             let list = self.list_at(place, will_change);
-            place = self.item(list, if n == path.len() { WORDS } else { VALUES }, at);
+            place = self.item(list, items(n), at);
         }
         place
     }
