@@ -47,9 +47,9 @@ def against_fairy_stockfish() -> None:
     program = shutil.which("fairy-stockfish") or shutil.which("/usr/games/fairy-stockfish")
     if program is None:
         sys.exit("fairy-stockfish is not installed")
-    theirs = process(program, given="go perft 5\nquit\n")
+    theirs = process(program, given="go perft 6\nquit\n")
     print("\nAgainst Fairy-Stockfish")
-    compare("chess perft(5)", script("use chess; print perft(5)"), lambda: theirs().split()[-1])
+    compare("chess perft(6)", script("use chess; print perft(6)"), lambda: theirs().split()[-1])
 
 
 def main() -> None:

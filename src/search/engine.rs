@@ -233,7 +233,7 @@ pub(super) fn describe(compiled: &Compiled, isa: Isa) -> String {
         .groups
         .iter()
         .filter(|group| !group.exact)
-        .map(|group| side.variants[group.calls[Stage::Test as usize].variant].len());
+        .map(|group| side.variants[group.variants[Stage::Test as usize]].len());
     let test = tests
         .max()
         .map_or(String::new(), |longest| format!(", {longest} to try one"));

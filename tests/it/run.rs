@@ -107,6 +107,15 @@ fn stats_say_which_path_ran_and_why() {
 }
 
 #[test]
+fn a_large_state_is_not_handed_to_the_evaluator_at_every_move() {
+    let game = "board 7x7; state n = [c: 0 for c in all]; rule spin (c in all) { require \"{c}\" != \"a1\"; n[c] += 1 }; rule rest {}";
+    Folder::new()
+        .run(&["-e", &format!("{game}; print perft(1)"), "--stats"])
+        .prints("49\n")
+        .says("evaluator, because");
+}
+
+#[test]
 fn the_largest_of_a_filtered_list_is_compiled() {
     let game = "board 3x3; piece X; rule go (c in empty) { put X at c }; win when any(X) and max([row_of(c) for c in X]) == 3";
     let ran = Folder::new()

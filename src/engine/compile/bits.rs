@@ -7,7 +7,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::op::{LaneOp, Stride};
 use super::register::Register;
-use super::{MOST_WORDS, Word, runs};
+use super::runs;
 use crate::lang::ir::Arithmetic;
 
 /// How many lanes a long operation takes at once.
@@ -155,12 +155,6 @@ impl<const W: usize, const L: usize> Bits<W, L> {
         for (row, &word) in self.0.iter_mut().zip(&words[..W]) {
             row[lane] = word;
         }
-    }
-
-    /// In each lane, its own constant.
-    #[inline(always)]
-    pub fn gather<'w>(word: impl Fn(usize) -> &'w Word) -> Self {
-        Self::build(|w, lane| word(lane)[w])
     }
 }
 
@@ -372,7 +366,7 @@ impl<const W: usize, const L: usize> Register for Bits<W, L> {
     #[inline(never)]
     fn entry(&self, table: &[u64]) -> Self {
         let mut out = Self::ZERO;
-        let length = table.len() / MOST_WORDS;
+        let length = table.len() / W;
         for (w, out) in out.0.iter_mut().enumerate() {
             let row = &table[w * length..][..length];
             let last = row.last().copied().unwrap_or(0);

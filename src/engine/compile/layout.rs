@@ -401,6 +401,11 @@ impl Layout {
         })
     }
 
+    /// Of all the states together.
+    pub(super) fn atom_count(&self) -> usize {
+        self.schemas.iter().map(Schema::width).sum()
+    }
+
     pub fn len(&self) -> usize {
         self.varies.iter().filter(|&&varies| varies).count() + if self.has_record { 3 } else { 0 }
     }

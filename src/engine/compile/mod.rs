@@ -40,6 +40,7 @@ mod schedule;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod variants;
 mod vm;
 
 pub(crate) use bits::{Bits, keep_rolled, lane_bits, ones};
@@ -158,8 +159,9 @@ pub(crate) struct Side {
     pub generate: Program,
     /// The last one is the pass, which has no mask.
     pub groups: Vec<Group>,
-    /// In: the position, the cells, how often each player has left the resulting board, and
-    /// `stuck`. Out: see [`Stage`].
+    /// In: the position; the cells; how often each player has left the resulting board; `stuck`;
+    /// and the move, as its anchor, its free cell and its group. From the move they work out each
+    /// cell that is a fixed distance from the anchor. Out: see [`Stage`].
     pub variants: Vec<Program>,
     /// How many cells that is.
     pub cells: usize,
@@ -202,7 +204,7 @@ pub(crate) struct Group {
     /// reading order.
     pub cells: Vec<(Dir, i32)>,
     /// For each [`Stage`].
-    pub calls: [VariantCall; 3],
+    pub variants: [usize; 3],
     /// Every bit of its mask is a legal move.
     pub exact: bool,
     pub goes_again: bool,
@@ -212,12 +214,6 @@ pub(crate) struct Group {
     pub free: Option<Free>,
     /// Its rule is run by the evaluator, before its programs.
     pub is_evaluated: bool,
-}
-
-pub(crate) struct VariantCall {
-    pub variant: usize,
-    /// A value for each of the variant's parameters.
-    pub arguments: Vec<Word>,
 }
 
 /// Of a last cell slot that is not unrolled.

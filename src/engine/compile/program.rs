@@ -18,7 +18,7 @@ pub(super) struct Instruction {
     pub list: [u32; 2],
 }
 
-/// What an input or a constant can hold, in a lane that is in use.
+/// What an input can hold, in a lane that is in use.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) enum Contents {
     Bool,
@@ -36,11 +36,11 @@ pub(crate) struct Program {
     pub(super) inputs: usize,
     /// How many of them are the position.
     pub(super) position: usize,
-    /// Of each input, and then of each constant.
+    /// Of each input.
     pub(super) contents: Vec<Contents>,
     pub(super) constants: Vec<Word>,
-    /// Which of the constants differ from lane to lane.
-    pub(super) parameters: Vec<usize>,
+    /// Of a register.
+    words: usize,
     pub(super) outputs: Vec<u32>,
     pub(super) registers: usize,
     /// Made after the code, in the inputs that hold the piles.
@@ -69,7 +69,6 @@ impl Program {
                 Scheduled::Node(node, LaneOp::Const(at) | LaneOp::Parameter(at), _) => {
                     register[node.index()] = (inputs + constants.len()) as u32;
                     constants.push(graph.constants[at as usize]);
-                    contents.push(Contents::Among(graph.constants[at as usize]));
                 }
                 _ => {}
             }
@@ -123,12 +122,11 @@ impl Program {
                 _ => {}
             }
         }
-        let by_words = |table: Table| {
-            (0..MOST_WORDS)
-                .flat_map(|w| table.iter().map(move |entry| entry[w]))
-                .collect()
-        };
-        let tables = tables.into_iter().map(by_words).collect();
+        let words = graph.geometry.words().next_power_of_two();
+        let tables = tables
+            .iter()
+            .map(|table: &Table| by_words(table, words))
+            .collect();
         let outputs = outputs
             .iter()
             .map(|output| register[output.index()])
@@ -142,7 +140,7 @@ impl Program {
             position: graph.position,
             contents,
             constants,
-            parameters: Vec::new(),
+            words,
             #[cfg(all(feature = "native", target_arch = "x86_64"))]
             native: Default::default(),
             outputs,
@@ -217,55 +215,21 @@ impl Program {
     }
 
     #[inline(always)]
-    pub fn parameter_count(&self) -> usize {
-        self.parameters.len()
-    }
-
-    #[inline(always)]
     pub fn len(&self) -> usize {
         self.code.len()
     }
 
-    /// Whether the two differ only in their constants.
-    pub(super) fn has_shape_of(&self, other: &Self) -> bool {
-        self.code == other.code
-            && self.edits == other.edits
-            && self.lists == other.lists
-            && self.outputs == other.outputs
-            && self.strides == other.strides
-            && self.tables == other.tables
-            && self.constants.len() == other.constants.len()
+    /// Gives the instruction that looks in it.
+    pub(super) fn add_table(&mut self, entries: &[Word]) -> LaneOp {
+        self.tables.push(by_words(entries, self.words));
+        LaneOp::Table(self.tables.len() as u32 - 1)
     }
+}
 
-    /// Makes parameters of the constants on which programs of this shape differ.
-    pub(super) fn generalize<'p>(&mut self, others: impl Iterator<Item = &'p Self> + Clone) {
-        let differs = |&at: &usize| {
-            others
-                .clone()
-                .any(|other| other.constants[at] != self.constants[at])
-        };
-        self.parameters = (0..self.constants.len()).filter(differs).collect();
-        for &at in &self.parameters {
-            let possible = |w: usize| {
-                others
-                    .clone()
-                    .fold(0, |all, other| all | other.constants[at][w])
-            };
-            self.contents[self.inputs + at] = Contents::Among(std::array::from_fn(possible));
-        }
-        for Instruction { op, operands, .. } in &mut self.code {
-            let varies = |n: usize| {
-                self.parameters
-                    .contains(&(operands[n] as usize - self.inputs))
-            };
-            *op = match *op {
-                LaneOp::ShiftConst if varies(2) => LaneOp::ShiftEach,
-                LaneOp::ShiftConst if varies(1) => LaneOp::Shift,
-                LaneOp::AndConst if varies(1) => LaneOp::And,
-                other => other,
-            };
-        }
-    }
+fn by_words(table: &[Word], words: usize) -> Arc<[u64]> {
+    (0..words)
+        .flat_map(|w| table.iter().map(move |entry| entry[w]))
+        .collect()
 }
 
 /// An item's place in a list, to which it is added if it is new.

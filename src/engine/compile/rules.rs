@@ -6,9 +6,9 @@ use super::lower::Footprint;
 use super::lower::{Lowered, Lowering, decline};
 use super::moves::{GroupCode, Wanted};
 use super::outcome_code;
+use super::variants::{MOVE_INPUTS, merge};
 use super::{
-    CompileBudget, Compiled, Declined, GoalProgram, Group, Layout, Program, Side, SlotChoice,
-    VariantCall, flags,
+    CompileBudget, Compiled, Declined, GoalProgram, Group, Layout, Program, Side, SlotChoice, flags,
 };
 use crate::engine::eval::{Evaluator, Sealed};
 use crate::engine::eval::{Frame, Machine};
@@ -20,6 +20,9 @@ use crate::model::value::Value;
 
 /// Each is a bit of an int.
 const MOST_WHO_GO_OUT: usize = 29;
+/// Each try of a rule that is left to the evaluator puts every state together and takes it apart
+/// again. With more atoms than this, it is quicker to leave it the whole game.
+const MOST_ATOMS_HANDED_OVER: usize = 32;
 
 /// Compiles the game for the machine's board, and for what no move changes in its position, which
 /// has that layout.
@@ -222,9 +225,9 @@ impl<'a> Compiler<'a> {
     }
 
     /// How many a move's programs have: the position, the cells, then what is
-    /// [`super::lower::Asked`].
+    /// [`super::lower::Asked`], and last the move.
     pub fn inputs(&self, cells: usize) -> usize {
-        self.layout.len() + cells + usize::from(self.world.turns()) + 1
+        self.layout.len() + cells + usize::from(self.world.turns()) + 1 + MOVE_INPUTS
     }
 
     fn side(&mut self, turn: u8) -> Lowered<Side> {
@@ -294,10 +297,7 @@ impl<'a> Compiler<'a> {
                     rule: *rule,
                     choices: choices.clone(),
                     cells: choices.iter().filter_map(offset).collect(),
-                    calls: std::array::from_fn(|stage| VariantCall {
-                        variant: first + stage.min(own - 1),
-                        arguments: Vec::new(),
-                    }),
+                    variants: std::array::from_fn(|stage| first + stage.min(own - 1)),
                     exact: *exact,
                     goes_again,
                     reads_record,
@@ -327,7 +327,7 @@ impl<'a> Compiler<'a> {
         } else {
             None
         };
-        let variants = merge(&programs, &mut groups);
+        let variants = merge(&programs, &mut groups, geometry);
         let exact = groups.iter().all(|group| group.exact);
         let goes_again = groups.iter().any(|group| group.goes_again);
         Ok(Side {
@@ -365,6 +365,7 @@ impl<'a> Compiler<'a> {
                     // that is not among them.
                     || found.iter().any(|found| !found.allowed)
                     || self.layout.has_record
+|| self.layout.atom_count() > MOST_ATOMS_HANDED_OVER
                     || self.effort.has_run_out()
                 {
                     return Err(declined);
@@ -433,7 +434,8 @@ impl<'a> Compiler<'a> {
         done
     }
 
-    /// Groups that differ only in their offsets have the same code, unless it uses them.
+    /// Groups that differ only in their offsets have the same code, unless it uses them. If the
+    /// evaluator runs the rule, nor do their values matter.
     fn codes(
         &mut self,
         found: &[MaskedGroup],
@@ -444,12 +446,11 @@ impl<'a> Compiler<'a> {
         let mut codes = Vec::new();
         let mut of_group = Vec::new();
         for found in found {
-            let plain = |choice: &SlotChoice| {
-                if let SlotChoice::Cell(_) = choice {
-                    SlotChoice::Cell(Dir::ZERO)
-                } else {
-                    choice.clone()
-                }
+            let ignores_values = is_evaluated && !found.choices.contains(&SlotChoice::Free);
+            let plain = |choice: &SlotChoice| match choice {
+                SlotChoice::Cell(_) => SlotChoice::Cell(Dir::ZERO),
+                SlotChoice::Value(_) if ignores_values => SlotChoice::Value(Value::Nothing),
+                _ => choice.clone(),
             };
             let key = (
                 found.choices.iter().map(plain).collect::<Vec<_>>(),
@@ -492,7 +493,7 @@ impl<'a> Compiler<'a> {
         let players = self.world.turns();
         let mut lowering = self.lowering(0);
         let outcome = if takes_outcome {
-            lowering.graph.input(registers, false)
+            lowering.graph.int_input(registers)
         } else {
             lowering
                 .graph
@@ -522,38 +523,4 @@ impl<'a> Compiler<'a> {
             needs_outcome: lowering.outcome.is_some_and(|outcome| outcome.1),
         })
     }
-}
-
-/// Makes one program of those that differ only in constants, and points the groups at it.
-fn merge(programs: &[Program], groups: &mut [Group]) -> Vec<Program> {
-    let mut variants: Vec<Program> = Vec::new();
-    let mut shape_of = |program: &Program| {
-        variants
-            .iter()
-            .position(|variant| variant.has_shape_of(program))
-            .unwrap_or_else(|| {
-                variants.push(program.clone());
-                variants.len() - 1
-            })
-    };
-    let shapes: Vec<usize> = programs.iter().map(&mut shape_of).collect();
-    for (shape, variant) in variants.iter_mut().enumerate() {
-        variant.generalize(
-            programs
-                .iter()
-                .zip(&shapes)
-                .filter(|(_, of)| **of == shape)
-                .map(|(program, _)| program),
-        );
-    }
-    for call in groups.iter_mut().flat_map(|group| &mut group.calls) {
-        let own = &programs[call.variant];
-        call.variant = shapes[call.variant];
-        call.arguments = variants[call.variant]
-            .parameters
-            .iter()
-            .map(|&at| own.constants[at])
-            .collect();
-    }
-    variants
 }

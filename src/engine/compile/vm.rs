@@ -34,11 +34,6 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
         &mut self.registers[..self.program.inputs]
     }
 
-    #[inline(always)]
-    pub fn parameter(&mut self, n: usize) -> &mut Bits<W, L> {
-        &mut self.registers[self.program.inputs + self.program.parameters[n]]
-    }
-
     /// Only for a program whose outputs were made [`Program::with_own_outputs`], and only to clear
     /// bits.
     #[inline(always)]
@@ -49,6 +44,13 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
     #[inline(always)]
     pub fn output(&self, n: usize) -> &Bits<W, L> {
         &self.registers[self.program.outputs[n] as usize]
+    }
+
+    /// The same, for a loop that reads many.
+    #[inline(always)]
+    pub fn outputs<'r>(&'r self) -> impl Fn(usize) -> &'r Bits<W, L> {
+        let (registers, outputs) = (&self.registers[..], &self.program.outputs[..]);
+        move |n| &registers[outputs[n] as usize]
     }
 
     #[inline(always)]

@@ -45,9 +45,8 @@ pub(super) struct Runners<'c, const W: usize, const L: usize> {
     pub variants: Vec<Runner<'c, W, L>>,
     pub goal: Option<Runner<'c, W, L>>,
     pub stuck: Option<Runner<'c, W, L>>,
-    /// For each cell slot after the first, each group's distance from the anchor. Empty if that
-    /// does not say where the cell is.
-    distances: Vec<Vec<i32>>,
+    /// For each stage: the first of each run of groups that share a variant, and that variant.
+    runs: [Vec<[u32; 2]>; 3],
     /// For each stage, the one variant that all moves but a pass share, if they do.
     usual: [Option<usize>; 3],
     /// Of each group, unless all are 1.
@@ -58,23 +57,21 @@ pub(super) struct Runners<'c, const W: usize, const L: usize> {
 }
 
 impl<'c, const W: usize, const L: usize> Runners<'c, W, L> {
-    pub fn new(side: &'c Side, goal: Option<&'c GoalProgram>, has_even_steps: bool) -> Self {
+    pub fn new(side: &'c Side, goal: Option<&'c GoalProgram>) -> Self {
         let moves = &side.groups[..side.groups.len() - 1];
-        let distances = |slot: usize| {
-            side.groups
-                .iter()
-                .map(|group| group.cells.get(slot).map_or(0, |cell| cell.1))
-                .collect()
+        let runs = |stage: usize| {
+            let mut runs: Vec<[u32; 2]> = (0..)
+                .zip(&side.groups)
+                .map(|(n, group)| [n, group.variants[stage] as u32])
+                .collect();
+            runs.dedup_by_key(|[_, variant]| *variant);
+            runs
         };
         let usual = |stage: usize| {
             moves
                 .first()
-                .map(|first| first.calls[stage].variant)
-                .filter(|&first| {
-                    moves
-                        .iter()
-                        .all(|group| group.calls[stage].variant == first)
-                })
+                .map(|first| first.variants[stage])
+                .filter(|&first| moves.iter().all(|group| group.variants[stage] == first))
         };
         let has_free = moves.iter().any(|group| group.free.is_some());
         Self {
@@ -82,10 +79,7 @@ impl<'c, const W: usize, const L: usize> Runners<'c, W, L> {
             variants: side.variants.iter().map(Runner::new).collect(),
             goal: goal.map(|goal| Runner::new(&goal.program)),
             stuck: side.stuck.as_ref().map(Runner::new),
-            distances: (1..side.cells)
-                .filter(|_| has_even_steps && !has_free)
-                .map(distances)
-                .collect(),
+            runs: std::array::from_fn(runs),
             usual: std::array::from_fn(usual),
             has_free,
             weights: if moves.iter().all(|group| group.weight == 1) {
@@ -182,24 +176,23 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
 
     #[inline(always)]
     fn run_stage(&mut self, player: u8, lanes: u64, passing: bool, stage: Stage) -> Searched<()> {
-        let side = self.side(player);
         let runners = &self.sides[usize::from(player)];
         let mut left = lanes;
         let usual = runners.usual[stage as usize].filter(|_| !passing);
         let has_evaluated = runners.has_evaluated;
+        let variants = if usual.is_some() {
+            [0; L]
+        } else {
+            self.variants(player, stage)
+        };
         while left != 0 {
-            let variant_in = |lane: usize| {
-                side.groups[group_of(self.moves[lane % L])].calls[stage as usize].variant
-            };
-            let variant = usual.unwrap_or_else(|| variant_in(left.trailing_zeros() as usize));
+            let variant = usual.unwrap_or(variants[left.trailing_zeros() as usize % L] as usize);
             let these = if usual.is_some() {
                 left
             } else {
-                each(left).fold(0, |these, lane| {
-                    these | u64::from(variant_in(lane) == variant) << lane
-                })
+                left & Bits::<1, L>::bools(|lane| variants[lane] == variant as u32).lanes()
             };
-            self.set_inputs(player, variant, these, stage);
+            self.set_inputs(player, variant, these);
             let raised = if has_evaluated && stage != Stage::Finish {
                 Some(self.evaluate(player, variant, these)?)
             } else {
@@ -236,95 +229,67 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         Ok(())
     }
 
+    /// That of each lane's move. A lane that is idle may have any.
     #[inline(always)]
-    fn set_inputs(&mut self, player: u8, variant: usize, lanes: u64, stage: Stage) {
+    fn variants(&self, player: u8, stage: Stage) -> [u32; L] {
+        /// Up to so many, it is quicker to try each in every lane at once than to look up each lane's
+        /// own.
+        const FEW_RUNS: usize = 16;
+        let runs = &self.sides[usize::from(player)].runs[stage as usize];
+        let groups = &self.side(player).groups;
+        let mut variants = [0; L];
+        if runs.len() > FEW_RUNS {
+            for (variant, &one) in variants.iter_mut().zip(&self.moves) {
+                *variant = groups
+                    .get(group_of(one))
+                    .map_or(0, |group| group.variants[stage as usize] as u32);
+            }
+            return variants;
+        }
+        for &[first, own] in runs {
+            for (variant, &one) in variants.iter_mut().zip(&self.moves) {
+                *variant = if group_of(one) as u32 >= first {
+                    own
+                } else {
+                    *variant
+                };
+            }
+            keep_rolled();
+        }
+        variants
+    }
+
+    #[inline(always)]
+    fn set_inputs(&mut self, player: u8, variant: usize, lanes: u64) {
         let side = self.side(player);
         let geometry = self.compiled.geometry;
-        let runners = &mut self.sides[usize::from(player)];
-        let groups = &side.groups;
-        let runner = &mut runners.variants[variant];
-        let (cells, asked) = runner.inputs()[self.now.len()..].split_at_mut(side.cells);
-        copy(asked, &self.asked);
-        self.isa.run(
-            #[inline(always)]
-            |_| set_cells(cells, &self.moves, &runners.distances),
-        );
-
-        // Idle lanes borrow a busy one's move, so that every look-up below is in range.
-        let spare = lanes.trailing_zeros() as usize;
-        let one = |lane: usize| {
-            self.moves[if lanes >> lane & 1 != 0 {
-                lane
-            } else {
-                spare % L
-            }]
+        let inputs = self.sides[usize::from(player)].variants[variant].inputs();
+        let (cells, rest) = inputs[self.now.len()..].split_at_mut(side.cells);
+        let [asked @ .., anchors, free_cells, groups] = rest else {
+            unreachable!("the last inputs are the move")
         };
+        copy(asked, &self.asked);
+        let moves = self.moves;
+        for (lane, one) in moves.iter().copied().enumerate() {
+            anchors.0[0][lane] = anchor_of(one).into();
+            free_cells.0[0][lane] = (one >> FREE_SHIFT).wrapping_sub(1).into();
+            groups.0[0][lane] = group_of(one) as u64;
+        }
         for (slot, cell) in cells
             .iter_mut()
             .enumerate()
-            .skip(runners.distances.len() + 1)
+            .skip(1)
+            .filter(|_| !geometry.has_even_steps())
         {
-            let index = |one: u32| match groups[group_of(one)].cells.get(slot) {
-                Some(&(offset, _)) if !geometry.has_even_steps() => {
-                    geometry.step(anchor_of(one), offset).unwrap_or(0)
-                }
-                Some(&(_, distance)) => anchor_of(one).wrapping_add_signed(distance),
-                None => (one >> FREE_SHIFT).saturating_sub(1),
-            };
             let mut indices = [0; L];
-            for (lane, each) in indices.iter_mut().enumerate() {
-                *each = index(one(lane)).into();
+            for lane in each(lanes).map(|lane| lane % L) {
+                let offset = side.groups[group_of(moves[lane])].cells.get(slot);
+                indices[lane] = offset
+                    .and_then(|&(offset, _)| geometry.step(anchor_of(moves[lane]), offset))
+                    .unwrap_or(0)
+                    .into();
             }
             *cell = Bits::cells(&indices);
         }
-        if runner.program.parameter_count() > 0 {
-            let mut calls = [&groups[group_of(one(spare))].calls[stage as usize].arguments[..]; L];
-            for lane in each(lanes).map(|lane| lane % L) {
-                calls[lane] = &groups[group_of(self.moves[lane])].calls[stage as usize].arguments;
-            }
-            let argument = |lane: usize, n: usize| &calls[lane][n];
-            for n in 0..runner.program.parameter_count() {
-                *runner.parameter(n) = Bits::gather(|lane| argument(lane, n));
-            }
-        }
-    }
-}
-
-/// The anchor of each lane's move, and the cells at its group's distances from that.
-#[inline(always)]
-fn set_cells<const W: usize, const L: usize>(
-    cells: &mut [Bits<W, L>],
-    moves: &[u32; L],
-    distances: &[Vec<i32>],
-) {
-    /// Up to so many, it is quicker to try each in every lane at once than to look up each lane's
-    /// own.
-    const FEW_GROUPS: usize = 12;
-    for (slot, cell) in cells.iter_mut().enumerate().take(distances.len() + 1) {
-        let mut offsets = [0; L];
-        match slot.checked_sub(1).map_or(&[][..], |slot| &distances[slot]) {
-            distances if distances.len() <= FEW_GROUPS => {
-                for (group, &distance) in distances.iter().enumerate() {
-                    for lane in 0..L {
-                        offsets[lane] |=
-                            distance & -i32::from(group_of(moves[lane]) as u32 == group as u32);
-                    }
-                    keep_rolled();
-                }
-            }
-            distances => {
-                for lane in 0..L {
-                    offsets[lane] = distances[group_of(moves[lane]).min(distances.len() - 1)];
-                }
-            }
-        }
-        let offsets = std::hint::black_box(&offsets);
-        let mut indices = [0; L];
-        for lane in 0..L {
-            indices[lane] = anchor_of(moves[lane])
-                .wrapping_add_signed(offsets[lane])
-                .into();
-        }
-        *cell = Bits::cells(&indices);
     }
 }

@@ -52,6 +52,10 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             return Ok(());
         }
         self.generate(player, playing, false)?;
+        let has_free = self.sides[usize::from(player)].has_free;
+        if !self.side(player).exact && !has_free {
+            self.strike_refused(player, playing)?;
+        }
         let wanted: [u64; L] = std::array::from_fn(|lane| (playing >> lane & 1).wrapping_neg());
         for group in 0..self.groups(player) {
             for word in &self.mask(player, group).0 {
@@ -60,7 +64,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
                     .extend(word.iter().zip(wanted).map(|(word, wanted)| word & wanted));
             }
         }
-        if !self.side(player).exact {
+        if has_free {
             self.is_only_trying = true;
             let tried = self.keep_legal(player, rows, games, listing);
             self.is_only_trying = false;
@@ -81,8 +85,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         }
     }
 
-    /// Tries the candidates, a lane for each, and leaves only the legal moves. Those of one group
-    /// are tried together, since they run the same program.
+    /// Finishes and tries the candidates, a lane for each, and leaves only the legal moves.
     #[inline(never)]
     fn keep_legal(
         &mut self,

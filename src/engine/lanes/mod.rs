@@ -5,6 +5,7 @@
 //! children of one position in `solve` and `value`. A set of lanes is a `u64` with a bit for each.
 
 mod apply;
+mod candidates;
 mod choice;
 mod expand;
 mod fallback;
@@ -193,6 +194,7 @@ struct LaneMachine<'c, const W: usize, const L: usize> {
     fallback: Option<Box<Fallback>>,
     /// What `expand` and `perft` work in, kept to save allocating.
     listed: Vec<u32>,
+    scratch: candidates::Scratch<L>,
 }
 
 /// The first `count` lanes, of which there is at least one.
@@ -231,13 +233,8 @@ impl<'c, const W: usize, const L: usize> LaneMachine<'c, W, L> {
             isa,
             ..
         } = setup;
-        let runners = |(player, side): (usize, &'c Side)| {
-            Runners::new(
-                side,
-                setup.goals.get(player),
-                compiled.geometry.has_even_steps(),
-            )
-        };
+        let runners =
+            |(player, side): (usize, &'c Side)| Runners::new(side, setup.goals.get(player));
         let sides = compiled.sides.iter().enumerate().map(runners).collect();
         let scores = compiled
             .scores
@@ -294,6 +291,7 @@ impl<'c, const W: usize, const L: usize> LaneMachine<'c, W, L> {
             moves: [0; L],
             flags: Bits::ZERO,
             listed,
+            scratch: Default::default(),
         }
     }
 

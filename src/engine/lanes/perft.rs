@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::apply::group_of;
 use super::turn::Outcomes;
-use super::{ANCHOR_BITS, LaneMachine, each, first_lanes, keep_rolled};
+use super::{LaneMachine, each, first_lanes, keep_rolled};
 use crate::base::limits;
 use crate::engine::compile::{Bits, Group, Stage, flags};
 use crate::engine::tree::{Halt, Header, Searched, TurnsLeft};
@@ -306,13 +306,22 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
     ) -> Searched<()> {
         self.generate(player, lanes, true)?;
         let side = self.side(player);
+        let is_last = turns == 1 && !side.goes_again;
+        let is_tried = is_last && !side.exact && !self.sides[usize::from(player)].has_free;
+        if is_tried {
+            super::copy(&mut self.now, &self.next);
+            self.strike_refused(player, lanes)?;
+            super::copy(&mut self.next, &self.now);
+        }
+        let is_exact = side.exact || is_tried;
         let counts = self.count(player) & Bits::of_lanes(lanes);
-        let is_counted = |group: &Group| turns == 1 && group.exact && !group.goes_again;
-        let by_popcount = turns == 1 && side.exact && !side.goes_again;
+        let is_counted =
+            |group: &Group| turns == 1 && (group.exact || is_tried) && !group.goes_again;
+        let by_popcount = is_last && is_exact;
         let total: i64 = (0..L).map(|lane| counts.int(lane)).sum();
 
         let mut passing = 0;
-        let unclear = if side.exact {
+        let unclear = if is_exact {
             lanes & !counts.lanes()
         } else {
             lanes
@@ -367,22 +376,16 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             end = end + counts.int(lane) as usize + (passing >> lane & 1) as usize;
         }
         queue.moves.resize(end, 0);
-        for group in (0..groups.len()).filter(|&group| !is_counted(&groups[group])) {
-            for (w, row) in self.mask(player, group).0.iter().enumerate() {
-                for lane in each(Bits([*row]).lanes() & lanes).map(|lane| lane % L) {
-                    let entry =
-                        (first + lane as u64) << 32 | (group << ANCHOR_BITS | (w * 64)) as u64;
-                    let mut place = places[lane];
-                    for bit in each(row[lane]) {
-                        queue.moves[place] = entry | bit as u64;
-                        place += 1;
-                    }
-                    places[lane] = place;
-                }
-            }
-        }
+        let entry = |lane: usize, one: u32| (first + lane as u64) << 32 | u64::from(one);
+        let moves = &mut queue.moves[..];
+        self.each_candidate(
+            player,
+            lanes,
+            |group| !is_counted(group),
+            |lane, before, one| moves[places[lane] + before] = entry(lane, one),
+        );
         for lane in each(passing) {
-            queue.moves[places[lane]] = (first + lane as u64) << 32 | u64::from(self.pass(player));
+            moves[places[lane] + counts.int(lane) as usize] = entry(lane, self.pass(player));
         }
         Ok(())
     }

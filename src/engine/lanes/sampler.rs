@@ -74,30 +74,32 @@ impl<const W: usize> Sampler<W> {
 
 impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
     #[inline(always)]
-    pub(super) fn deal(&self, player: u8, lanes: u64, lots: &mut [Sampler<W>]) {
+    pub(super) fn deal(&mut self, player: u8, lanes: u64, lots: &mut [Sampler<W>]) {
         for lane in each(lanes) {
             lots[lane].unfinished.clear();
             lots[lane].known.clear();
             lots[lane].total = 0;
         }
-        for (n, group) in self.side(player).groups[..self.groups(player)]
+        let groups = self.side(player).groups[..self.groups(player)]
             .iter()
-            .enumerate()
-        {
+            .enumerate();
+        for (n, group) in groups.filter(|(_, group)| group.free.is_none()) {
             let mask = self.mask(player, n);
-            let start = (n as u32) << ANCHOR_BITS;
             for lane in each(mask.lanes() & lanes) {
-                if group.free.is_none() {
-                    lots[lane].add(start, false, mask.0.map(|row| row[lane % L]), group.weight);
-                    continue;
-                }
-                for (w, row) in mask.0.iter().enumerate() {
-                    for bit in each(row[lane % L]) {
-                        lots[lane].unfinished.push(start | (w * 64 + bit) as u32);
-                    }
-                }
+                lots[lane].add(
+                    (n as u32) << ANCHOR_BITS,
+                    false,
+                    mask.0.map(|row| row[lane % L]),
+                    group.weight,
+                );
             }
         }
+        self.each_candidate(
+            player,
+            lanes,
+            |group| group.free.is_some(),
+            |lane, _, one| lots[lane].unfinished.push(one),
+        );
     }
 
     /// Sets `moves`, and says in which lanes there is none left.

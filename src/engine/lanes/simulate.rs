@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::apply::{Runners, anchor_of, group_of};
+use super::apply::Runners;
 use super::choice::{Chooser, Masks};
 use super::sampler::Sampler;
 use super::turn::{Made, Outcomes};
@@ -300,15 +300,6 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn strike(&mut self, player: u8, lane: usize, one: u32) {
-        let mask = self.sides[usize::from(player)]
-            .generate
-            .output_mut(group_of(one));
-        let anchor = anchor_of(one);
-        mask.0[anchor as usize / 64][lane] &= !(1 << (anchor % 64));
     }
 
     /// Picks one of the bits of each lane's masks, by their weights. Says in which lanes there is

@@ -118,7 +118,13 @@ impl Tier {
             if let Stage::Native(..) = self.0 {
                 // The code never writes a word that is always zero.
                 registers[..position.len()].fill(Bits::ZERO);
-                registers[program.contents.len()..].fill(Bits::ZERO);
+                for register in program
+                    .code
+                    .iter()
+                    .flat_map(|instruction| trace::written(program, instruction))
+                {
+                    registers[register] = Bits::ZERO;
+                }
             }
         }
         let Stage::Native(native, spare) = &mut self.0 else {
@@ -153,12 +159,11 @@ impl Tier {
             self.0 = Stage::Interpreted;
             return;
         };
+        let count = |runs: u32| WARM_UP.checked_sub(runs + 1).map(|_| runs + 1);
         if program
             .native
             .runs
-            .fetch_update(Relaxed, Relaxed, |runs| {
-                Some(runs + 1).filter(|&runs| runs <= WARM_UP)
-            })
+            .fetch_update(Relaxed, Relaxed, count)
             .is_ok()
         {
             return;

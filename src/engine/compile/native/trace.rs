@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::builder::Builder;
-use super::code::{Code, Op, Shape, Step, ZERO};
+use super::code::{Code, Op, Shape, Step, Value, ZERO};
 use super::traced::{Traced, repeat};
 use crate::engine::compile::op::LaneOp;
 use crate::engine::compile::program::{Contents, Instruction, Program};
@@ -22,16 +22,16 @@ pub(super) fn trace(program: &Program, shape: Shape) -> Option<Code> {
         registers: (0..program.registers)
             .map(|n| Traced::new(&builder, |builder, w| first_word(builder, program, n, w)))
             .collect(),
-        last_writes: vec![0; program.registers],
+        last_writes: vec![None; program.registers],
         is_wanted: vec![false; program.registers],
     };
     for (at, instruction) in program.code.iter().enumerate() {
         for register in written(program, instruction) {
-            tracer.last_writes[register] = at;
+            tracer.last_writes[register] = Some(at);
         }
     }
     // The position is read where it lies, so what a move leaves alone has to be copied.
-    let is_missing = |&n: &usize| n < program.position || n >= program.contents.len();
+    let is_missing = |&n: &usize| n < program.position || tracer.last_writes[n].is_some();
     let wanted = program
         .outputs
         .iter()
@@ -49,26 +49,18 @@ pub(super) fn trace(program: &Program, shape: Shape) -> Option<Code> {
 }
 
 /// What a word of a register holds at the start.
-fn first_word(
-    builder: &mut Builder,
-    program: &Program,
-    register: usize,
-    w: usize,
-) -> super::code::Value {
+fn first_word(builder: &mut Builder, program: &Program, register: usize, w: usize) -> Value {
     let start = register * builder.shape().words;
     let load = |w: usize| if register < program.position { Op::Position } else { Op::Own }((start + w) as u32);
-    let is_constant = register
-        .checked_sub(program.inputs)
-        .is_some_and(|at| !program.parameters.contains(&at));
+    let constant = || program.constants.get(register - program.inputs);
     match program.contents.get(register) {
-        None => ZERO,
+        None => builder.constant(constant().map_or(0, |words| words[w])),
         Some(Contents::Bool) => builder.bool_input(load(0)),
-        Some(Contents::Among(words)) if is_constant => builder.constant(words[w]),
         Some(Contents::Among(words)) => builder.apply(load(w), &[], words[w]),
     }
 }
 
-fn written(program: &Program, instruction: &Instruction) -> impl Iterator<Item = usize> {
+pub(super) fn written(program: &Program, instruction: &Instruction) -> impl Iterator<Item = usize> {
     let digits = if let LaneOp::AddPlanes(count) = instruction.op {
         count.into()
     } else {
@@ -89,7 +81,7 @@ struct Tracer<'t> {
     builder: &'t RefCell<Builder>,
     registers: Vec<Traced<'t>>,
     /// For each register, by which instruction.
-    last_writes: Vec<usize>,
+    last_writes: Vec<Option<usize>>,
     /// Each register that has yet to be stored.
     is_wanted: Vec<bool>,
 }
@@ -113,7 +105,7 @@ impl Tracer<'_> {
             }
             operate(program, instruction, &mut self.registers);
             for register in written(program, instruction) {
-                if is_outermost && self.last_writes[register] == at - 1 {
+                if is_outermost && self.last_writes[register] == Some(at - 1) {
                     self.store(register);
                 }
             }

@@ -207,8 +207,8 @@ impl Register for Traced<'_> {
     }
 
     fn entry(&self, table: &[u64]) -> Self {
-        let length = table.len() / MOST_WORDS;
-        let rows = || table.chunks(length).take(self.words());
+        let length = table.len() / self.words();
+        let rows = || table.chunks(length);
         let index_of = |n: usize| {
             let mut words = (0..).zip(rows()).filter(|(_, row)| row[n] != 0);
             match (words.next(), words.next()) {
