@@ -107,6 +107,15 @@ fn stats_say_which_path_ran_and_why() {
 }
 
 #[test]
+fn making_and_finishing_a_move_keep_their_own_constants() {
+    let game = "board 8x8; piece X; put X at all - h8 - d4 - a1; rule eat (a in X) (b in X & (all - b1 - c1)) { clear h8 | g8 | f8 }";
+    Folder::new()
+        .run(&["-e", &format!("{game}; print perft(2)"), "--stats"])
+        .prints("12103437\n")
+        .says("compiled");
+}
+
+#[test]
 fn a_large_state_is_not_handed_to_the_evaluator_at_every_move() {
     let game = "board 7x7; state n = [c: 0 for c in all]; rule spin (c in all) { require \"{c}\" != \"a1\"; n[c] += 1 }; rule rest {}";
     Folder::new()

@@ -24,15 +24,16 @@ pub(super) fn merge(
     let mut variant_of = vec![None; programs.len()];
     for (n, group) in groups.iter().enumerate() {
         for own in group.variants {
-            let is_alike = |&(_, other, program): &Served| {
-                slots(other) == slots(group) && program.has_shape_of(&programs[own])
+            // Constants are looked up by the group alone, so its stages must not share a variant.
+            let suits = |known: &Vec<Served>| {
+                known.last().is_some_and(|&(last, other, program)| {
+                    last != n
+                        && slots(other) == slots(group)
+                        && program.has_shape_of(&programs[own])
+                })
             };
-            let variant = *variant_of[own].get_or_insert_with(|| {
-                served
-                    .iter()
-                    .position(|known| is_alike(&known[0]))
-                    .unwrap_or(served.len())
-            });
+            let variant = *variant_of[own]
+                .get_or_insert_with(|| served.iter().position(suits).unwrap_or(served.len()));
             served.resize(served.len().max(variant + 1), Vec::new());
             served[variant].push((n, group, &programs[own]));
         }
