@@ -116,6 +116,14 @@ fn making_and_finishing_a_move_keep_their_own_constants() {
 }
 
 #[test]
+fn a_list_that_is_left_early_costs_only_what_was_made() {
+    let code = "fn f(n: int) -> int { count([if i > 3 { return i } else { i } for i in 1..n]) }; print f(100000000)";
+    Folder::new()
+        .run(&["-e", code, "--max-steps", "1000"])
+        .prints("4\n");
+}
+
+#[test]
 fn a_large_state_is_not_handed_to_the_evaluator_at_every_move() {
     let game = "board 7x7; state n = [c: 0 for c in all]; rule spin (c in all) { require \"{c}\" != \"a1\"; n[c] += 1 }; rule rest {}";
     Folder::new()

@@ -2,7 +2,7 @@
 
 use crate::engine::bytecode::builtin::is_plain;
 use crate::engine::bytecode::{Emitter, Op, Reg};
-use crate::lang::ir::{Clause, Comprehension, Iterable};
+use crate::lang::ir::{Clause, Comprehension, Effects, Iterable};
 use crate::model::value::Scalar;
 
 /// A list that is known to be shorter has room enough, or soon gets it.
@@ -23,7 +23,11 @@ impl Emitter {
         let known = bounds[0].as_const().zip(bounds[1].as_const());
         let is_short =
             known.is_some_and(|(first, last)| last.as_int().saturating_sub(first.as_int()) < LEAST);
-        if is_short || !bounds.iter().all(is_plain) {
+        let may_end_early = items
+            .item
+            .effects
+            .meets(Effects::JUMPS.with(Effects::REQUIRES));
+        if is_short || may_end_early || !bounds.iter().all(is_plain) {
             return;
         }
         self.scoped(items.item.span, |this| {
