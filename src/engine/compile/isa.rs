@@ -1,8 +1,8 @@
 //! Chooses the instruction set at run time.
 //!
-//! The same source is compiled once for each set, and vectorised by the compiler. Calling a
-//! function that was built for more than the target's baseline is `unsafe`; docs/performance.md has
-//! the measurement that pays for it.
+//! The lanes' programs are made machine code for it, and the source around them is compiled once
+//! for each set. Calling a function that was built for more than the target's baseline is `unsafe`;
+//! docs/performance.md has the measurement that pays for it.
 #![allow(unsafe_code)]
 
 /// An instruction set that this processor has. Only [`Isa::available`] makes one, which is what

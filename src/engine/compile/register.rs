@@ -25,7 +25,7 @@ pub(super) trait Register:
     /// The index of the first cell, or else the most that there can be.
     fn index(&self) -> Self;
 
-    /// The one cell of that index.
+    /// The one cell of that index. Beyond the register it may be any, or none.
     fn cell(&self) -> Self;
 
     /// The entry at that index, or else the last. The table holds the first word of each, then the

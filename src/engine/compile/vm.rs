@@ -3,9 +3,10 @@
 
 use super::graph::LaneOp;
 use super::register::operate;
-use super::{Bits, Isa, Program, keep_rolled};
+use super::{Bits, Isa, Program, keep_rolled, ones};
 
-/// Of all the loops in one run. Whether more would ever end is for the evaluator to say.
+/// How often one lane may go back in the loops of one run. Whether more would ever end is for the
+/// evaluator to say.
 pub(super) const MOST_ROUNDS: u32 = 1 << 14;
 
 /// A program and its registers.
@@ -64,9 +65,7 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
     #[inline(never)]
     #[must_use]
     pub fn run(&mut self, isa: Isa, position: &[Bits<W, L>], lanes: u64) -> bool {
-        let ended = self
-            .run_natively(isa, position, lanes)
-            .unwrap_or_else(|| self.interpret(position, lanes));
+        let ended = self.run_natively(isa, position, lanes) || self.interpret(position, lanes);
         let Program { edits, piles, .. } = self.program;
         ended
             && (edits.is_empty()
@@ -75,14 +74,14 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
 
     #[cfg(all(feature = "native", target_arch = "x86_64"))]
     #[inline(always)]
-    fn run_natively(&mut self, isa: Isa, position: &[Bits<W, L>], lanes: u64) -> Option<bool> {
+    fn run_natively(&mut self, isa: Isa, position: &[Bits<W, L>], lanes: u64) -> bool {
         self.tier
             .run(self.program, isa, position, &mut self.registers, lanes)
     }
 
     #[cfg(not(all(feature = "native", target_arch = "x86_64")))]
-    fn run_natively(&mut self, _: Isa, _: &[Bits<W, L>], _: u64) -> Option<bool> {
-        None
+    fn run_natively(&mut self, _: Isa, _: &[Bits<W, L>], _: u64) -> bool {
+        false
     }
 
     #[inline(never)]
@@ -94,7 +93,8 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
             keep_rolled();
         }
         let mut code = program.code.iter();
-        let mut rounds = 0;
+        let mut rounds = Bits::<1, L>::ZERO;
+        let mut all_rounds = 0;
         while let Some(instruction) = code.next() {
             match instruction.op {
                 LaneOp::Skip(length) => {
@@ -103,10 +103,17 @@ impl<'p, const W: usize, const L: usize> Runner<'p, W, L> {
                         code = code.as_slice()[length as usize..].iter();
                     }
                 }
-                LaneOp::Back(_) if rounds == MOST_ROUNDS => return false,
                 LaneOp::Back(length) => {
-                    code = program.code[program.code.len() - code.len() - length as usize..].iter();
-                    rounds += 1;
+                    let head = program.code.len() - code.len() - length as usize;
+                    code = program.code[head..].iter();
+                    let goes_on = &registers[program.code[head].operands[0] as usize];
+                    rounds = Bits::ints(|lane| rounds.int(lane) + (goes_on.int(lane) & 1));
+                    all_rounds += 1;
+                    if all_rounds > MOST_ROUNDS
+                        && ones(lanes).any(|lane| lane < L && rounds.int(lane) > MOST_ROUNDS.into())
+                    {
+                        return false;
+                    }
                 }
                 _ => operate(program, instruction, registers),
             }

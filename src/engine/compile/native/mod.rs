@@ -101,8 +101,8 @@ enum Stage {
 }
 
 impl Tier {
-    /// `None` if the program is to be interpreted. It is always given the same one, and the same
-    /// registers.
+    /// Says whether it has run to its end. If not, the program is to be interpreted. It is always
+    /// given the same one, and the same registers.
     #[inline(always)]
     pub fn run<const W: usize, const L: usize>(
         &mut self,
@@ -111,7 +111,7 @@ impl Tier {
         position: &[Bits<W, L>],
         registers: &mut [Bits<W, L>],
         lanes: u64,
-    ) -> Option<bool> {
+    ) -> bool {
         const { assert!(L.is_multiple_of(8) && L <= 64) };
         if let Stage::WarmingUp = self.0 {
             self.warm_up(program, isa, W, L);
@@ -128,7 +128,7 @@ impl Tier {
             }
         }
         let Stage::Native(native, spare) = &mut self.0 else {
-            return None;
+            return false;
         };
         assert!(
             registers.len() == program.registers && [0, program.position].contains(&position.len())
@@ -142,7 +142,7 @@ impl Tier {
         // SAFETY: the code starts with such a function, and uses only instructions that `Isa` saw.
         // It was made for registers of this size, of which it touches only the program's, in those
         // lanes. It masks every index into its tables.
-        Some(unsafe {
+        let has_ended = unsafe {
             let entry = std::mem::transmute::<*const u8, Entry>(native.memory.as_ptr());
             entry(
                 position,
@@ -150,7 +150,13 @@ impl Tier {
                 spare.as_mut_ptr().cast(),
                 lanes & (!0 >> (64 - L)),
             )
-        })
+        };
+        // It counts the rounds of a whole vector, so only the interpreter can say whether one lane
+        // has had too many. That will use the registers.
+        if !has_ended {
+            self.0 = Stage::WarmingUp;
+        }
+        has_ended
     }
 
     #[cold]

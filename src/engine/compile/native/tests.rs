@@ -342,6 +342,41 @@ fn a_loop_that_never_ends_is_given_up() {
 }
 
 #[test]
+fn the_rounds_of_other_lanes_do_not_count() {
+    let mut graph = Graph::new(Topology::rectangle(4, 3).into());
+    let one = graph.int(1);
+    let ends = [0, 1].map(|input| {
+        let rounds = graph.int_input(input);
+        let starts = graph.any(rounds);
+        let (going, left) = (graph.carried(true), graph.carried(false));
+        let fewer = graph.apply(LaneOp::Arithmetic(Arithmetic::Subtract), [left, one, NONE]);
+        let next = graph.and(going, fewer);
+        let goes_on = graph.any(next);
+        graph.close_loop(vec![
+            Carried {
+                node: going,
+                first: starts,
+                next: goes_on,
+            },
+            Carried {
+                node: left,
+                first: rounds,
+                next,
+            },
+        ])[1]
+    });
+    let program = Program::new(&graph, 2, &ends);
+    let long_in = |own: usize| Bits::<1, LANES>::ints(|lane| if lane == own { 10_000 } else { 0 });
+    for isa in Isa::available() {
+        assert_eq!(
+            run(&program, isa, &[long_in(0), long_in(1)], 3),
+            Some(vec![[0]; 4])
+        );
+        assert_eq!(run(&program, isa, &[long_in(0), long_in(0)], 3), None);
+    }
+}
+
+#[test]
 fn each_lane_is_shifted_by_its_own_distance() {
     let mut graph = Graph::new(Topology::rectangle(16, 16).into());
     let operands = [graph.input(0, false), graph.board, graph.int_input(1)];
