@@ -124,6 +124,15 @@ fn a_list_that_is_left_early_costs_only_what_was_made() {
 }
 
 #[test]
+fn a_set_that_spreads_many_times_is_still_counted() {
+    let game = "board 8x8; piece X; rule go (c in empty) { var z = cells(c); repeat 22 { z = z + around }; require count(z) == 64; put X at c }";
+    Folder::new()
+        .run(&["-e", &format!("{game}; print perft(2)"), "--stats"])
+        .prints("4032\n")
+        .says("compiled");
+}
+
+#[test]
 fn a_large_state_is_not_handed_to_the_evaluator_at_every_move() {
     let game = "board 7x7; state n = [c: 0 for c in all]; rule spin (c in all) { require \"{c}\" != \"a1\"; n[c] += 1 }; rule rest {}";
     Folder::new()

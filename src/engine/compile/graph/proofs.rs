@@ -43,9 +43,9 @@ impl Graph {
             _ if self.members.iter().any(|member| member.0 == set) => 1,
             _ if *effort == 0 => self.geometry.size(),
             (LaneOp::Shift, [x, ..]) => self.most_cells(x, effort),
-            (LaneOp::Spread(strides), [x, ..]) => {
-                self.strides[usize::from(strides)].len() * self.most_cells(x, effort)
-            }
+            (LaneOp::Spread(strides), [x, ..]) => (self.strides[usize::from(strides)].len()
+                * self.most_cells(x, effort))
+            .min(self.geometry.size()),
             (LaneOp::Ray(strides) | LaneOp::Sight(strides), [x, ..]) => {
                 let reach: usize = self.strides[usize::from(strides)]
                     .iter()
