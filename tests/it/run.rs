@@ -133,6 +133,24 @@ fn a_set_that_spreads_many_times_is_still_counted() {
 }
 
 #[test]
+fn a_list_that_filters_a_large_set_is_not_unrolled() {
+    let rule = "rule add (c in all) { n[c] += 1; let full = [p for p in all if n[p] >= count(p + orthogonal)]; if any(full) { for p in full { n[p] = 0 } } }";
+    let ran = Folder::new()
+        .run(&[
+            "-e",
+            &format!("board 19x19; layer n = 1; {rule}; print perft(1)"),
+            "--stats",
+        ])
+        .prints("361\n");
+    let length = ran
+        .err
+        .split(" to make one")
+        .next()
+        .and_then(|start| start.rsplit(' ').next()?.parse::<usize>().ok());
+    assert!(length.is_some_and(|length| length < 361), "{}", ran.err);
+}
+
+#[test]
 fn a_large_state_is_not_handed_to_the_evaluator_at_every_move() {
     let game = "board 7x7; state n = [c: 0 for c in all]; rule spin (c in all) { require \"{c}\" != \"a1\"; n[c] += 1 }; rule rest {}";
     Folder::new()

@@ -40,6 +40,8 @@ const KINDS: [(char, &[&str]); 8] = [
         "if count(trail) > 2 { spot = pop_first(trail) }; trail += [Ⓒ]", "¡trail[Ⓘ % 2] = Ⓒ", "trail -= [Ⓒ]", "phase = if Ⓑ { \"b\" } else { \"c\" }",
         "var ns = [0, 1]; ns[Ⓘ % 2] += 1; tally = ns[1]",
         "var cs = []; for c in Ⓒ + orthogonal { if c in Ⓢ { cs += [c] } }; clear cs",
+        "let hot = [c for c in Ⓢ if c + Ⓓ in Ⓢ]; if any(hot) { tally = count(hot) % 4 }; for c in hot { Ⓧ; spot = c }",
+        "for c in [c for c in Ⓢ if heat[c] < count(c + orthogonal)] { heat[c] = 1; spot = c }",
     ]),
 ];
 

@@ -3,9 +3,9 @@
 
 use std::ptr;
 
-use super::mentions::Mentions;
 use crate::engine::bytecode::Op;
 use crate::engine::bytecode::emitter::Emitter;
+use crate::lang::ir::Mentions;
 use crate::lang::ir::{Block, Data, Effects, Expr, ExprKind, Stmt, StmtKind, Var};
 
 /// A variable that nothing reads once the arguments of a call, or the operands of a `+`, have been

@@ -6,7 +6,6 @@ pub(super) mod entries;
 pub(super) mod entry_in_place;
 pub(super) mod fuse;
 pub(super) mod last_use;
-pub(super) mod mentions;
 pub(super) mod neighbours;
 pub(super) mod pairs;
 pub(super) mod room;

@@ -1,7 +1,7 @@
 //! A tuple of words that is only ever taken apart is never built: its parts stay in registers.
 
-use super::mentions::Mentions;
 use crate::engine::bytecode::{Emitter, Op, Reg};
+use crate::lang::ir::Mentions;
 use crate::lang::ir::{Block, Expr, ExprKind, StmtKind, Var};
 use crate::model::value::{Scalar, Type};
 

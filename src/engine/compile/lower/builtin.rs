@@ -287,7 +287,7 @@ impl Lowering<'_> {
         Ok(combine(self, &a, &b))
     }
 
-    fn measure(&mut self, builtin: Measure, args: &[Sym]) -> Lowered<Sym> {
+    pub(super) fn measure(&mut self, builtin: Measure, args: &[Sym]) -> Lowered<Sym> {
         Ok(match builtin {
             Measure::Contains => {
                 let cell = self.spot(&args[0])?;

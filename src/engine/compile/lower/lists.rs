@@ -4,12 +4,14 @@ use super::statement::list;
 use super::tables::Selector;
 use super::{CellSym, Lowered, Lowering, Sym, may_raise, no_form};
 use crate::engine::compile::graph::{NONE, Node, TRUE};
-use crate::lang::ir::{Arithmetic, Comparison, Data};
+use crate::lang::ir::{Arithmetic, Comparison, Data, Measure};
 use crate::model::value::{Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn on_data(&mut self, builtin: Data, args: &[Sym], ty: Type) -> Lowered<Sym> {
         Ok(match builtin {
+            Data::Any if let Sym::Cells(_) = args[0] => self.measure(Measure::Any, args)?,
+            Data::Length if let Sym::Cells(_) = args[0] => self.measure(Measure::Count, args)?,
             Data::Equal => Sym::Bool(self.equal(&args[0], &args[1])?),
             Data::Playing => self.playing()?,
             Data::Others => return no_form(),

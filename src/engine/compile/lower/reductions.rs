@@ -3,8 +3,8 @@
 
 use super::regions::regions_of;
 use super::{CellSym, Lowered, Lowering, Mode, Set, Sym};
-use crate::engine::compile::graph::NONE;
-use crate::engine::compile::graph::{TRUE, UNKNOWN};
+use crate::engine::compile::graph::{NONE, Node, TRUE, UNKNOWN};
+use crate::lang::ir::Mentions;
 use crate::lang::ir::{
     Arithmetic, Block, Builtin, Clause, Comprehension, Data, Expr, ExprKind, If, Iterable, Measure,
     Sets, Stmt, StmtKind, Var,
@@ -192,13 +192,60 @@ impl Lowering<'_> {
         }
     }
 
-    /// While a move is made there is no anchor, so the cell of `[c for c in SET if …]` can be one.
+    /// A list that filters a set, as the set. That is all one to a loop, `any` and `count`.
+    pub(super) fn as_set(&mut self, list: &Expr) -> Lowered<Option<Sym>> {
+        let ExprKind::Comprehension(list) = &list.kind else {
+            return Ok(None);
+        };
+        Ok(self.mask_of(list)?.map(|mask| Sym::Cells(Set::fixed(mask))))
+    }
+
+    /// Says whether the statement declares such a list for nothing but those, and has been lowered.
+    pub(super) fn declare_as_set(&mut self, statement: &Stmt, block: &Block) -> Lowered<bool> {
+        let StmtKind::Set(var, value) = &statement.kind else {
+            return Ok(false);
+        };
+        if !matches!(value.kind, ExprKind::Comprehension(_)) || self.place_of(*var).is_some() {
+            return Ok(false);
+        }
+        let Mentions {
+            uses,
+            passes,
+            assignments,
+            ..
+        } = Mentions::of(*var, |visitor| block.walk(visitor));
+        let set = if uses == passes && assignments == 1 {
+            self.as_set(value)?
+        } else {
+            None
+        };
+        Ok(set.map(|set| self.declare(*var, set)).is_some())
+    }
     fn reduce_as_mask(
         &mut self,
         reduction: Reduction,
         list: &Comprehension,
         call: &Expr,
     ) -> Lowered<Option<Sym>> {
+        let Some(mask) = self.mask_of(list)? else {
+            return Ok(None);
+        };
+        let builtin = match reduction {
+            Reduction::Any => Measure::Any.into(),
+            Reduction::Count => Measure::Count.into(),
+            Reduction::Sum | Reduction::Union => Sets::Cells.into(),
+        };
+        self.apply(
+            builtin,
+            &[self.cells_sym(Set::fixed(mask))],
+            call.ty,
+            call.span,
+        )
+        .map(Some)
+    }
+
+    /// While a move is made there is no anchor, so the cell of `[c for c in SET if …]` can be one.
+    fn mask_of(&mut self, list: &Comprehension) -> Lowered<Option<Node>> {
         let [
             Clause {
                 var,
@@ -232,20 +279,6 @@ impl Lowering<'_> {
         let is_pure =
             self.progress == before.0 && self.board == before.1 && self.variables == before.2;
         (self.progress, self.board, self.variables) = before;
-        let Some(mask) = mask?.filter(|&mask| is_pure && mask != UNKNOWN) else {
-            return Ok(None);
-        };
-        let builtin = match reduction {
-            Reduction::Any => Measure::Any.into(),
-            Reduction::Count => Measure::Count.into(),
-            Reduction::Sum | Reduction::Union => Sets::Cells.into(),
-        };
-        self.apply(
-            builtin,
-            &[self.cells_sym(Set::fixed(mask))],
-            call.ty,
-            call.span,
-        )
-        .map(Some)
+        Ok(mask?.filter(|&mask| is_pure && mask != UNKNOWN))
     }
 }

@@ -42,7 +42,11 @@ impl Lowering<'_> {
     /// `None` if it has no value, or control never gets to that.
     pub(super) fn block(&mut self, block: &Block) -> Lowered<Option<Sym>> {
         self.scoped(|this| {
-            this.statements(&block.statements)?;
+            for statement in &block.statements {
+                if this.progress.guard != NONE && !this.declare_as_set(statement, block)? {
+                    this.statement(statement).map_err(placed(statement.span))?;
+                }
+            }
             let value = block
                 .value
                 .as_ref()
@@ -161,6 +165,7 @@ impl Lowering<'_> {
                 }
                 self.apply(builtin, &args, list.ty, list.span)?
             }
+            Iterable::List(list) if let Some(set) = self.as_set(list)? => set,
             Iterable::Range(bounds) => {
                 let ends = self.exprs(&bounds[..])?;
                 let first = self.number(&ends[0]);

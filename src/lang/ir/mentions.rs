@@ -1,13 +1,15 @@
 //! How some code uses a variable.
 
-use crate::lang::ir::{Expr, ExprKind, Stmt, StmtKind, Var, Verb, Visitor};
+use super::{Data, Expr, ExprKind, Iterable, Stmt, StmtKind, Var, Verb, Visitor};
 
-pub(in crate::engine::bytecode) struct Mentions {
+pub(crate) struct Mentions {
     var: Var,
     /// What a walk does not look into counts as one.
     pub uses: usize,
     /// Those of the uses that only take one part of a tuple.
     pub parts: usize,
+    /// Those that only go through a list, or ask how long it is.
+    pub passes: usize,
     pub assignments: usize,
 }
 
@@ -17,10 +19,15 @@ impl Mentions {
             var,
             uses: 0,
             parts: 0,
+            passes: 0,
             assignments: 0,
         };
         walk(&mut mentions);
         mentions
+    }
+
+    fn is_var(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Var(var) if var == self.var)
     }
 }
 
@@ -28,6 +35,9 @@ impl Visitor for Mentions {
     fn statement(&mut self, statement: &Stmt) {
         self.assignments +=
             usize::from(matches!(statement.kind, StmtKind::Set(var, _) if var == self.var));
+        self.passes += usize::from(
+            matches!(&statement.kind, StmtKind::For(parts) if matches!(&parts.1, Iterable::List(list) if self.is_var(list))),
+        );
         self.uses += usize::from(match &statement.kind {
             StmtKind::SetItem(change) => change.var == self.var,
             StmtKind::Modify(change) => change.var == self.var,
@@ -38,12 +48,14 @@ impl Visitor for Mentions {
     }
 
     fn expr(&mut self, expr: &Expr) {
-        let is_var = |expr: &Expr| matches!(expr.kind, ExprKind::Var(var) if var == self.var);
-        self.parts += usize::from(matches!(&expr.kind, ExprKind::Part(tuple, _) if is_var(tuple)));
+        let measured = expr.args_of(Data::Any).or(expr.args_of(Data::Length));
+        self.passes += usize::from(measured.is_some_and(|args| self.is_var(&args[0])));
+        self.parts +=
+            usize::from(matches!(&expr.kind, ExprKind::Part(tuple, _) if self.is_var(tuple)));
         self.uses += usize::from(match &expr.kind {
             ExprKind::Alter(alter) => alter.var == self.var,
             ExprKind::Legal(_) | ExprKind::After(_) | ExprKind::Solve(_) => true,
-            _ => is_var(expr),
+            _ => self.is_var(expr),
         });
     }
 }
