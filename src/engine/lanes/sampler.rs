@@ -6,15 +6,63 @@
 //! one lot in each draw.
 
 use super::apply::{ANCHOR_BITS, finished, group_of};
-use super::{LaneMachine, each};
+use super::{LaneMachine, each, keep_rolled};
 use crate::engine::compile::{Isa, Stage};
 use crate::engine::tree::Searched;
 use crate::engine::tree::random::Streams;
 
+/// Those of all the lanes.
+pub(super) struct Lots<const W: usize, const L: usize> {
+    /// Of each word of the masks whose moves have a free slot: its first move, its bits, and how
+    /// many bits the earlier words have.
+    first_moves: Vec<u32>,
+    words: Vec<[u64; L]>,
+    before: Vec<[u32; L]>,
+    pub lanes: Vec<Sampler<W>>,
+}
+
+impl<const W: usize, const L: usize> Lots<W, L> {
+    /// For so many groups with a free slot.
+    pub fn new(groups: usize) -> Self {
+        let words = groups * W;
+        Self {
+            first_moves: Vec::new(),
+            words: vec![[0; L]; words],
+            before: vec![[0; L]; words],
+            lanes: vec![Sampler::default(); L],
+        }
+    }
+
+    /// Takes out the one at that place among a lane's unfinished moves.
+    #[inline(always)]
+    fn take(&mut self, isa: Isa, lane: usize, place: u32) -> u32 {
+        let own = &mut self.lanes[lane];
+        own.unfinished -= 1;
+        let [rank, last] = [place, own.unfinished].map(|place| {
+            own.moved
+                .iter()
+                .rfind(|moved| moved.0 == place)
+                .map_or(place, |moved| moved.1)
+        });
+        own.moved.push((place, last));
+        let word = self.before[..self.first_moves.len()]
+            .partition_point(|before| before[lane % L] <= rank)
+            - 1;
+        self.first_moves[word]
+            | isa.nth_bit(
+                self.words[word][lane % L],
+                rank - self.before[word][lane % L],
+            )
+    }
+}
+
 /// One lane's.
 #[derive(Clone, Default)]
 pub(super) struct Sampler<const W: usize> {
-    unfinished: Vec<u32>,
+    /// How many moves are yet to be given their free cells. The last takes the place of one that
+    /// is drawn: these are the places where that has happened, and the ranks that came there.
+    unfinished: u32,
+    moved: Vec<(u32, u32)>,
     known: Vec<Alike<W>>,
     /// Of the known moves.
     total: u32,
@@ -74,32 +122,46 @@ impl<const W: usize> Sampler<W> {
 
 impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
     #[inline(always)]
-    pub(super) fn deal(&mut self, player: u8, lanes: u64, lots: &mut [Sampler<W>]) {
+    pub(super) fn deal(&self, player: u8, lanes: u64, lots: &mut Lots<W, L>) {
         for lane in each(lanes) {
-            lots[lane].unfinished.clear();
-            lots[lane].known.clear();
-            lots[lane].total = 0;
+            lots.lanes[lane].moved.clear();
+            lots.lanes[lane].known.clear();
+            lots.lanes[lane].total = 0;
         }
-        let groups = self.side(player).groups[..self.groups(player)]
+        lots.first_moves.clear();
+        let masks = self.sides[usize::from(player)].generate.outputs();
+        let mut before = [0; L];
+        for (n, group) in self.side(player).groups[..self.groups(player)]
             .iter()
-            .enumerate();
-        for (n, group) in groups.filter(|(_, group)| group.free.is_none()) {
-            let mask = self.mask(player, n);
-            for lane in each(mask.lanes() & lanes) {
-                lots[lane].add(
-                    (n as u32) << ANCHOR_BITS,
-                    false,
-                    mask.0.map(|row| row[lane % L]),
-                    group.weight,
-                );
+            .enumerate()
+        {
+            let mask = masks(n);
+            let start = (n as u32) << ANCHOR_BITS;
+            if group.free.is_none() {
+                for lane in each(mask.lanes() & lanes) {
+                    lots.lanes[lane].add(
+                        start,
+                        false,
+                        mask.0.map(|row| row[lane % L]),
+                        group.weight,
+                    );
+                }
+                continue;
+            }
+            for (w, row) in (0..).zip(&mask.0) {
+                let at = lots.first_moves.len();
+                lots.first_moves.push(start | (64 * w));
+                lots.words[at] = *row;
+                lots.before[at] = before;
+                for (before, word) in before.iter_mut().zip(row) {
+                    *before += word.count_ones();
+                }
+                keep_rolled();
             }
         }
-        self.each_candidate(
-            player,
-            lanes,
-            |group| group.free.is_some(),
-            |lane, _, one| lots[lane].unfinished.push(one),
-        );
+        for lane in each(lanes) {
+            lots.lanes[lane].unfinished = before[lane % L];
+        }
     }
 
     /// Sets `moves`, and says in which lanes there is none left.
@@ -109,7 +171,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         isa: Isa,
         player: u8,
         mut lanes: u64,
-        lots: &mut [Sampler<W>],
+        lots: &mut Lots<W, L>,
         random: &mut Streams<L>,
     ) -> Searched<u64> {
         let groups = &self.side(player).groups;
@@ -124,14 +186,14 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
         while lanes != 0 {
             let mut unfinished = 0;
             for lane in each(lanes) {
-                let own = &mut lots[lane];
-                let all @ 1.. = own.total + most * own.unfinished.len() as u32 else {
+                let own = &mut lots.lanes[lane];
+                let all @ 1.. = own.total + most * own.unfinished else {
                     stuck |= 1 << lane;
                     continue;
                 };
                 let mut lot = random.below(lane % L, all);
                 if let Some(lot) = lot.checked_sub(own.total) {
-                    self.moves[lane % L] = own.unfinished.swap_remove((lot / most) as usize);
+                    self.moves[lane % L] = lots.take(isa, lane, lot / most);
                     ranks[lane % L] = lot % most;
                     unfinished |= 1 << lane;
                     continue;
@@ -150,8 +212,8 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             lanes = 0;
             for lane in each(unfinished).map(|lane| lane % L) {
                 debug_assert!(groups[group_of(self.moves[lane])].free.is_some());
-                let own = &mut lots[lane];
-                let cells = self.free_cells.0.map(|row| row[lane]);
+                let own = &mut lots.lanes[lane];
+                let cells = std::array::from_fn(|w| self.free_cells.0[w][lane]);
                 let count = own.add(self.moves[lane], true, cells, 1);
                 debug_assert!(count <= most);
                 if ranks[lane] < count {

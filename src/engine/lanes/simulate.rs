@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::apply::Runners;
 use super::choice::{Chooser, Masks};
-use super::sampler::Sampler;
+use super::sampler::Lots;
 use super::turn::{Made, Outcomes};
 use super::{LaneMachine, each, first_lanes};
 use crate::base::limits;
@@ -45,7 +45,7 @@ struct Games<const W: usize, const L: usize> {
     /// The candidates that have been refused in each lane's position, and the lanes that have any.
     struck: Vec<Vec<u32>>,
     retrying: u64,
-    lots: Vec<Sampler<W>>,
+    lots: Lots<W, L>,
 }
 
 impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
@@ -87,7 +87,14 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             waiting: vec![0; self.world.turns().into()],
             struck: vec![Vec::new(); L],
             retrying: 0,
-            lots: vec![Sampler::default(); L],
+            lots: Lots::new(
+                self.compiled
+                    .sides
+                    .iter()
+                    .flat_map(|side| &side.groups)
+                    .filter(|group| group.free.is_some())
+                    .count(),
+            ),
         };
         let first_line = self.record.as_mut().map(|record| record.restart());
         let patience = if self.world.has_passes() {
@@ -273,7 +280,7 @@ impl<const W: usize, const L: usize> LaneMachine<'_, W, L> {
             lanes = made.refused;
             if by_lots {
                 for lane in each(lanes) {
-                    games.lots[lane].strike();
+                    games.lots.lanes[lane].strike();
                 }
             } else if lanes != 0 {
                 for lane in each(lanes) {
