@@ -143,7 +143,11 @@ pub(super) fn flood<R: Register>(strides: &[Stride], from: &R, through: &R) -> R
 fn ray<const ON: bool, R: Register>(stride: &Stride, from: &R, through: &R, with_ends: bool) -> R {
     let step = stride.distance.unsigned_abs() as u32;
     let mut open = *through & from.constant(&stride.arrivals);
-    let mut run = open & from.moved::<ON>(step);
+    let mut run = if with_ends {
+        *from
+    } else {
+        open & from.moved::<ON>(step)
+    };
     let mut covered = 1;
     while covered < stride.reach {
         run = run | open & run.moved::<ON>(covered * step);
@@ -151,7 +155,7 @@ fn ray<const ON: bool, R: Register>(stride: &Stride, from: &R, through: &R, with
         covered *= 2;
     }
     if with_ends {
-        (run | *from).moved::<ON>(step) & from.constant(&stride.arrivals)
+        run.moved::<ON>(step) & from.constant(&stride.arrivals)
     } else {
         run
     }
