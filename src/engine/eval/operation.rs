@@ -47,7 +47,7 @@ impl Machine {
         }
         self.perform(
             world,
-            &ReadyOperation {
+            ReadyOperation {
                 operation,
                 frame,
                 set: None,
@@ -70,7 +70,7 @@ impl Machine {
         for _ in 0..command.times {
             match self.perform(
                 world,
-                &ReadyOperation {
+                ReadyOperation {
                     operation,
                     frame,
                     set: set.as_ref(),
@@ -86,29 +86,36 @@ impl Machine {
     }
 
     #[inline(always)]
-    pub fn perform(&mut self, world: &World, edit: &ReadyOperation, span: &Span) -> Eval<()> {
+    pub fn perform(&mut self, world: &World, edit: ReadyOperation, span: &Span) -> Eval<()> {
         // A common operation has a function of its own, in which all the others are dead code.
         macro_rules! apart {
-($($kind:ident)*) => {
+($($kind:pat),*) => {
 match edit.operation {
-$(OperationRequest::$kind { .. } => {
+$($kind => {
 #[inline(never)]
-fn own(machine: &mut Machine, world: &World, edit: &ReadyOperation, span: &Span) -> Eval<()> {
-assert!(matches!(edit.operation, OperationRequest::$kind { .. }));
-machine.perform_any(world, *edit, *span)
+fn own(machine: &mut Machine, operation: &OperationRequest, frame: Frame, world: &World, set: Option<&Area>, span: &Span) -> Eval<()> {
+let $kind = operation else { unreachable!("it has been matched") };
+machine.perform_any(world, ReadyOperation { operation, frame, set }, *span)
 }
-own(self, world, edit, span)
+own(self, edit.operation, edit.frame, world, edit.set, span)
 })*
-_ => self.perform_apart(world, edit, span),
 }
 };
 }
-        apart!(Put Change Clear Mark Shift Push Assign)
-    }
-
-    #[inline(never)]
-    fn perform_apart(&mut self, world: &World, edit: &ReadyOperation, span: &Span) -> Eval<()> {
-        self.perform_any(world, *edit, *span)
+        use crate::lang::ir::Operation::{Assign, Change, Clear, Mark, Push, Put, Shift};
+        #[allow(irrefutable_let_patterns)]
+        {
+            apart!(
+                Put { .. },
+                Change { .. },
+                Clear { .. },
+                Mark { .. },
+                Shift { .. },
+                Push { .. },
+                Assign(_),
+                _
+            )
+        }
     }
 
     #[inline(always)]

@@ -573,9 +573,20 @@ impl Position {
     }
 
     /// Empties the journal. No earlier checkpoint may be used afterwards.
-    #[inline]
+    #[inline(always)]
     pub fn forget(&mut self) {
         self.journal.clear();
+        if self.record.is_some()
+            || !self.old_boards.is_empty()
+            || !self.old_values.is_empty()
+            || !self.old_lines.is_empty()
+        {
+            self.forget_the_rest();
+        }
+    }
+
+    #[inline(never)]
+    fn forget_the_rest(&mut self) {
         self.old_boards.clear();
         self.old_values.clear();
         self.old_lines.clear();

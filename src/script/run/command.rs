@@ -621,7 +621,7 @@ impl<'r> Run<'r, '_> {
             CommandStep::Edit(edit) => self.eval().explaining(|evaluator| {
                 evaluator
                     .machine
-                    .perform(evaluator.world, &edit, &trial.span)
+                    .perform(evaluator.world, edit, &trial.span)
             }),
             CommandStep::Pass
             | CommandStep::Turn(_)
@@ -649,7 +649,7 @@ impl<'r> Run<'r, '_> {
         match step {
             CommandStep::Move(rule, values) => return self.eval().make(rule, values).map(drop),
             CommandStep::Pass => return self.eval().pass(span),
-            CommandStep::Edit(edit) => self.machine.perform(self.world, &edit, &span)?,
+            CommandStep::Edit(edit) => self.machine.perform(self.world, edit, &span)?,
             CommandStep::Turn(turn) => {
                 self.machine.position.turn = self
                     .world
