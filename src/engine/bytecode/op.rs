@@ -108,6 +108,8 @@ pub(crate) enum Op {
     NextInt { var: Reg, last: Reg, target: u32 },
     NextWord { var: Reg, list: Ref, cursor: Reg, target: u32 },
     NextValue { var: Reg, list: Ref, cursor: Reg, target: u32 },
+    /// The words of a tuple go in so many registers.
+    NextParts { count: u8, first: Reg, list: Ref, cursor: Reg, target: u32 },
     NextCell { var: Reg, set: Ref, cursor: Reg, target: u32 },
 
     // Calls. The frame of what is called starts at `args`.
@@ -273,6 +275,7 @@ impl Op {
             | Self::NextInt { target, .. }
             | Self::NextWord { target, .. }
             | Self::NextValue { target, .. }
+            | Self::NextParts { target, .. }
             | Self::NextCell { target, .. }
             | Self::Find { target, .. }
             | Self::Offer { target, .. }

@@ -2,7 +2,7 @@
 
 use super::emitter::{Emitter, Label, LoopLabels};
 use super::expression::{later, may_change};
-use super::passes::{entries, split};
+use super::passes::{entries, parts, split};
 use super::{Op, Ref, Reg, Request};
 use crate::base::diagnostic::Span;
 use crate::lang::ir::{
@@ -171,8 +171,11 @@ impl Emitter {
         if let Some(map) = entries::map_of(items).filter(|_| takes_apart()) {
             return self.scoped(span, |this| this.each_entry(map, var, span, body));
         }
-        self.scoped(span, |this| match this.row(items, var, takes_apart) {
+        self.scoped(span, |this| match this.row(items, var, &takes_apart) {
             Some(row) => this.each_in_row(row, var, span, body),
+            None if let Some(tuples) = parts::of_words(items).filter(|_| takes_apart()) => {
+                this.each_in_parts(tuples, var, span, body)
+            }
             None => this.each_item(items, var, span, body),
         });
     }
@@ -256,7 +259,7 @@ impl Emitter {
     }
 
     /// A loop over items takes each at its end, the first too.
-    fn start_at_end(&mut self, cursor: Reg, next: Label, span: Span) {
+    pub(super) fn start_at_end(&mut self, cursor: Reg, next: Label, span: Span) {
         self.emit(
             Op::Load {
                 to: cursor,

@@ -21,6 +21,7 @@ fn survey() -> bool { any(dust > 4) }
 fn ends(m: [int: int]) -> int { first(keys(m)) }
 fn entries(m: [int: text]) -> int { sum([k * count(t) for (k, t) in m]) }
 fn pairs(a: text, b: text) -> text { max(a, b) }
+fn parts(steps: [(int, int)]) -> int { sum([a * b for (a, b) in steps]) }
 fn room(n: int) -> [int] { [0 for i in 1..n] }
 fn last_use(xs: [int]) -> [int] { xs + [1] }
 rule drop (c in empty) { require free(c); put X at c }";

@@ -64,8 +64,18 @@ impl Spares {
         Value::List(self.lists.pop().unwrap_or_default())
     }
 
-    /// Of values that it takes from where they are.
+    /// Its parts mean nothing, and own nothing.
+    #[cfg(feature = "native")]
     #[inline(always)]
+    pub fn blank_tuple(&mut self, count: usize) -> Tuple {
+        match self.tuples.pop() {
+            Some(spare) if spare.len() == count => spare,
+            _ => Tuple::blank(count),
+        }
+    }
+
+    /// Of values that it takes from where they are.
+    #[inline]
     pub fn tuple(&mut self, parts: &mut [Value]) -> Value {
         Value::Tuple(match self.tuples.pop() {
             Some(mut spare) if spare.len() == parts.len() => {

@@ -167,6 +167,21 @@ pub(super) fn step(
             word!(cursor) += 1;
             go_back!(target);
         }
+        Op::NextParts {
+            count,
+            first,
+            list,
+            cursor,
+            target,
+        } => {
+            if let Some(item) = value!(list).as_list().values().get(word!(cursor) as usize) {
+                for (register, part) in (first..).zip(&item.as_tuple()[..count.into()]) {
+                    word!(register) = part.word();
+                }
+                word!(cursor) += 1;
+                go_back!(target);
+            }
+        }
         Op::NextCell {
             var,
             set,

@@ -31,6 +31,14 @@ use crate::model::grid::{Cell, CellSet, Dir, Layer, Mark, Piece, Shared};
 pub(crate) struct Tuple(triomphe::ThinArc<(), Value>);
 
 impl Tuple {
+    #[cfg(feature = "native")]
+    pub fn blank(count: usize) -> Self {
+        Self(triomphe::ThinArc::from_header_and_iter(
+            (),
+            (0..count).map(|_| Value::Nothing),
+        ))
+    }
+
     /// Takes the values from where they are.
     pub fn taking(parts: &mut [Value]) -> Self {
         Self(triomphe::ThinArc::from_header_and_iter(

@@ -8,6 +8,7 @@ pub(super) mod fuse;
 pub(super) mod last_use;
 pub(super) mod neighbours;
 pub(super) mod pairs;
+pub(super) mod parts;
 pub(super) mod room;
 pub(super) mod rows;
 pub(super) mod split;

@@ -106,7 +106,8 @@ fn changes(op: Op, has_board: bool) -> Option<Vec<Ref>> {
         | Op::Branch { .. }
         | Op::BranchK { .. }
         | Op::NextInt { .. }
-        | Op::NextWord { .. } => Vec::new(),
+        | Op::NextWord { .. }
+        | Op::NextParts { .. } => Vec::new(),
         Op::GetInRow { .. }
         | Op::SetInRow { .. }
         | Op::Unbox { .. }

@@ -184,6 +184,7 @@ fn globals(op: Op) -> Vec<Ref> {
         Op::Move { to, .. } | Op::Box { to, .. } => vec![to],
         Op::Drop { value } | Op::Cover { value } | Op::Unbox { from: value, .. } => vec![value],
         Op::NextWord { list, .. }
+        | Op::NextParts { list, .. }
         | Op::NextValue { list, .. }
         | Op::Length { list, .. }
         | Op::Pop { list, .. } => vec![list],

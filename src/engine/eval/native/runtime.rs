@@ -279,21 +279,22 @@ pub(super) extern "C" fn release(machine: &mut Machine, chunk: &Chunk, offset: u
     });
 }
 
+#[repr(C)]
+struct Halves(u64, *mut u8);
+
 /// Of a value that has been taken from its place.
 pub(super) unsafe extern "C" fn drop_value(machine: &mut Machine, tag: u64, pointer: *mut u8) {
-    #[repr(C)]
-    struct Halves(u64, *mut u8);
     // SAFETY: these are the two words of a shared value, which nothing else now owns.
     machine
         .spares
         .keep(unsafe { std::mem::transmute::<Halves, Value>(Halves(tag, pointer)) });
 }
 
-pub(super) extern "C" fn new_tuple(machine: &mut Machine, to: usize, first: usize, count: usize) {
-    let tuple = machine
-        .spares
-        .tuple(&mut machine.values[first / 8..][..count]);
-    machine.values[to / 8].replace(tuple);
+/// The pointer of a new tuple, whose parts own nothing and may be written over.
+pub(super) extern "C" fn blank_tuple(machine: &mut Machine, count: usize) -> *mut u8 {
+    let tuple = Value::Tuple(machine.spares.blank_tuple(count));
+    // SAFETY: these are the two words of a shared value, which the caller now owns.
+    unsafe { std::mem::transmute::<Value, Halves>(tuple) }.1
 }
 
 pub(super) extern "C" fn new_list(machine: &mut Machine, to: usize) {

@@ -75,6 +75,8 @@ const TEMPLATES: [(char, &[&str]); 7] = [
         "var j = 0; let old = xs; while j < 9 { j += 1; xs[j % count(xs)] = j; if j == k { continue }; k = (k + old[0]) % 50 }; print old, j",
         "var old = t; for j in 1..4 { for h in 0..1 { t[j % 3][h] = old[h][h] + j; if n == j { old = t } } }; print old",
         "for j in 1..3 { if true { Ⓧ }; k = (k + xs[0] + j) % 50 }",
+        "for (a, q) in queue { n = (n + a + Ⓘ) % 999; if q in Ⓢ { continue }; if count(queue) < 9 { queue += [(n, q)] } }",
+        "print (xs, Ⓘ, t), [(a, q) for (a, q) in queue if Ⓑ]", "if any(queue) { pair = pop_min(queue) }",
     ]),
     ('Ⓔ', &["", "", "", "print xs[Ⓘ]", "print 9223372036854775800 + Ⓘ * 9", "print 5 / (Ⓘ % 2)", "print sand[Ⓒ]", "print first(Ⓢ)", "board 5x9; c = a1"]),
 ];

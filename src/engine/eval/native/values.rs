@@ -43,12 +43,22 @@ impl<'t> Translator<'t> {
                 self.set_word(to, word);
             }
             Op::NewTuple { to, first, count } => {
-                let [to, first] = [to, first].map(|register| self.offset_of(register).into());
-                self.b.call(
-                    runtime::new_tuple as _,
-                    &[self.machine.0.into(), to, first, Word::Known(count.into())],
+                let tuple = self.b.call(
+                    runtime::blank_tuple as _,
+                    &[self.machine.0.into(), Word::Known(count.into())],
                 );
                 self.forget();
+                for part in 0..count {
+                    let from = self.value(Ref::local(first + part));
+                    let [tag, payload] = self.take(from);
+                    let own = self.part(tuple, part);
+                    self.b.store(own, tag);
+                    self.b.store(own.plus(PAYLOAD), payload);
+                }
+                self.replace(
+                    Ref::local(to),
+                    [self.unit.layout.tuple.into(), tuple.into()],
+                );
             }
             Op::NewList { to } => {
                 let to = self.offset_of(to);
@@ -60,15 +70,8 @@ impl<'t> Translator<'t> {
             }
             Op::GetPartWord { to, tuple, part } => {
                 let tuple = self.value(tuple);
-                let tuple = Address(self.pointer(tuple, self.unit.layout.tuple), 0);
-                let count = self.b.load(tuple.plus(self.unit.layout.part_count));
-                let is_there = self.b.below(i64::from(part), count);
-                self.require(is_there);
-                let word = self.unbox(
-                    tuple
-                        .plus(self.unit.layout.parts)
-                        .plus(VALUE * i64::from(part)),
-                );
+                let tuple = self.tuple(tuple, part + 1);
+                let word = self.unbox(self.part(tuple, part));
                 self.set_word(to, word);
             }
             Op::HasWord { to, list, word } => {
@@ -147,6 +150,24 @@ impl<'t> Translator<'t> {
                     this.set_word(var, word);
                 });
             }
+            Op::NextParts {
+                count,
+                first,
+                list,
+                cursor,
+                target,
+            } => {
+                let list = self.list(list, false);
+                self.next_item(list, VALUES, cursor, target, |this, item| {
+                    let tuple = this.tuple(item, count.into());
+                    let words: Vec<Value> = (0..count.into())
+                        .map(|part| this.unbox(this.part(tuple, part)))
+                        .collect();
+                    for (register, word) in (first..).zip(words) {
+                        this.set_word(register, word);
+                    }
+                });
+            }
             Op::NextValue {
                 var,
                 list,
@@ -172,6 +193,19 @@ impl<'t> Translator<'t> {
         } else {
             None
         }
+    }
+
+    /// The pointer of one that must have at least so many parts.
+    fn tuple(&mut self, value: Address, parts: u32) -> Value {
+        let tuple = self.pointer(value, self.unit.layout.tuple);
+        let count = self.b.load(Address(tuple, self.unit.layout.part_count));
+        let has_them = self.b.below(i64::from(parts) - 1, count);
+        self.require(has_them);
+        tuple
+    }
+
+    fn part(&self, tuple: Value, part: u32) -> Address {
+        Address(tuple, self.unit.layout.parts).plus(VALUE * i64::from(part))
     }
 
     fn is_shared(&mut self, tag: Value) -> Value {
@@ -426,11 +460,12 @@ impl<'t> Translator<'t> {
         let length = self.length(list.plus(items.0));
         let goes_on = self.b.below(index, length);
         self.go_round(goes_on, target, |this| {
-            let next = this.b.add(at, 1);
-            this.set_word(cursor, next);
             let first = this.elements(list.plus(items.0));
             let item = this.b.item(first, index, items.1);
+            // It may leave, so the cursor moves last.
             take(this, item);
+            let next = this.b.add(at, 1);
+            this.set_word(cursor, next);
         });
     }
 }
