@@ -72,11 +72,9 @@ pub(crate) fn compile(
     compiler.effort.spent = 0;
     compiler.may_close_others = false;
     let narrower = compiler.game()?;
-    Ok(if compiler.may_close_others {
-        compiled
-    } else {
-        narrower
-    })
+    // The evaluator is handed every field, so no rule may be left to it.
+    let is_unfit = compiler.may_close_others || !narrower.evaluated.is_empty();
+    Ok(if is_unfit { compiled } else { narrower })
 }
 
 /// A search's goal, for each player's turn. `asker` holds its variables.
