@@ -124,6 +124,16 @@ fn a_list_that_is_left_early_costs_only_what_was_made() {
 }
 
 #[test]
+fn a_loop_that_is_given_up_as_a_mask_leaves_nothing_behind() {
+    let game = "board 1x5; piece A, Z; players A, Z; state spot = a1; put A at a1; put Z at a4
+        fn end_of(c: cell, d: dir) -> cell { var at = c; var n = 0; while n < 9 { if at + d not in empty { return at }; at += d; n += 1 }; c }
+        rule two (a in mine) to (b in a + [d for d in orthogonal if end_of(spot, up) + d in owned(Z)]) { spot = b }
+        rule wait (c in all) { spot = c }
+        print perft(3)";
+    Folder::new().run(&["-e", game, "--stats"]).prints("200\n");
+}
+
+#[test]
 fn a_set_that_spreads_many_times_is_still_counted() {
     let game = "board 8x8; piece X; rule go (c in empty) { var z = cells(c); repeat 22 { z = z + around }; require count(z) == 64; put X at c }";
     Folder::new()

@@ -131,7 +131,9 @@ impl<'a> Lowering<'a> {
             if most_rounds.is_none()
                 && (self.progress.guard != entered || entered == UNKNOWN || rounds == MOST_UNROLLED)
             {
-                self.go_round(first, &mut progress, head, body)?;
+                // Lowering may go on after a failure, and must keep nothing of an unfinished loop.
+                self.go_round(first.clone(), &mut progress, head, body)
+                    .inspect_err(|_| self.restore(first, &mut progress))?;
                 if self.board.edit_count() != edits {
                     return decline(
                         "the loop changes piles, and its length depends on the position",
