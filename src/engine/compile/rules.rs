@@ -363,7 +363,7 @@ impl<'a> Compiler<'a> {
                     // that is not among them.
                     || found.iter().any(|found| !found.allowed)
                     || self.layout.has_record
-|| self.layout.atom_count() > MOST_ATOMS_HANDED_OVER
+                    || self.layout.atom_count() > MOST_ATOMS_HANDED_OVER
                     || self.effort.has_run_out()
                 {
                     return Err(declined);

@@ -89,19 +89,19 @@ impl Machine {
     pub fn perform(&mut self, world: &World, edit: ReadyOperation, span: &Span) -> Eval<()> {
         // A common operation has a function of its own, in which all the others are dead code.
         macro_rules! apart {
-($($kind:pat),*) => {
-match edit.operation {
-$($kind => {
-#[inline(never)]
-fn own(machine: &mut Machine, operation: &OperationRequest, frame: Frame, world: &World, set: Option<&Area>, span: &Span) -> Eval<()> {
-let $kind = operation else { unreachable!("it has been matched") };
-machine.perform_any(world, ReadyOperation { operation, frame, set }, *span)
-}
-own(self, edit.operation, edit.frame, world, edit.set, span)
-})*
-}
-};
-}
+            ($($kind:pat),*) => {
+                match edit.operation {
+                    $($kind => {
+                        #[inline(never)]
+                        fn own(machine: &mut Machine, operation: &OperationRequest, frame: Frame, world: &World, set: Option<&Area>, span: &Span) -> Eval<()> {
+                            let $kind = operation else { unreachable!("it has been matched") };
+                            machine.perform_any(world, ReadyOperation { operation, frame, set }, *span)
+                        }
+                        own(self, edit.operation, edit.frame, world, edit.set, span)
+                    })*
+                }
+            };
+        }
         use crate::lang::ir::Operation::{Assign, Change, Clear, Mark, Push, Put, Shift};
         #[allow(irrefutable_let_patterns)]
         {

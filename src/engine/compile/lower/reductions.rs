@@ -221,6 +221,7 @@ impl Lowering<'_> {
         };
         Ok(set.map(|set| self.declare(*var, set)).is_some())
     }
+
     fn reduce_as_mask(
         &mut self,
         reduction: Reduction,

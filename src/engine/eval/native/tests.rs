@@ -180,8 +180,8 @@ fn errors_are_the_same_at_any_depth_of_calls() {
         (format!("{endless}\nprint f(9223372036854775000)"), "Overflow"),
         (format!("{endless}\nprint f(0)"), "Limit"),
         ("var xs = [1]\nvar n = 0\nwhile true { n += xs[n / 9] }".into(), "OutOfRange"),
-("var n = 0\nwhile n >= 0 { n += 1 }".into(), "OutOfBudget"),
-("var n = 0\nfn g() { n += 1 }\nwhile true { g() }".into(), "OutOfBudget"),
+        ("var n = 0\nwhile n >= 0 { n += 1 }".into(), "OutOfBudget"),
+        ("var n = 0\nfn g() { n += 1 }\nwhile true { g() }".into(), "OutOfBudget"),
         ("fn f() -> int { while true { let n = if true { break } else { 1 } } }\nfor i in 1..2 { print f() }".into(), "BadValue"),
     ] {
         assert!(agree(&script).1.is_some_and(|error| error.contains(code)), "{script}");
